@@ -1,0 +1,187 @@
+#include "base/fd.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void fd_cleanup(int *fd)
+{
+	int saved = errno;
+
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+	errno = saved;
+}
+
+int fd_steal(int *fd)
+{
+	int stolen = *fd;
+
+	*fd = -1;
+	return stolen;
+}
+
+int fd_duplicate(int fd)
+{
+	return fcntl(fd, F_DUPFD_CLOEXEC, 3);
+}
+
+static int open_without_links(int directory, const char *path, int flags, mode_t mode)
+{
+	struct open_how how = {
+		.flags = (unsigned)(flags | O_CLOEXEC),
+		.mode = mode,
+		.resolve = RESOLVE_NO_SYMLINKS,
+	};
+
+	if (directory != AT_FDCWD && path[0] != '/')
+		how.resolve |= RESOLVE_BENEATH;
+	return (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
+}
+
+int fd_open(int directory, const char *path, int flags)
+{
+	return open_without_links(directory, path, flags, 0);
+}
+
+int fd_create(int directory, const char *path, int flags, mode_t mode)
+{
+	return open_without_links(directory, path, flags | O_CREAT | O_EXCL, mode);
+}
+
+int fd_reopen(int fd, int flags)
+{
+	char link[32];
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	return open(link, flags | O_CLOEXEC);
+}
+
+int fd_make_directories(int directory, const char *path, mode_t mode)
+{
+	int existing = fd_open(directory, path, O_RDONLY | O_DIRECTORY);
+
+	if (existing >= 0 || errno != ENOENT)
+		return existing;
+
+	AUTO(strings) struct strings names = { 0 };
+	AUTO(fd) int parent = fd_open(directory, path[0] == '/' ? "/" : ".", O_PATH);
+
+	strings_split(&names, path, "/");
+	VEC_EACH (name, &names) {
+		if (parent < 0 || (mkdirat(parent, *name, mode) < 0 && errno != EEXIST))
+			return -1;
+		int child = fd_open(parent, *name, O_PATH | O_DIRECTORY);
+
+		fd_cleanup(&parent);
+		parent = child;
+	}
+	return parent < 0 ? -1 : fd_open(parent, ".", O_RDONLY | O_DIRECTORY);
+}
+
+char *fd_read_link(int directory, const char *name)
+{
+	char text[PATH_MAX];
+	ssize_t length = readlinkat(directory, name, text, sizeof(text));
+
+	return length < 0 ? NULL : xstrndup(text, (size_t)length);
+}
+
+char *fd_path(int fd)
+{
+	AUTO(string) char *link = xasprintf("/proc/self/fd/%d", fd);
+
+	return fd_read_link(AT_FDCWD, link);
+}
+
+bool fd_same_file(const struct stat *one, const struct stat *other)
+{
+	return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+int fd_write_all(int fd, const void *bytes, size_t length)
+{
+	for (const char *next = bytes; length > 0;) {
+		ssize_t written = TEMP_FAILURE_RETRY(write(fd, next, length));
+
+		if (written < 0)
+			return -1;
+		next += written;
+		length -= (size_t)written;
+	}
+	return 0;
+}
+
+int fd_read_all(int fd, size_t limit, struct buffer *buffer)
+{
+	char chunk[16384];
+
+	for (size_t total = 0;;) {
+		ssize_t length = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)));
+
+		if (length < 0)
+			return -1;
+		total += (size_t)length;
+		if (total > limit) {
+			errno = EFBIG;
+			return -1;
+		}
+		buffer_append(buffer, chunk, (size_t)length);
+		if (length == 0)
+			return 0;
+	}
+}
+
+int fd_read_file(int directory, const char *path, size_t limit, struct buffer *buffer)
+{
+	/* O_PATH, so that a FIFO planted here can't block the open. */
+	AUTO(fd) int pinned = fd_open(directory, path, O_PATH);
+	struct stat status;
+
+	if (pinned < 0 || fstat(pinned, &status) < 0)
+		return -1;
+	if (!S_ISREG(status.st_mode)) {
+		errno = EINVAL;
+		return -1;
+	}
+	AUTO(fd) int file = fd_reopen(pinned, O_RDONLY);
+
+	return file < 0 ? -1 : fd_read_all(file, limit, buffer);
+}
+
+int fd_from_bytes(const void *bytes, size_t length)
+{
+	AUTO(fd) int fd = memfd_create("pinwrap", MFD_CLOEXEC);
+
+	if (fd < 0 || fd_write_all(fd, bytes, length) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		return -1;
+	return fd_steal(&fd);
+}
+
+int fd_list(int directory, struct strings *names)
+{
+	AUTO(fd) int fd = fd_open(directory, ".", O_RDONLY | O_DIRECTORY);
+	_Alignas(struct dirent64) char chunk[16384];
+	ssize_t length;
+
+	if (fd < 0)
+		return -1;
+	while ((length = getdents64(fd, chunk, sizeof(chunk))) > 0) {
+		for (ssize_t at = 0; at < length;) {
+			const struct dirent64 *entry = (const struct dirent64 *)(chunk + at);
+
+			if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+				strings_add(names, entry->d_name);
+			at += entry->d_reclen;
+		}
+	}
+	strings_sort(names);
+	return length < 0 ? -1 : 0;
+}

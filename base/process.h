@@ -1,0 +1,25 @@
+/* The one way to start a program and to wait for a child. A failure is -1 or NULL, with errno. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct process {
+	const char *program; /* a path: nothing is searched */
+	char *const *argv;
+	char *const *environment; /* NULL: empty */
+	int streams[3];           /* become 0, 1 and 2; -1 is /dev/null */
+	const int *inherited;     /* the only other descriptors it gets, under their numbers */
+	size_t inherited_count;
+	bool own_session; /* out of reach of the terminal's signals */
+};
+
+/* The child starts with no signal blocked or ignored. */
+pid_t process_spawn(const struct process *process);
+/* Returns the wait status. */
+int process_wait(pid_t pid);
+
+/* The path of a program that is installed with pinwrap. The caller frees it. */
+char *process_companion(const char *name, struct error *error);

@@ -1,0 +1,127 @@
+#include "base/user.h"
+
+#include <ctype.h>
+#include <pwd.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+
+enum {
+	LONGEST_NAME = 100
+};
+
+static char *canonical(const char *path)
+{
+	AUTO(string) char *clean = path_clean(path);
+	AUTO(string) char *existing = xstrdup(clean);
+
+	for (;;) {
+		AUTO(string) char *real = realpath(existing, NULL);
+
+		if (real)
+			return path_join(real, path_below(clean, existing));
+		if (strcmp(existing, "/") == 0)
+			return STEAL(clean);
+
+		char *parent = path_parent(existing);
+
+		free(existing);
+		existing = parent;
+	}
+}
+
+char *user_home(void)
+{
+	const char *home = getenv("HOME");
+
+	if (!home || home[0] != '/') {
+		const struct passwd *account = getpwuid(getuid());
+
+		home = account ? account->pw_dir : NULL;
+	}
+	return home && home[0] == '/' ? canonical(home) : NULL;
+}
+
+static char *own_directory(const char *variable, const char *in_home)
+{
+	const char *base = getenv(variable);
+	bool named = base && base[0] == '/';
+	AUTO(string) char *home = named ? NULL : user_home();
+
+	if (!named && !home)
+		return NULL;
+
+	AUTO(string)
+	char *path =
+		named ? xasprintf("%s/pinwrap", base) : xasprintf("%s/%s/pinwrap", home, in_home);
+
+	return canonical(path);
+}
+
+char *user_config_directory(void)
+{
+	return own_directory("XDG_CONFIG_HOME", ".config");
+}
+
+char *user_state_directory(void)
+{
+	return own_directory("XDG_STATE_HOME", ".local/state");
+}
+
+static bool is_own(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && status.st_uid == geteuid();
+}
+
+int user_state_open(const char *name, struct error *error)
+{
+	static const char hint[] = "set XDG_STATE_HOME to a directory of your own";
+	AUTO(string) char *path = user_state_directory();
+
+	if (!path) {
+		error_set(error, ERROR_IO, "there is no home directory to keep state in");
+		return error_hint(error, hint);
+	}
+
+	AUTO(fd) int state = fd_make_directories(AT_FDCWD, path, 0700);
+
+	if (state >= 0 && !is_own(state)) {
+		error_set(error, ERROR_IO, "the state directory is another user's: %s", path);
+	} else {
+		bool ready = state >= 0 && fchmod(state, 0700) == 0;
+		int fd = ready ? fd_make_directories(state, name, 0700) : -1;
+
+		if (fd >= 0)
+			return fd;
+		error_errno(error, ERROR_IO, "can't make %s/%s", path, name);
+	}
+	error_path(error, path);
+	return error_hint(error, hint);
+}
+
+int user_state_find(const char *name)
+{
+	AUTO(string) char *path = user_state_directory();
+	AUTO(fd) int state = path ? fd_open(AT_FDCWD, path, O_PATH | O_DIRECTORY) : -1;
+
+	return state >= 0 && is_own(state) ? fd_open(state, name, O_RDONLY | O_DIRECTORY) : -1;
+}
+
+int user_check_name(const char *name, const char *what, enum error_code code, struct error *error)
+{
+	size_t length = 0;
+
+	while (name[length] &&
+	       (isalnum((unsigned char)name[length]) || strchr("._-", name[length])))
+		length++;
+	if (isalnum((unsigned char)name[0]) && name[length] == '\0' && length <= LONGEST_NAME)
+		return 0;
+	error_set(error, code, "\"%s\" can't be the name of a %s", name, what);
+	return error_hint(error,
+			  "use up to %d letters, digits, '.', '_' and '-', a letter or digit first",
+			  LONGEST_NAME);
+}

@@ -1,0 +1,59 @@
+/* What a command is, and its parsed command line. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+enum {
+	EXIT_NO = 1,
+	EXIT_USAGE = 2,
+	EXIT_REFUSED = 125,
+};
+
+/* A table of these ends in a zeroed row. */
+struct flag {
+	const char *name;  /* without the dashes */
+	char letter;       /* or 0 */
+	const char *value; /* its placeholder in the help; NULL if the flag takes none */
+	const char *help;
+};
+
+struct given_flag {
+	const struct flag *flag;
+	const char *value;
+};
+
+/* Flag values point into argv. */
+struct arguments {
+	VEC(struct given_flag) flags; /* in the order given */
+	struct strings operands;
+};
+
+struct command {
+	const char *name;
+	const char *operands; /* for the usage line */
+	const char *summary;
+	const char *details; /* more help, or NULL */
+	const struct flag *flags[3];
+	size_t min_operands;
+	size_t max_operands;
+	/* The first operand ends the options, and every failure exits with EXIT_REFUSED. */
+	bool wraps_command;
+	/* Returns the exit status, or -1 with a fault for main to print. */
+	int (*run)(const struct arguments *arguments, struct error *error);
+};
+
+/* Ends in NULL. */
+extern const struct command *const commands[];
+
+/* Parses the words after the command's name. Every command takes --help. */
+int arguments_parse(const struct command *command, char *const *words, struct arguments *arguments,
+		    struct error *error);
+bool arguments_have(const struct arguments *arguments, const char *name);
+/* The last value given for the flag, or NULL. */
+const char *arguments_value(const struct arguments *arguments, const char *name);
+/* Adds every value given for the flag. */
+void arguments_values(const struct arguments *arguments, const char *name, struct strings *values);
+void arguments_cleanup(struct arguments *arguments);

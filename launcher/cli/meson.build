@@ -1,0 +1,6 @@
+cli_sources = files(
+  'arguments.c',
+  'commands.c',
+  'main.c',
+  'print.c',
+)

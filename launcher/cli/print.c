@@ -1,0 +1,86 @@
+#include "launcher/cli/print.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+static void print_escaped(FILE *stream, const char *prefix, const char *text)
+{
+	AUTO(string) char *escaped = text_escape(text);
+
+	fprintf(stream, "%s%s\n", prefix, escaped);
+}
+
+void print_line(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO(string) char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	print_escaped(stdout, "", text);
+}
+
+void print_notice(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO(string) char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	print_escaped(stderr, "pinwrap: ", text);
+}
+
+void print_json(json_t *value)
+{
+	/* ASCII, so that no control character in a name reaches a terminal. */
+	json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+	putchar('\n');
+	json_decref(value);
+}
+
+void print_error(const struct error *error)
+{
+	VEC_EACH (fault, &error->faults) {
+		AUTO(string)
+		char *where = error_origin_text((struct origin){ fault->file, fault->line });
+
+		print_notice("%s%s%s [%s]", fault->file ? where : "", fault->file ? ": " : "",
+			     fault->message, error_code_name(fault->code));
+		if (fault->hint)
+			print_escaped(stderr, "  hint: ", fault->hint);
+	}
+}
+
+static void print_flag(const struct flag *flag)
+{
+	AUTO(string) char *letter = flag->letter ? xasprintf("-%c,", flag->letter) : xstrdup("");
+	AUTO(string) char *form = xasprintf("--%s %s", flag->name, flag->value ? flag->value : "");
+
+	printf("  %-3s %-24s %s\n", letter, form, flag->help);
+}
+
+void print_help(const struct command *command)
+{
+	printf("Usage: pinwrap %s [OPTIONS]%s%s\n\n%s.\n", command->name,
+	       command->operands ? " " : "", command->operands ? command->operands : "",
+	       command->summary);
+	if (command->details)
+		printf("\n%s", command->details);
+	puts("\nOptions:");
+	for (size_t i = 0; i < ARRAY_SIZE(command->flags); i++)
+		for (const struct flag *flag = command->flags[i]; flag && flag->name; flag++)
+			print_flag(flag);
+	print_flag(&(struct flag){ "help", 'h', NULL, "show this help" });
+}
+
+void print_overview(void)
+{
+	puts("Usage: pinwrap COMMAND [OPTIONS] [ARGUMENTS]\n\n"
+	     "Runs a command in a bubblewrap sandbox that a short INI policy describes.\n\n"
+	     "Commands:");
+	for (const struct command *const *command = commands; *command; command++)
+		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
+	puts("\nSee \"pinwrap COMMAND --help\", \"pinwrap --version\", pinwrap(1) and "
+	     "pinwrap-policy(5).");
+}

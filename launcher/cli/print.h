@@ -1,0 +1,16 @@
+/* All that pinwrap says. Each function escapes its whole line, so callers pass names raw. */
+#pragma once
+
+#include "launcher/cli/command.h"
+#include "launcher/json.h"
+
+/* To standard output, with a newline. */
+void print_line(const char *format, ...) PRINTF(1);
+/* To standard output. Takes over `value`. */
+void print_json(json_t *value);
+void print_help(const struct command *command);
+void print_overview(void);
+
+/* To standard error, after "pinwrap: ". */
+void print_notice(const char *format, ...) PRINTF(1);
+void print_error(const struct error *error);

@@ -1,0 +1,65 @@
+project(
+  'pinwrap',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized', 'b_pie=true'],
+)
+
+cc = meson.get_compiler('c')
+helper_dir = get_option('libexecdir') / 'pinwrap'
+
+up_from_bindir = ''
+foreach _ : get_option('bindir').split('/')
+  up_from_bindir += '../'
+endforeach
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DPINWRAP_VERSION="@0@"'.format(meson.project_version()),
+  '-DLIBEXEC_FROM_BINDIR="@0@"'.format(up_from_bindir / helper_dir),
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wformat=2',
+    '-Wimplicit-fallthrough',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+  ),
+  language: 'c',
+)
+
+inih = dependency('inih')
+jansson = dependency('jansson')
+libcap = dependency('libcap')
+libseccomp = dependency('libseccomp')
+nettle = dependency('nettle')
+threads = dependency('threads')
+
+top = include_directories('.')
+
+subdir('base')
+subdir('policy')
+subdir('launcher')
+
+# All but the command line, so that unit tests can link it.
+core_dependencies = [inih, jansson, libcap, libseccomp, nettle, threads]
+core = declare_dependency(
+  link_with: static_library(
+    'core',
+    base_sources + policy_sources + launcher_sources,
+    dependencies: core_dependencies,
+  ),
+  dependencies: core_dependencies,
+  include_directories: top,
+)
+
+# The programs are declared here so that they lie side by side in the build directory.
+pinwrap = executable('pinwrap', cli_sources, dependencies: core, install: true)
+
+if get_option('tests')
+  subdir('tests')
+endif

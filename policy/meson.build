@@ -1,0 +1,3 @@
+policy_sources = files(
+  'pattern.c',
+)

@@ -1,0 +1,25 @@
+/*
+ * Patterns as in .gitignore, with "./" to anchor a name. A pattern also matches the path that is
+ * spelled exactly like it. Paths are clean and relative to the top of the tree.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+struct pattern {
+	struct strings parts; /* one for each component; a bare name starts with "**" */
+	bool directory_only;
+	bool has_wildcard;
+};
+
+/* A leading "/" anchors too. Refuses "..", "!" and a pattern that names nothing. */
+int pattern_compile(const char *text, struct pattern *pattern, struct error *error);
+void pattern_cleanup(struct pattern *pattern);
+
+/* Whether the pattern names `path` itself, at any depth. */
+bool pattern_matches(const struct pattern *pattern, const char *path, bool is_directory);
+/* Whether one component of a pattern matches one name. */
+bool pattern_part_matches(const char *part, const char *name);
+/* Whether the component can match any name but its own spelling. */
+bool pattern_part_is_wild(const char *part);

@@ -1,0 +1,199 @@
+/*
+ * The effective policy: all layers merged into plain data. Host paths are absolute and clean, and
+ * `~` and variables are expanded. Nothing here was compared with the disk.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+enum {
+	POLICY_MAX_MOUNTS = 1000
+};
+
+/* What every rule and setting remembers. */
+struct provenance {
+	struct origin origin; /* its file name belongs to the policy; NULL if nobody set it */
+	unsigned layer;       /* later layers have higher numbers */
+	bool built_in;        /* from a profile that is compiled in */
+};
+
+struct text_setting {
+	char *value; /* NULL when unset */
+	struct provenance from;
+};
+
+/* A size in bytes, a time in nanoseconds, or a count. */
+struct limit_setting {
+	uint64_t value; /* LIMIT_NONE when unset or lifted */
+	struct provenance from;
+};
+
+#define LIMIT_NONE UINT64_MAX
+
+struct switch_setting {
+	bool value;
+	struct provenance from;
+};
+
+/* One entry of a list. */
+struct rule {
+	char *text;
+	bool optional;
+	struct provenance from;
+};
+
+struct rules {
+	struct rule *items;
+	size_t count;
+	size_t capacity;
+};
+
+enum mount_mode {
+	MOUNT_RO,
+	MOUNT_RW,
+	MOUNT_OVERLAY,
+	MOUNT_TMPFS,
+	MOUNT_SOCKET,
+	MOUNT_DEVICE,
+	/* Read-only, as on the host: a link stays a link where it can, a small file is copied. */
+	MOUNT_MIRROR,
+};
+
+struct mount_rule {
+	char *name;   /* of [mount NAME], else NULL */
+	char *source; /* NULL for tmpfs; with `glob`, a pattern for glob(3) */
+	char *target; /* absolute, clean, not "/" or in /proc; with `glob`, equal to the source */
+	enum mount_mode mode;
+	bool optional;
+	bool follow;
+	bool create;
+	bool glob;
+	bool freeze;
+	char *digest; /* "sha256:HEX" or "tree-sha256:HEX" in lower case, or NULL */
+	struct provenance from;
+};
+
+enum git_mode {
+	GIT_COMMIT,
+	GIT_READ_ONLY,
+	GIT_OPEN
+};
+
+struct workspace_policy {
+	/*
+	 * Without a `source` there is no workspace. `target` is never NULL with one. `from` is that
+	 * of the key `path`, so `built_in` means that the user did not name the directory.
+	 */
+	struct mount_rule mount;
+	enum git_mode git;
+	struct provenance git_from;
+	/* Patterns that pattern_compile() accepts, relative to the workspace. */
+	struct rules read_only;
+	struct rules hide;
+	struct rules show;
+	struct rules tmpfs; /* clean paths, relative to the workspace and inside it */
+	struct limit_setting scan_depth;
+};
+
+struct env_policy {
+	struct rules keep; /* names, with wildcards */
+	struct rules set;  /* NAME=VALUE, one for each name; these win over `keep` */
+	struct rules path; /* absolute, in the order in which they go in front of PATH */
+};
+
+struct seccomp_policy {
+	/* Names of system calls, not yet looked up. None is in both lists. */
+	struct rules allow;
+	struct rules deny;
+	struct switch_setting nested_sandboxes;
+	struct switch_setting multiarch;
+};
+
+enum cgroup_mode {
+	CGROUP_AUTO,
+	CGROUP_REQUIRE,
+	CGROUP_OFF
+};
+
+struct limits_policy {
+	struct limit_setting timeout;
+	struct limit_setting grace;
+	struct limit_setting cpu_time;
+	struct limit_setting memory;
+	struct limit_setting processes;
+	struct limit_setting file_size;
+	struct limit_setting tmp_size;
+	struct limit_setting output;
+	enum cgroup_mode cgroup;
+	struct provenance cgroup_from;
+};
+
+struct output_policy {
+	struct text_setting stdout_file;
+	struct text_setting stderr_file;
+	struct rules collect; /* clean paths, relative to the workspace and inside it */
+	struct text_setting collect_to;
+};
+
+enum network_mode {
+	NETWORK_NONE,
+	NETWORK_ALLOWLIST,
+	NETWORK_HOST
+};
+
+/* One for each port: a bare name gives two. */
+struct host_rule {
+	char *host; /* lower case, no final dot; may start with "*."; or an IP address, unbracketed
+		     */
+	uint16_t port;
+	bool private;
+	struct provenance from;
+};
+
+struct port_rule {
+	uint16_t listen;
+	uint16_t connect;
+	struct provenance from;
+};
+
+struct port_rules {
+	struct port_rule *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct network_policy {
+	enum network_mode mode;
+	struct provenance mode_from;
+	VEC(struct host_rule) allow;
+	struct port_rules forward;
+	struct port_rules publish;
+};
+
+struct policy {
+	char *home;      /* the user's, canonical; NULL if there is none */
+	char *directory; /* the current one, canonical */
+	struct workspace_policy workspace;
+	VEC(struct mount_rule) mounts; /* no two have one target */
+	struct rules hide;             /* [mounts] hide: absolute patterns */
+	struct rules show;             /* [mounts] show */
+	struct rules read_only;        /* [mounts] read-only */
+	struct text_setting kept_home;
+	struct env_policy env;
+	struct seccomp_policy seccomp;
+	struct limits_policy limits;
+	struct output_policy output;
+	struct network_policy network;
+	struct strings files;   /* each policy file that was read: absolute, links not resolved */
+	struct strings origins; /* owns the file names in every origin above */
+};
+
+/* The mode's spelling in a policy. */
+const char *policy_mode_name(enum mount_mode mode);
+
+void policy_free(struct policy *policy);
+DEFINE_AUTO(policy, struct policy *, policy_free)

@@ -1,0 +1,66 @@
+# Loaded by every bats file. Each test gets a directory $T of its own, with a home and, as the
+# current directory, a project in it.
+# shellcheck disable=SC2154 # bats' run sets status and output
+bats_require_minimum_version 1.5.0
+
+REPO=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd -P)
+BUILD=${PINWRAP_BUILD:-$REPO/build}
+
+common_setup() {
+	T=$(cd "$BATS_TEST_TMPDIR" && pwd -P)
+	export HOME=$T/home PATH=$BUILD:$BUILD/tests:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
+	export LANG=C.UTF-8 GIT_CONFIG_NOSYSTEM=1
+	unset "${!XDG_@}" "${!LC_@}" {http,https,no,all}_proxy {HTTP,HTTPS,NO,ALL}_PROXY
+	umask 022
+	mkdir "$HOME" "$T/project"
+	cd "$T/project" || return
+}
+
+# Bats can't remove directories that a test left closed.
+common_teardown() {
+	chmod -R u+rwX "$BATS_TEST_TMPDIR" 2>/dev/null || true
+}
+
+setup() { common_setup; }
+teardown() { common_teardown; }
+
+fail() {
+	printf '%s\n' "$@" >&2
+	return 1
+}
+
+# assert_equal ACTUAL EXPECTED
+assert_equal() {
+	[[ $1 == "$2" ]] || fail "expected: $2" "  actual: $1"
+}
+
+# assert_contains TEXT PART
+assert_contains() {
+	[[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+}
+
+# assert_lacks TEXT PART
+assert_lacks() {
+	[[ $1 != *"$2"* ]] || fail "expected not to find: $2" "in: $1"
+}
+
+# refused CODE ARGUMENTS...: pinwrap fails with that code, and with the status that goes with it.
+refused() {
+	local code=$1 expected=1
+	shift
+	[[ $code != usage ]] || expected=2
+	[[ $1 != run ]] || expected=125
+	run pinwrap "$@"
+	assert_contains "$output" "[$code]" && assert_equal "$status" "$expected"
+}
+
+# eventually COMMAND...: waits for another process to get somewhere.
+eventually() {
+	local deadline=$((SECONDS + 60))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "never came true: $*" || return
+		sleep 0.02
+	done
+}
+
+is_root() { ((EUID == 0)); }

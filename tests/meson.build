@@ -1,0 +1,19 @@
+cmocka = dependency('cmocka')
+
+# unit/NAME.c, run by "meson test".
+unit_tests = [
+  'base',
+  'pattern',
+]
+
+# tools/NAME.c: programs that the bats tests find on their PATH.
+test_tools = [
+]
+
+foreach name : unit_tests
+  test(name, executable('unit-' + name, 'unit' / name + '.c', dependencies: [core, cmocka]))
+endforeach
+
+foreach name : test_tools
+  executable(name, 'tools' / name + '.c', include_directories: top)
+endforeach
