@@ -1,0 +1,49 @@
+/* How a run ended, as plain data. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+enum outcome_status {
+	OUTCOME_REFUSED, /* the command never started */
+	OUTCOME_EXITED,
+	OUTCOME_SIGNALED,
+	OUTCOME_LIMIT,
+	OUTCOME_FAILED, /* pinwrap failed after the start */
+};
+
+struct usage {
+	uint64_t wall_ns;
+	uint64_t cpu_ns;
+	uint64_t peak_memory;
+	bool from_cgroup;
+};
+
+struct collected {
+	char *path;   /* relative to the workspace, and to `collect-to` */
+	char *digest; /* NULL if it was left out */
+	char *reason; /* why it was left out, or NULL */
+	const char *code;
+};
+
+/* Zeroed, it is a refusal. */
+struct outcome {
+	enum outcome_status status;
+	bool ended;        /* exit_code or signal is known */
+	int exit_code;     /* 126 or 127 after an `exec_errno` */
+	int signal;        /* that ended the command, or 0 */
+	bool interrupted;  /* that signal came from the keyboard or from pinwrap's caller */
+	int exec_errno;    /* why the command could not be executed, or 0 */
+	const char *limit; /* the key's name, or NULL */
+	struct usage usage;
+	VEC(struct collected) collected;
+};
+
+/*
+ * What `run` exits with. Call it last: if Ctrl-C ended the command, pinwrap dies here of the
+ * same signal, which is what tells a shell to leave its loop.
+ */
+int outcome_exit_status(const struct outcome *outcome);
+void outcome_cleanup(struct outcome *outcome);

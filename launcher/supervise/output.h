@@ -1,0 +1,19 @@
+/* The places that [output] names on the host. */
+#pragma once
+
+#include "policy/policy.h"
+
+struct output;
+
+/*
+ * Makes the files for `stdout` and `stderr`, and checks that `collect-to` can be made. Call it
+ * before the mounts are planned, so that the files are there to be protected.
+ */
+int output_open(const struct output_policy *policy, struct output **output, struct error *error);
+/* The file that captures stream 1 or 2, or -1. */
+int output_file(const struct output *output, int stream);
+/* The directory that is to hold `collect-to`, or -1. */
+int output_collect_parent(const struct output *output);
+
+void output_free(struct output *output);
+DEFINE_AUTO(output, struct output *, output_free)
