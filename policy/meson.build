@@ -1,3 +1,4 @@
 policy_sources = files(
   'pattern.c',
+  'units.c',
 )
