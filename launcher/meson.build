@@ -1,3 +1,4 @@
 launcher_sources = files('json.c')
 
 subdir('cli')
+subdir('sandbox')
