@@ -1,4 +1,5 @@
 launcher_sources = files('json.c')
 
 subdir('cli')
+subdir('tree')
 subdir('sandbox')

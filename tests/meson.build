@@ -4,6 +4,7 @@ cmocka = dependency('cmocka')
 unit_tests = [
   'base',
   'pattern',
+  'walk',
 ]
 
 # tools/NAME.c: programs that the bats tests find on their PATH.

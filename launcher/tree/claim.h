@@ -1,0 +1,27 @@
+/*
+ * Temporary names in a directory that are one process's for as long as it lives. A claim is an
+ * flock on a file (on NFS, a lock on a directory would not reach other machines). What a killed
+ * owner left under those names goes with the next claim or sweep.
+ */
+#pragma once
+
+#include "base/error.h"
+
+/* Not held when zeroed. */
+struct claim {
+	int parent;
+	int lock;
+	char *lock_name;
+	char *content_name;  /* free for a file or a tree */
+	char *manifest_name; /* free for a second file */
+};
+
+/*
+ * Claims the names that belong to `key`, any text. -1 with errno: EWOULDBLOCK while another
+ * process has them, EEXIST if they are another user's.
+ */
+int claim_take(struct claim *claim, int parent, const char *key);
+/* Removes what lies under the names, and gives them up. */
+void claim_cleanup(struct claim *claim);
+/* Removes what this user's dead processes left in `parent`, as far as it can. */
+void claim_sweep(int parent);

@@ -1,0 +1,11 @@
+/* The faults that all work on trees shares. Each has the path, keeps errno and returns -1. */
+#pragma once
+
+#include "base/error.h"
+
+/* source-changed. */
+int fault_changed(const char *path, struct error *error);
+/* "can't VERB PATH", for an entry that was there a moment ago: source-changed if errno says so. */
+int fault_errno(const char *verb, const char *path, struct error *error);
+/* "can't write PATH": io-error. */
+int fault_write(const char *path, struct error *error);

@@ -1,0 +1,75 @@
+#include "launcher/tree/hash.h"
+
+#include <nettle/base16.h>
+#include <string.h>
+
+#include "launcher/tree/fault.h"
+#include "launcher/tree/reader.h"
+
+struct hash hash_finish(struct sha256_ctx *context)
+{
+	struct hash hash;
+
+	sha256_digest(context, sizeof(hash.bytes), hash.bytes);
+	return hash;
+}
+
+struct hash hash_bytes(const void *bytes, size_t length)
+{
+	struct sha256_ctx context;
+
+	sha256_init(&context);
+	sha256_update(&context, length, bytes);
+	return hash_finish(&context);
+}
+
+bool hash_equal(const struct hash *one, const struct hash *other)
+{
+	return memcmp(one->bytes, other->bytes, sizeof(one->bytes)) == 0;
+}
+
+struct hash_hex hash_hex(const struct hash *hash)
+{
+	struct hash_hex hex = { 0 };
+
+	base16_encode_update(hex.text, sizeof(hash->bytes), hash->bytes);
+	return hex;
+}
+
+bool hash_from_hex(const char *text, struct hash *hash)
+{
+	struct base16_decode_ctx context;
+	size_t length;
+
+	base16_decode_init(&context);
+	return strlen(text) == HASH_HEX_LENGTH &&
+	       base16_decode_update(&context, &length, hash->bytes, HASH_HEX_LENGTH, text) &&
+	       length == sizeof(hash->bytes);
+}
+
+char *hash_digest_text(const struct hash *hash, bool is_tree)
+{
+	return xasprintf("%ssha256:%s", is_tree ? "tree-" : "", hash_hex(hash).text);
+}
+
+int hash_file(int parent, const char *name, const struct stat *status, const char *shown,
+	      struct hash *hash, struct error *error)
+{
+	AUTO(reader) struct reader reader = { .fd = -1 };
+	struct stamp stamp = stamp_of(status);
+	struct sha256_ctx context;
+	uint8_t chunk[READER_CHUNK];
+	ssize_t length;
+
+	if (!S_ISREG(status->st_mode)) {
+		error_set(error, ERROR_SOURCE_TYPE, "not a regular file: %s", shown);
+		return error_path(error, shown);
+	}
+	if (reader_open(&reader, parent, name, &stamp, (uint64_t)status->st_size) < 0)
+		return fault_errno("read", shown, error);
+	sha256_init(&context);
+	while ((length = reader_read(&reader, chunk)) > 0)
+		sha256_update(&context, (size_t)length, chunk);
+	*hash = hash_finish(&context);
+	return length < 0 ? fault_errno("read", shown, error) : 0;
+}

@@ -1,0 +1,183 @@
+#include "launcher/tree/walk.h"
+
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "launcher/tree/hash.h"
+#include "launcher/tree/remove.h"
+#include "launcher/tree/scratch.h"
+#include "tests/unit/unit.h"
+
+/* The current directory during a test. */
+struct place {
+	char path[32];
+};
+
+static int set_up(void **state)
+{
+	struct place *place = xcalloc(1, sizeof(*place));
+
+	*place = (struct place){ "/tmp/pinwrap-walk-XXXXXX" };
+	*state = place;
+	if (!mkdtemp(place->path) || chdir(place->path) < 0)
+		return -1;
+	return setenv("XDG_STATE_HOME", place->path, 1);
+}
+
+static int tear_down(void **state)
+{
+	AUTO(error) struct error error = { 0 };
+	AUTO(fd) int parent = open("/tmp", O_PATH | O_CLOEXEC);
+	struct place *place = *state;
+	int result = tree_remove(parent, place->path + sizeof("/tmp"), &error);
+
+	free(place);
+	return result;
+}
+
+static void write_file(const char *path)
+{
+	AUTO(fd) int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+
+	assert_int_equal(fd_write_all(fd, "abc", 3), 0);
+}
+
+static void make_chain(const char *top, int depth)
+{
+	AUTO(fd) int fd = fd_make_directories(AT_FDCWD, top, 0700);
+
+	for (int i = 0; i < depth; i++) {
+		int below = fd_make_directories(fd, "deep", 0700);
+
+		assert_true(below >= 0);
+		fd_cleanup(&fd);
+		fd = below;
+	}
+}
+
+static void walks_in_order_and_follows_no_link(void **state)
+{
+	AUTO(error) struct error error = { 0 };
+	AUTO(walk) struct walk walk = walk_start(AT_FDCWD, "top", "top", 0);
+	struct buffer seen = { 0 };
+
+	(void)state;
+	make_chain("top/a", 1);
+	write_file("top/a.b");
+	write_file("top/B");
+	assert_int_equal(symlink("a", "top/link"), 0);
+	while (walk_next(&walk, &error) > 0) {
+		buffer_printf(&seen, "%s%s ", walk.leaving ? "<" : "", walk.path);
+		if (walk.type == S_IFDIR && !walk.leaving)
+			assert_int_equal(walk_enter(&walk, &error), 0);
+	}
+	assert_owned_equal(buffer_take(&seen), ". B a a/deep <a/deep <a a.b link <. ");
+	assert_int_equal(error.faults.count, 0);
+}
+
+static void stops_when_a_deep_directory_is_moved_away(void **state)
+{
+	AUTO(error) struct error error = { 0 };
+	AUTO(walk) struct walk walk = walk_start(AT_FDCWD, "top", "top", 0);
+	int more;
+
+	(void)state;
+	make_chain("top", 40);
+	while (walk_next(&walk, &error) > 0 && !walk.leaving)
+		assert_int_equal(walk_enter(&walk, &error), 0);
+	assert_int_equal(rename("top/deep/deep", "elsewhere"), 0);
+	do
+		more = walk_next(&walk, &error);
+	while (more > 0);
+	assert_int_equal(more, -1);
+	assert_int_equal(error.faults.items[0].code, ERROR_SOURCE_CHANGED);
+	assert_string_equal(error.faults.items[0].path, "top/deep/deep");
+	assert_int_equal(walk_next(&walk, &error), 0);
+}
+
+static void removes_deep_and_closed_trees_with_few_descriptors(void **state)
+{
+	AUTO(error) struct error error = { 0 };
+	struct rlimit limit;
+
+	(void)state;
+	make_chain("top", 3000);
+	make_chain("kept", 1);
+	assert_int_equal(symlink("../kept", "top/link"), 0);
+	assert_int_equal(mkfifo("top/fifo", 0), 0);
+	assert_int_equal(chmod("top/deep", 0) + chmod("top", 0), 0);
+	assert_int_equal(getrlimit(RLIMIT_NOFILE, &limit), 0);
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 40, limit.rlim_max }), 0);
+	assert_int_equal(tree_remove(AT_FDCWD, "top", &error), 0);
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &limit), 0);
+	assert_int_equal(access("top", F_OK), -1);
+	assert_int_equal(access("kept/deep", F_OK), 0);
+	assert_int_equal(tree_remove(AT_FDCWD, "top", &error), 0);
+}
+
+static void hashes_only_the_file_that_was_seen(void **state)
+{
+	AUTO(error) struct error error = { 0 };
+	struct stat status;
+	struct hash hash;
+
+	(void)state;
+	write_file("file");
+	assert_int_equal(lstat("file", &status), 0);
+	assert_int_equal(hash_file(AT_FDCWD, "file", &status, "file", &hash, &error), 0);
+	assert_string_equal(hash_hex(&hash).text,
+			    "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+	write_file("file");
+	assert_int_equal(hash_file(AT_FDCWD, "file", &status, "file", &hash, &error), -1);
+	assert_int_equal(unlink("file") + mkfifo("file", 0600), 0);
+	assert_int_equal(hash_file(AT_FDCWD, "file", &status, "file", &hash, &error), -1);
+	VEC_EACH (fault, &error.faults)
+		assert_int_equal(fault->code, ERROR_SOURCE_CHANGED);
+}
+
+static size_t count_scratch_names(void)
+{
+	AUTO(fd) int fd = open("pinwrap/scratch", O_RDONLY | O_CLOEXEC);
+	AUTO(strings) struct strings names = { 0 };
+
+	assert_int_equal(fd_list(fd, &names), 0);
+	return names.count;
+}
+
+static void sweeps_the_scratch_of_the_dead_only(void **state)
+{
+	AUTO(error) struct error error = { 0 };
+	struct scratch scratch;
+	int status;
+
+	(void)state;
+	scratch_sweep();
+	assert_int_equal(access("pinwrap", F_OK), -1);
+	if (fork() == 0)
+		_exit(scratch_create(&scratch, &error));
+	assert_true(wait(&status) > 0 && status == 0);
+	assert_int_equal(scratch_create(&scratch, &error), 0);
+	assert_int_equal(count_scratch_names(), 4);
+	scratch_sweep();
+	assert_int_equal(count_scratch_names(), 2);
+	assert_int_equal(access(scratch.path, F_OK), 0);
+	scratch_cleanup(&scratch);
+	assert_int_equal(count_scratch_names(), 0);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(walks_in_order_and_follows_no_link),
+		TEST(stops_when_a_deep_directory_is_moved_away),
+		TEST(removes_deep_and_closed_trees_with_few_descriptors),
+		TEST(hashes_only_the_file_that_was_seen),
+		TEST(sweeps_the_scratch_of_the_dead_only),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
