@@ -60,6 +60,17 @@ core = declare_dependency(
 # The programs are declared here so that they lie side by side in the build directory.
 pinwrap = executable('pinwrap', cli_sources, dependencies: core, install: true)
 
+# Static, because it runs in sandboxes that have no C library; the sanitizers need a dynamic one.
+pinwrap_init = executable(
+  'pinwrap-init',
+  init_sources + files('base/buffer.c', 'base/fd.c', 'base/memory.c', 'base/text.c'),
+  link_args: '-static',
+  pie: false,
+  override_options: ['b_sanitize=none', 'b_pie=false'],
+  install: true,
+  install_dir: helper_dir,
+)
+
 if get_option('tests')
   subdir('tests')
 endif

@@ -14,6 +14,13 @@ enum outcome_status {
 	OUTCOME_FAILED, /* pinwrap failed after the start */
 };
 
+/* Who has yet to die of the Ctrl-C that ended the command. */
+enum interrupt {
+	INTERRUPT_NOBODY,
+	INTERRUPT_SELF,
+	INTERRUPT_JOB, /* typed in raw mode, so the kernel told no one outside */
+};
+
 struct usage {
 	uint64_t wall_ns;
 	uint64_t cpu_ns;
@@ -31,10 +38,10 @@ struct collected {
 /* Zeroed, it is a refusal. */
 struct outcome {
 	enum outcome_status status;
-	bool ended;        /* exit_code or signal is known */
-	int exit_code;     /* 126 or 127 after an `exec_errno` */
-	int signal;        /* that ended the command, or 0 */
-	bool interrupted;  /* that signal came from the keyboard or from pinwrap's caller */
+	bool ended;    /* exit_code or signal is known */
+	int exit_code; /* 126 or 127 after an `exec_errno` */
+	int signal;    /* that ended the command, or 0 */
+	enum interrupt interrupt;
 	int exec_errno;    /* why the command could not be executed, or 0 */
 	const char *limit; /* the key's name, or NULL */
 	struct usage usage;

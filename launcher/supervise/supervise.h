@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include "launcher/draft/draft.h"
 #include "launcher/mount/guard.h"
 #include "launcher/sandbox/bwrap.h"
 #include "launcher/supervise/outcome.h"
@@ -20,6 +21,8 @@ struct job {
 	const struct strings *tmpfs;
 	const struct output *output;
 	struct guard *guard;
+	struct draft *draft; /* or NULL */
+	int command_filter;  /* a seccomp program that spares the init, or -1 */
 	struct rlimit files; /* the command's RLIMIT_NOFILE */
 };
 

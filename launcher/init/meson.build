@@ -1,0 +1,3 @@
+protocol_sources = files('protocol.c')
+init_sources = files('main.c', 'start.c') + protocol_sources
+launcher_sources += protocol_sources

@@ -1,0 +1,130 @@
+/*
+ * What the supervisor and the init say to each other over their SOCK_SEQPACKET pair:
+ *
+ *   supervisor:  SETUP         START  { SIGNAL | FOREGROUND | BACKGROUND }
+ *   init:               READY         { STOPPED }                           ENDED
+ *
+ * The init may answer FAILED in place of READY or ENDED. At the end of the stream it exits, and
+ * the kernel kills all else in the sandbox. Both programs come from one build, so messages are
+ * plain structures. A failure is -1, with errno.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <termios.h>
+
+#include "base/buffer.h"
+
+enum message_type {
+	MESSAGE_SETUP,
+	MESSAGE_START,
+	MESSAGE_SIGNAL,
+	MESSAGE_FOREGROUND, /* let the command read its terminal */
+	MESSAGE_BACKGROUND, /* stop it when it tries to */
+	MESSAGE_READY,
+	MESSAGE_STOPPED,
+	MESSAGE_ENDED,
+	MESSAGE_FAILED,
+	MESSAGE_TYPE_COUNT,
+};
+
+/* The descriptors of SETUP. Slots 0 to 2 are the streams; one that is left out is the terminal. */
+enum {
+	SETUP_LAUNCH = 3,
+	SETUP_FILTER, /* a seccomp program that binds the command alone; optional */
+};
+
+/* The descriptors of READY. */
+enum {
+	READY_ROOT,
+	READY_MOUNT_NAMESPACE,
+	READY_NETWORK_NAMESPACE,
+	READY_TERMINAL, /* the master, if SETUP asked for one */
+	READY_SEGMENTS, /* /proc/sysvipc/shm, which shows the namespace of whoever opened it */
+	MESSAGE_SLOTS,
+};
+
+enum signal_target {
+	TARGET_COMMAND,
+	TARGET_GROUP,
+	TARGET_ALL,
+};
+
+enum init_step {
+	STEP_SETUP,
+	STEP_DIRECTORY,
+	STEP_TERMINAL,
+	STEP_NAMESPACES,
+	STEP_START,
+	STEP_COUNT,
+};
+
+struct setup {
+	uint64_t ignored_signals; /* bit N is signal N */
+	struct rlimit files;
+	rlim_t file_size; /* RLIM_INFINITY: as inherited */
+	rlim_t processes;
+	uint32_t wants_segments;
+	uint32_t wants_terminal;
+	struct termios modes;
+	struct winsize size;
+};
+
+struct ending {
+	int32_t status; /* as from wait() */
+	int32_t exec_errno;
+	uint32_t survivors;      /* processes that the init had to kill */
+	uint32_t file_too_large; /* some process that the init reaped died of SIGXFSZ */
+	uint64_t wall_ns;
+	uint64_t cpu_ns;
+	uint64_t largest_resident; /* bytes, of one process */
+};
+
+struct message {
+	uint32_t type;
+	union {
+		struct setup setup;
+		struct {
+			int32_t number;
+			uint32_t target;
+		} signal; /* STOPPED has the number too */
+		struct ending ending;
+		struct {
+			uint32_t step;
+			int32_t number;
+		} failure;
+	};
+};
+
+/* A message as it arrived. It owns its descriptors; an empty slot is -1. */
+struct packet {
+	struct message message;
+	int fds[MESSAGE_SLOTS];
+	pid_t sender; /* with SO_PASSCRED, else 0 */
+};
+
+#define PACKET_EMPTY                          \
+	{                                     \
+		.fds = { -1, -1, -1, -1, -1 } \
+	}
+
+/* `fds` is NULL, or has MESSAGE_SLOTS entries, negative where empty. */
+int protocol_send(int socket, const struct message *message, const int *fds);
+/* Fills an empty packet. Returns 1, or 0 at the end of the stream. Nonsense is EBADMSG. */
+int protocol_receive(int socket, struct packet *packet);
+void packet_cleanup(struct packet *packet);
+
+/* What to run. It travels in a file, so that no argv shows it and no message has to hold it. */
+struct launch {
+	char *directory;
+	struct strings argv;
+	struct strings environment;
+};
+
+/* Returns the descriptor for SETUP_LAUNCH. */
+int launch_write(const char *directory, const struct strings *argv,
+		 const struct strings *environment);
+int launch_read(int fd, struct launch *launch);
+void launch_cleanup(struct launch *launch);

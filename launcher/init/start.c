@@ -1,0 +1,147 @@
+#include "launcher/init/start.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum {
+	EXIT_NOT_EXECUTABLE = 126,
+	EXIT_NOT_FOUND = 127,
+	CHILD_STACK_SIZE = 32 * 1024,
+};
+
+/* The child shares the init's memory until it executes, and leaves its errors here. */
+struct attempt {
+	const struct start *start;
+	struct strings programs;
+	int setup_errno;
+	int exec_errno;
+};
+
+static const char *search_path(const struct strings *environment)
+{
+	VEC_EACH (variable, environment)
+		if (text_starts_with(*variable, "PATH="))
+			return *variable + strlen("PATH=");
+	return "/usr/bin:/bin";
+}
+
+static void list_programs(const struct launch *launch, struct strings *programs)
+{
+	const char *name = launch->argv.items[0];
+
+	if (strchr(name, '/') || !*name) {
+		strings_add(programs, name);
+		return;
+	}
+	for (const char *entry = search_path(&launch->environment);; entry++) {
+		int length = (int)strcspn(entry, ":");
+
+		strings_take(programs,
+			     xasprintf("%.*s%s%s", length, entry, length ? "/" : "", name));
+		entry += length;
+		if (!*entry)
+			return;
+	}
+}
+
+/* Not execvp(), which hands a file of an unknown format to the shell. Returns the errno. */
+static int execute(const struct launch *launch, const struct strings *programs)
+{
+	static char *const nothing[] = { NULL };
+	bool searching = !strchr(launch->argv.items[0], '/');
+	int failure = ENOENT;
+
+	VEC_EACH (program, programs) {
+		execve(*program, launch->argv.items,
+		       launch->environment.items ? launch->environment.items : nothing);
+		if (!searching || (errno != EACCES && errno != ENOENT && errno != ENOTDIR))
+			return errno;
+		/* A directory on PATH that can't be searched doesn't hold the program. */
+		if (errno == EACCES && access(*program, F_OK) == 0)
+			failure = EACCES;
+	}
+	return failure;
+}
+
+static int lower_limit(int resource, rlim_t value)
+{
+	struct rlimit limit;
+
+	if (value == RLIM_INFINITY)
+		return 0;
+	if (getrlimit(resource, &limit) < 0)
+		return -1;
+	if (value < limit.rlim_max)
+		limit.rlim_max = value;
+	limit.rlim_cur = limit.rlim_max;
+	return setrlimit(resource, &limit);
+}
+
+static int prepare(const struct start *start)
+{
+	const struct setup *setup = start->setup;
+	sigset_t none;
+
+	if (setpgid(0, 0) < 0)
+		return -1;
+	if (start->foreground >= 0 && tcsetpgrp(start->foreground, getpid()) < 0)
+		return -1;
+	for (int stream = 0; stream < 3; stream++)
+		if (dup2(start->streams[stream], stream) < 0)
+			return -1;
+	if (setrlimit(RLIMIT_NOFILE, &setup->files) < 0 ||
+	    lower_limit(RLIMIT_FSIZE, setup->file_size) < 0 ||
+	    lower_limit(RLIMIT_NPROC, setup->processes) < 0)
+		return -1;
+	for (int number = 1; number < 64; number++)
+		if (setup->ignored_signals >> number & 1)
+			signal(number, SIG_IGN);
+	sigemptyset(&none);
+	return sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static int load_filter(const struct buffer *filter)
+{
+	struct sock_fprog program = { (unsigned short)(filter->length / sizeof(struct sock_filter)),
+				      (void *)filter->data };
+
+	return filter->length == 0 ? 0 : prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
+}
+
+static int become_command(void *argument)
+{
+	struct attempt *attempt = argument;
+
+	if (prepare(attempt->start) < 0 || load_filter(attempt->start->filter) < 0) {
+		attempt->setup_errno = errno;
+		return EXIT_FAILURE;
+	}
+	attempt->exec_errno = execute(attempt->start->launch, &attempt->programs);
+	return attempt->exec_errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+}
+
+pid_t start_command(const struct start *start, int *exec_errno)
+{
+	alignas(16) char stack[CHILD_STACK_SIZE];
+	struct attempt attempt = { .start = start };
+
+	list_programs(start->launch, &attempt.programs);
+
+	pid_t pid = clone(become_command, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
+			  &attempt);
+	int failure = pid < 0 ? errno : attempt.setup_errno;
+
+	strings_cleanup(&attempt.programs);
+	*exec_errno = attempt.exec_errno;
+	errno = failure;
+	return failure ? -1 : pid;
+}

@@ -1,0 +1,18 @@
+/* Starts the command, as the leader of a process group of its own. */
+#pragma once
+
+#include "launcher/init/protocol.h"
+
+struct start {
+	const struct setup *setup;
+	const struct launch *launch;
+	const struct buffer *filter; /* empty, or an array of struct sock_filter */
+	int streams[3];
+	int foreground; /* the terminal that the command is to own from the start, or -1 */
+};
+
+/*
+ * Returns the child, or -1 with errno. If the program could not be executed, `exec_errno` says
+ * why, and the child exits with 126 or 127 as a shell's would.
+ */
+pid_t start_command(const struct start *start, int *exec_errno);

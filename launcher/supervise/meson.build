@@ -1,0 +1,15 @@
+launcher_sources += files(
+  'destination.c',
+  'diagnose.c',
+  'jobcontrol.c',
+  'outcome.c',
+  'output.c',
+  'relay.c',
+  'report.c',
+  'sandbox.c',
+  'streams.c',
+  'supervise.c',
+  'terminal.c',
+  'view.c',
+  'watch.c',
+)

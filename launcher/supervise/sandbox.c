@@ -1,0 +1,172 @@
+#include "launcher/supervise/sandbox.h"
+
+#include <linux/sched.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/process.h"
+#include "launcher/supervise/diagnose.h"
+
+enum {
+	MAX_COMPLAINT = 16 * 1024,
+	SETUP_PATIENCE_MS = 1000,
+};
+
+/* What process_spawn() arranges, in a child that it could not have made. */
+static _Noreturn void become(const struct process *process)
+{
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+	sigset_t none;
+
+	for (int stream = 0; stream < 3; stream++)
+		dup2(process->streams[stream] < 0 ? null : process->streams[stream], stream);
+	for (size_t i = 0; i < process->inherited_count; i++)
+		fcntl(process->inherited[i], F_SETFD, 0);
+	setsid();
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	execve(process->program, process->argv, (char *const[]){ NULL });
+	_exit(127);
+}
+
+/* Moving a process into a cgroup waits for an RCU grace period, which outlasts a whole launch. */
+static pid_t spawn_in_cgroup(const struct process *process, int cgroup)
+{
+	struct clone_args arguments = { .flags = CLONE_INTO_CGROUP,
+					.exit_signal = SIGCHLD,
+					.cgroup = (unsigned)cgroup };
+	pid_t pid = (pid_t)syscall(SYS_clone3, &arguments, sizeof(arguments));
+
+	if (pid == 0)
+		become(process);
+	return pid;
+}
+
+/*
+ * No parent-death signal: killed at the wrong moment, bwrap leaves a child that waits for ever.
+ * The init ends the sandbox instead, when it finds the control socket closed.
+ */
+int sandbox_spawn(struct sandbox *sandbox, struct bwrap_call *call, int cgroup, struct error *error)
+{
+	int ends[2];
+
+	sandbox->control = fd_steal(&call->control);
+	if (setsockopt(sandbox->control, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) < 0 ||
+	    pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+		return error_errno(error, ERROR_IO, "can't prepare to start bwrap");
+	sandbox->complaints = ends[0];
+
+	AUTO(fd) int complaints = ends[1];
+	struct process process = { .program = call->program,
+				   .argv = call->argv.items,
+				   .streams = { -1, -1, complaints },
+				   .inherited = call->fds.items,
+				   .inherited_count = call->fds.count,
+				   .own_session = true };
+
+	sandbox->bwrap = cgroup < 0 ? process_spawn(&process) : spawn_in_cgroup(&process, cgroup);
+	if (sandbox->bwrap < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't start %s",
+				   call->program);
+	bwrap_call_release(call);
+	return 0;
+}
+
+/* Returns bwrap's wait status. */
+static int reap_bwrap(struct sandbox *sandbox)
+{
+	struct pollfd hang_up = { .fd = sandbox->complaints };
+	pid_t bwrap = sandbox->bwrap;
+
+	fd_cleanup(&sandbox->control);
+	/* Left to finish its set-up, bwrap reaps its own child. Only a stuck one is killed. */
+	if (sandbox->init < 0 && poll(&hang_up, 1, SETUP_PATIENCE_MS) == 0)
+		kill(-bwrap, SIGKILL);
+	sandbox->bwrap = 0;
+	return process_wait(bwrap);
+}
+
+static int explain_silence(struct sandbox *sandbox, struct error *error)
+{
+	AUTO(buffer) struct buffer complaint = { 0 };
+	int status = reap_bwrap(sandbox);
+
+	fd_read_all(sandbox->complaints, MAX_COMPLAINT, &complaint);
+	return diagnose_bwrap(complaint.data ? complaint.data : "", status, error);
+}
+
+int sandbox_failure(const struct message *message, const char *directory, struct error *error)
+{
+	static const char *const tasks[STEP_COUNT] = {
+		[STEP_SETUP] = "read its orders",
+		[STEP_TERMINAL] = "open a terminal",
+		[STEP_NAMESPACES] = "open its namespaces",
+		[STEP_START] = "run the command",
+	};
+
+	errno = message->failure.number;
+	if (message->failure.step == STEP_DIRECTORY) {
+		error_errno(error, ERROR_TARGET_INVALID, "can't enter %s in the sandbox",
+			    directory);
+		error_path(error, directory);
+		return error_hint(error, "start in a directory that the sandbox can see");
+	}
+	error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "the sandbox's init can't %s",
+		    tasks[message->failure.step]);
+	return error_hint(error, "\"pinwrap doctor\" tries each feature on this machine");
+}
+
+int sandbox_accept(struct sandbox *sandbox, const char *directory, struct error *error)
+{
+	const struct message *message = &sandbox->ready.message;
+	int received = protocol_receive(sandbox->control, &sandbox->ready);
+
+	if (received == 0)
+		return explain_silence(sandbox, error);
+	if (received > 0 && message->type == MESSAGE_FAILED)
+		return sandbox_failure(message, directory, error);
+	if (received < 0 || message->type != MESSAGE_READY) {
+		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "can't understand the sandbox's init");
+		return error_hint(error, "install pinwrap and pinwrap-init from one build");
+	}
+	sandbox->init = (int)syscall(SYS_pidfd_open, sandbox->ready.sender, 0);
+	if (sandbox->init < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't watch the sandbox");
+	return 0;
+}
+
+void sandbox_tell(const struct sandbox *sandbox, enum message_type type)
+{
+	protocol_send(sandbox->control, &(struct message){ .type = type }, NULL);
+}
+
+void sandbox_signal(const struct sandbox *sandbox, int number, enum signal_target target)
+{
+	struct message message = { .type = MESSAGE_SIGNAL, .signal = { number, target } };
+
+	protocol_send(sandbox->control, &message, NULL);
+}
+
+void sandbox_kill(const struct sandbox *sandbox)
+{
+	struct pollfd gone = { .fd = sandbox->init, .events = POLLIN };
+
+	if (sandbox->init >= 0 &&
+	    syscall(SYS_pidfd_send_signal, sandbox->init, SIGKILL, NULL, 0) == 0)
+		TEMP_FAILURE_RETRY(poll(&gone, 1, -1));
+}
+
+void sandbox_cleanup(struct sandbox *sandbox)
+{
+	packet_cleanup(&sandbox->ready);
+	sandbox_kill(sandbox);
+	if (sandbox->bwrap > 0)
+		reap_bwrap(sandbox);
+	fd_cleanup(&sandbox->control);
+	fd_cleanup(&sandbox->complaints);
+	fd_cleanup(&sandbox->init);
+}

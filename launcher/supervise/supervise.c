@@ -1,0 +1,126 @@
+#include "launcher/supervise/supervise.h"
+
+#include <sys/wait.h>
+
+#include "base/fd.h"
+#include "launcher/supervise/watch.h"
+
+static void watch_cleanup(struct watch *watch)
+{
+	terminal_cleanup(&watch->terminal);
+	sandbox_cleanup(&watch->sandbox);
+	streams_cleanup(&watch->streams);
+	jobcontrol_cleanup(&watch->control);
+}
+
+/* The orders wait in the socket, so the init needs no round trip for them. */
+static int send_setup(struct watch *watch, const struct message *message, struct error *error)
+{
+	const struct job *job = watch->job;
+	const int *inside = watch->streams.inside;
+	AUTO(fd) int launch = launch_write(job->directory, job->command, job->environment);
+	int fds[MESSAGE_SLOTS] = { inside[0], inside[1], inside[2], launch, job->command_filter };
+
+	/* If bwrap has failed already, its complaint says more than EPIPE. */
+	if (launch < 0 || (protocol_send(watch->sandbox.control, message, fds) < 0 &&
+			   errno != EPIPE && errno != ECONNRESET))
+		return error_errno(error, ERROR_IO, "can't hand the command to the sandbox");
+	streams_release(&watch->streams);
+	return 0;
+}
+
+static int launch(struct watch *watch, struct error *error)
+{
+	const struct job *job = watch->job;
+	struct message message = { .type = MESSAGE_SETUP };
+	struct setup *setup = &message.setup;
+
+	setup->files = job->files;
+	setup->file_size = setup->processes = RLIM_INFINITY;
+	if (jobcontrol_open(&watch->control, setup, error) < 0 ||
+	    terminal_open(&watch->terminal, job->output, setup, error) < 0 ||
+	    streams_open(&watch->streams, job->output, &watch->terminal, NULL, error) < 0 ||
+	    sandbox_spawn(&watch->sandbox, job->call, -1, error) < 0)
+		return -1;
+	return send_setup(watch, &message, error);
+}
+
+/* All that must hold before the command runs. */
+static int attach(struct watch *watch, struct error *error)
+{
+	const struct job *job = watch->job;
+	int *fds = watch->sandbox.ready.fds;
+
+	if (sandbox_accept(&watch->sandbox, job->directory, error) < 0)
+		return -1;
+	if (job->guard &&
+	    guard_attach(job->guard, fds[READY_ROOT], fds[READY_MOUNT_NAMESPACE], error) < 0)
+		return -1;
+	if (fds[READY_TERMINAL] < 0)
+		return 0;
+	return terminal_connect(&watch->terminal, fd_steal(&fds[READY_TERMINAL]), NULL, error);
+}
+
+static int conclude(struct watch *watch, struct outcome *outcome, struct error *error)
+{
+	const struct ending *ending = &watch->ending;
+
+	if (!watch->reported)
+		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+				 "the sandbox was killed from outside");
+	outcome->ended = true;
+	outcome->exec_errno = ending->exec_errno;
+	outcome->signal = WIFSIGNALED(ending->status) ? WTERMSIG(ending->status) : 0;
+	outcome->exit_code = outcome->signal ? 0 : WEXITSTATUS(ending->status);
+	outcome->status = outcome->signal ? OUTCOME_SIGNALED : OUTCOME_EXITED;
+	outcome->usage =
+		(struct usage){ ending->wall_ns, ending->cpu_ns, ending->largest_resident, false };
+	jobcontrol_conclude(&watch->control, outcome);
+	return 0;
+}
+
+static int run(struct watch *watch, struct outcome *outcome, struct error *error)
+{
+	const struct job *job = watch->job;
+
+	jobcontrol_start(&watch->control);
+	sandbox_tell(&watch->sandbox, MESSAGE_START);
+
+	int result = watch_command(watch, error);
+
+	if (!watch->reported)
+		sandbox_kill(&watch->sandbox);
+	if (job->guard && guard_finish(job->guard, error) < 0)
+		result = -1;
+	if (watch_drain(watch, error) < 0 || result < 0 || conclude(watch, outcome, error) < 0) {
+		outcome->status = OUTCOME_FAILED;
+		return -1;
+	}
+	return 0;
+}
+
+int supervise(const struct job *job, struct outcome *outcome, struct error *error)
+{
+	AUTO(watch)
+	struct watch watch = {
+		.job = job,
+		.sandbox = SANDBOX_EMPTY,
+		.terminal = TERMINAL_EMPTY,
+		.streams = STREAMS_EMPTY,
+		.control = { .sandbox = &watch.sandbox,
+			     .terminal = &watch.terminal,
+			     .signals = -1 },
+	};
+	int early_signal = launch(&watch, error) < 0 ? -1 : watch_setup(&watch, error);
+
+	if (early_signal > 0) {
+		*outcome = (struct outcome){ .status = OUTCOME_SIGNALED,
+					     .ended = true,
+					     .signal = early_signal };
+		jobcontrol_conclude(&watch.control, outcome);
+		return 0;
+	}
+	if (early_signal < 0 || attach(&watch, error) < 0)
+		return -1;
+	return run(&watch, outcome, error);
+}
