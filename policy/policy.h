@@ -75,6 +75,10 @@ struct mount_rule {
 	bool freeze;
 	char *digest; /* "sha256:HEX" or "tree-sha256:HEX" in lower case, or NULL */
 	struct provenance from;
+	/* In [workspace] and [mount NAME], each key has a line of its own. */
+	struct {
+		struct provenance source, target, mode, optional, follow, create, freeze, digest;
+	} set_by;
 };
 
 enum git_mode {
@@ -195,5 +199,7 @@ struct policy {
 /* The mode's spelling in a policy. */
 const char *policy_mode_name(enum mount_mode mode);
 
+void rules_cleanup(struct rules *rules);
+void mount_rule_cleanup(struct mount_rule *rule);
 void policy_free(struct policy *policy);
 DEFINE_AUTO(policy, struct policy *, policy_free)

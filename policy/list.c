@@ -1,0 +1,268 @@
+#include "policy/list.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/address.h"
+#include "policy/line.h"
+#include "policy/pattern.h"
+
+static struct rules *rules_of(const struct value_context *context)
+{
+	return VALUE_FIELD(struct rules, context->policy, context->statement->key->field);
+}
+
+static struct port_rules *ports_of(const struct value_context *context)
+{
+	return VALUE_FIELD(struct port_rules, context->policy, context->statement->key->field);
+}
+
+static int add_rule(const struct value_context *context, const char *text)
+{
+	bool optional = context->statement->flags & KEY_OPTIONAL;
+
+	VEC_PUSH(rules_of(context), (struct rule){ xstrdup(text), optional, context->from });
+	return 0;
+}
+
+/*
+ * A wildcard may match nothing, so "*.pem, *.key" taken as one pattern would protect nothing and
+ * raise no fault.
+ */
+static int check_one_pattern(const struct value_context *context)
+{
+	const char *written = context->statement->value;
+	const char *second = written + strcspn(written, " \t");
+
+	second += strspn(second, " \t");
+
+	bool several = strchr(written, ',') || text_ends_with(written, ";") ||
+		       (*second && strchr("*.", *second) && strchr("*.", *written));
+	bool may_miss = strpbrk(written, "*?[") || (context->statement->flags & KEY_OPTIONAL);
+
+	if (!several || !may_miss || context->layer->literal || strchr("\"'", *written))
+		return 0;
+	error_set(context->error, ERROR_POLICY_VALUE, "this looks like a list of patterns: %s",
+		  written);
+	return error_hint(context->error, "repeat the key for each; quote it if it is one pattern");
+}
+
+static int add_workspace_pattern(const struct value_context *context, const char *text)
+{
+	return check_one_pattern(context) < 0 ? -1 : add_rule(context, text);
+}
+
+static int add_host_pattern(const struct value_context *context, const char *text)
+{
+	AUTO(string) char *path = NULL;
+	AUTO(pattern) struct pattern pattern = { 0 };
+
+	if (check_one_pattern(context) < 0 || value_host_path(context, text, true, &path) < 0 ||
+	    pattern_compile(text[0] == '!' ? text : path, &pattern, context->error) < 0)
+		return -1;
+
+	AUTO(string) char *whole = xasprintf("%s%s", path, text_ends_with(text, "/") ? "/" : "");
+
+	return add_rule(context, whole);
+}
+
+static int add_directory(const struct value_context *context, const char *text)
+{
+	AUTO(string) char *path = NULL;
+
+	if (value_host_path(context, text, false, &path) < 0)
+		return -1;
+	if (!strchr(path, ':'))
+		return add_rule(context, path);
+	error_set(context->error, ERROR_POLICY_VALUE, "a directory in PATH can't hold ':': %s",
+		  path);
+	return error_hint(context->error, "repeat the key for each directory");
+}
+
+static bool is_name(const char *text, size_t length, const char *others)
+{
+	for (size_t i = 0; i < length; i++)
+		if (!isalnum((unsigned char)text[i]) && !strchr(others, text[i]))
+			return false;
+	return length > 0;
+}
+
+static int add_variable(const struct value_context *context, const char *name)
+{
+	if (is_name(name, strlen(name), "_.-*?[]!"))
+		return add_rule(context, name);
+	error_set(context->error, ERROR_POLICY_VALUE, "this is no variable's name: %s", name);
+	return error_hint(context->error,
+			  "\"keep\" takes names such as LANG or LC_*; \"set\" takes NAME=VALUE");
+}
+
+static int add_assignment(const struct value_context *context, const char *text)
+{
+	size_t length = strcspn(text, "=");
+
+	if (text[length] && is_name(text, length, "_.-"))
+		return add_rule(context, text);
+	error_set(context->error, ERROR_POLICY_VALUE, "expected NAME=VALUE, not \"%.*s\"",
+		  (int)length, text);
+	return error_hint(
+		context->error,
+		"a name has letters, digits and '_'; \"keep\" passes on the host's value");
+}
+
+static int add_syscall(const struct value_context *context, const char *text)
+{
+	AUTO(string) char *name = xstrdup(text);
+
+	for (char *at = name; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	if (is_name(name, strlen(name), "_"))
+		return add_rule(context, name);
+	error_set(context->error, ERROR_POLICY_VALUE, "this is no system call's name: %s", text);
+	return error_hint(context->error, "write names such as ptrace, with spaces between them");
+}
+
+static int add_ports(const struct value_context *context, const char *text)
+{
+	struct port_rule rule = { .from = context->from };
+
+	if (address_parse_ports(text, &rule, context->error) < 0)
+		return -1;
+	VEC_PUSH(ports_of(context), rule);
+	return 0;
+}
+
+static int add_host(const struct value_context *context, const char *text)
+{
+	struct host_rule rule = { .private = context->statement->flags & KEY_PRIVATE,
+				  .from = context->from };
+
+	if (address_parse_host(text, &rule, context->error) < 0)
+		return -1;
+	if (rule.port == 0) {
+		VEC_PUSH(&context->policy->network.allow,
+			 (struct host_rule){ xstrdup(rule.host), 443, rule.private, rule.from });
+		rule.port = 80;
+	}
+	VEC_PUSH(&context->policy->network.allow, rule);
+	return 0;
+}
+
+static int add_mount(const struct value_context *context, const char *text)
+{
+	const struct statement *statement = context->statement;
+	struct mount_rule mount = {
+		.mode = statement->key->mode,
+		.optional = statement->flags & KEY_OPTIONAL,
+		.follow = (statement->flags & KEY_FOLLOW) || statement->key->mode == MOUNT_MIRROR,
+		.create = statement->flags & KEY_CREATE,
+		.glob = statement->flags & KEY_GLOB,
+		.from = context->from,
+	};
+	AUTO(string) char *source = NULL;
+
+	if (mount.glob && mount.create) {
+		error_set(context->error, ERROR_POLICY_CONFLICT, "a glob can't be created: %s",
+			  text);
+		return error_hint(context->error, "drop the flag \"create\", or the flag \"glob\"");
+	}
+	if (mount.mode != MOUNT_TMPFS && value_host_path(context, text, mount.glob, &source) < 0)
+		return -1;
+
+	const char *own_path = source ? source : text;
+	const char *target = statement->target ? statement->target : own_path;
+
+	if (value_check_target(target, context->error) < 0)
+		return -1;
+	mount.target = path_clean(target);
+	mount.source = STEAL(source);
+	VEC_PUSH(&context->policy->mounts, mount);
+	return 0;
+}
+
+static void clear_mounts(struct policy *policy, enum mount_mode mode)
+{
+	size_t kept = 0;
+
+	VEC_EACH (mount, &policy->mounts) {
+		if (mount->mode == mode)
+			mount_rule_cleanup(mount);
+		else
+			policy->mounts.items[kept++] = *mount;
+	}
+	policy->mounts.count = kept;
+}
+
+static void clear(const struct value_context *context)
+{
+	const struct key *key = context->statement->key;
+
+	if (key->type == KEY_MOUNTS) {
+		clear_mounts(context->policy, key->mode);
+	} else if (key->type == KEY_PORTS) {
+		ports_of(context)->count = 0;
+	} else if (key->type == KEY_HOSTS) {
+		VEC_EACH (rule, &context->policy->network.allow)
+			free(rule->host);
+		context->policy->network.allow.count = 0;
+	} else {
+		rules_cleanup(rules_of(context));
+	}
+}
+
+static const struct list_type {
+	int (*add)(const struct value_context *context, const char *text);
+	enum expand_style style;
+} list_types[] = {
+	[KEY_HOST_PATTERNS] = { add_host_pattern, EXPAND_PATTERN },
+	[KEY_WORKSPACE_PATTERNS] = { add_workspace_pattern, EXPAND_PATTERN },
+	[KEY_WORKSPACE_PATHS] = { add_rule, EXPAND_TEXT },
+	[KEY_DIRECTORIES] = { add_directory, EXPAND_TEXT },
+	[KEY_VARIABLES] = { add_variable, EXPAND_WORDS },
+	[KEY_ASSIGNMENTS] = { add_assignment, EXPAND_TEXT },
+	[KEY_SYSCALLS] = { add_syscall, EXPAND_WORDS },
+	[KEY_PORTS] = { add_ports, EXPAND_WORDS },
+	[KEY_HOSTS] = { add_host, EXPAND_WORDS },
+	[KEY_MOUNTS] = { add_mount, EXPAND_TEXT },
+};
+
+/* In NAME=VALUE, the quotes and the "~" may start after the "=". */
+static int expand_entry(const struct value_context *context, enum expand_style style, char **text)
+{
+	const char *written = context->statement->value;
+	const char *equals = strchr(written, '=');
+
+	if (context->statement->key->type != KEY_ASSIGNMENTS || context->layer->literal ||
+	    !equals || strchr("\"'", written[0]))
+		return value_expand(context, style, text);
+
+	AUTO(string) char *name = xstrndup(written, (size_t)(equals - written));
+	AUTO(string) char *value = NULL;
+
+	if (value_expand_part(context, equals + 1 + line_space(equals + 1), style, &value) < 0)
+		return -1;
+	*text = value ? xasprintf("%s=%s", line_trim(name), value) : NULL;
+	return 0;
+}
+
+int list_apply(const struct value_context *context)
+{
+	const struct statement *statement = context->statement;
+	const struct list_type *type = &list_types[statement->key->type];
+	enum expand_style style = statement->flags & KEY_GLOB ? EXPAND_PATTERN : type->style;
+	AUTO(string) char *text = NULL;
+	AUTO(strings) struct strings words = { 0 };
+	int result = 0;
+
+	if (expand_entry(context, style, &text) < 0)
+		return -1;
+	if (text && !text[0])
+		clear(context);
+	else if (text)
+		strings_split(&words, text, style == EXPAND_WORDS ? ", \t\n" : "");
+	VEC_EACH (word, &words)
+		if (type->add(context, *word) < 0)
+			result = error_at(context->error, statement->origin);
+	return result;
+}

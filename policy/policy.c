@@ -1,0 +1,59 @@
+#include "policy/policy.h"
+
+void rules_cleanup(struct rules *rules)
+{
+	VEC_EACH (rule, rules)
+		free(rule->text);
+	free(rules->items);
+	*rules = (struct rules){ 0 };
+}
+
+void mount_rule_cleanup(struct mount_rule *rule)
+{
+	free(rule->name);
+	free(rule->source);
+	free(rule->target);
+	free(rule->digest);
+	*rule = (struct mount_rule){ 0 };
+}
+
+void policy_free(struct policy *policy)
+{
+	if (!policy)
+		return;
+
+	struct rules *lists[] = { &policy->workspace.read_only,
+				  &policy->workspace.hide,
+				  &policy->workspace.show,
+				  &policy->workspace.tmpfs,
+				  &policy->hide,
+				  &policy->show,
+				  &policy->read_only,
+				  &policy->env.keep,
+				  &policy->env.set,
+				  &policy->env.path,
+				  &policy->seccomp.allow,
+				  &policy->seccomp.deny,
+				  &policy->output.collect };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		rules_cleanup(lists[i]);
+	mount_rule_cleanup(&policy->workspace.mount);
+	VEC_EACH (mount, &policy->mounts)
+		mount_rule_cleanup(mount);
+	VEC_EACH (rule, &policy->network.allow)
+		free(rule->host);
+	free(policy->mounts.items);
+	free(policy->network.allow.items);
+	free(policy->network.forward.items);
+	free(policy->network.publish.items);
+	free(policy->kept_home.value);
+	free(policy->output.stdout_file.value);
+	free(policy->output.stderr_file.value);
+	free(policy->output.collect_to.value);
+	free(policy->home);
+	free(policy->directory);
+	strings_cleanup(&policy->files);
+	strings_cleanup(&policy->origins);
+	free(policy);
+}

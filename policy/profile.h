@@ -1,0 +1,33 @@
+/* Profiles: policies that have a name, either compiled in or NAME.ini among the user's. */
+#pragma once
+
+#include "base/memory.h"
+
+struct profile_entry {
+	char *name;
+	char *summary; /* its first comment line, or "" */
+	char *path;    /* NULL if it is built in */
+};
+
+struct profile_entries {
+	struct profile_entry *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Adds the built-in profiles, then the user's by name. */
+void profile_list(struct profile_entries *entries);
+void profile_entries_cleanup(struct profile_entries *entries);
+
+/* The text, or NULL. */
+const char *profile_built_in(const char *name);
+/* The file of the user's profile, or NULL if there is none. The caller frees it. */
+char *profile_user_file(const char *name);
+
+/* Generated from profiles/. Ends in a zeroed row. */
+struct profile_text {
+	const char *name;
+	const char *text;
+};
+
+extern const struct profile_text profile_texts[];
