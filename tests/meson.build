@@ -9,6 +9,7 @@ unit_tests = [
 
 # tools/NAME.c: programs that the bats tests find on their PATH.
 test_tools = [
+  'scramble',
 ]
 
 foreach name : unit_tests

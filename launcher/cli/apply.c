@@ -1,0 +1,75 @@
+#include "launcher/draft/apply.h"
+
+#include <unistd.h>
+
+#include "launcher/cli/drafts.h"
+#include "launcher/cli/print.h"
+#include "launcher/draft/terms.h"
+
+static const struct flag flags[] = {
+	{ "digest", 0, "DIGEST", "only if the changes are those that \"diff --digest\" saw" },
+	{ "within", 0, "PATH",
+	  "only if all changes are in this part of the workspace; repeatable" },
+	{ "existing-only", 0, NULL, "only if all changes are edits of existing files" },
+	{ "allow-links", 0, NULL, "accept links that lead out of the workspace" },
+	{ "allow-new", 0, NULL, "accept new paths in directories that changed during the run" },
+	{ "json", 0, NULL, "print what was applied as JSON" },
+	{ 0 },
+};
+
+static void print_result(const struct draft *draft, const struct changes *changes, bool as_json)
+{
+	struct draft_summary summary = changes_count(changes);
+
+	if (as_json) {
+		print_json(drafts_json(draft, changes));
+		return;
+	}
+	drafts_print_left_out(changes);
+	if (isatty(STDERR_FILENO))
+		print_notice("applied draft %s to %s: %zu added, %zu modified, %zu deleted",
+			     draft->name, draft->workspace_path, summary.added, summary.modified,
+			     summary.deleted);
+	if (changes->ledger.upper.holds_commits)
+		print_notice("draft %s is kept, as it holds commits: get them with \"pinwrap run "
+			     "--draft %s git format-patch --stdout BASE\", then discard it",
+			     draft->name, draft->name);
+}
+
+static int run(const struct arguments *arguments, struct error *error)
+{
+	AUTO(draft) struct draft *draft = NULL;
+	AUTO(changes) struct changes changes = { 0 };
+	AUTO(strings) struct strings within = { 0 };
+	AUTO(strings) struct strings notices = { 0 };
+	const struct terms terms = {
+		.digest = arguments_value(arguments, "digest"),
+		.within = &within,
+		.existing_only = arguments_have(arguments, "existing-only"),
+		.allow_links = arguments_have(arguments, "allow-links"),
+		.allow_new = arguments_have(arguments, "allow-new"),
+	};
+
+	arguments_values(arguments, "within", &within);
+	drafts_recover();
+	if (changes_load(arguments->operands.items[0], &draft, &changes, error) < 0 ||
+	    terms_check(draft, &changes, &terms, error) < 0 ||
+	    apply_changes(draft, &changes, &notices, error) < 0)
+		return -1;
+	drafts_print_notices(&notices);
+	print_result(draft, &changes, arguments_have(arguments, "json"));
+	return 0;
+}
+
+const struct command command_apply = {
+	.name = "apply",
+	.operands = "DRAFT",
+	.summary = "Bring a draft's changes into the real tree",
+	.details =
+		"Applies all of the changes or none, and removes the draft. Refuses if the workspace\n"
+		"has changed a path that the draft changes.\n",
+	.flags = { flags },
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run,
+};

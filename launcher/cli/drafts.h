@@ -1,0 +1,12 @@
+/* What the commands on drafts share. */
+#pragma once
+
+#include "launcher/draft/changes.h"
+#include "launcher/json.h"
+
+/* Mends each apply that was cut short, and says so. */
+void drafts_recover(void);
+void drafts_print_notices(const struct strings *notices);
+void drafts_print_left_out(const struct changes *changes);
+/* An object with the draft's name, workspace, digest, changes and what is left out. */
+json_t *drafts_json(const struct draft *draft, const struct changes *changes);

@@ -1,0 +1,14 @@
+/*
+ * Brings changes into the workspace as a compare-and-swap: all are staged under spare names and
+ * synced, then each is exchanged with the old version, which is checked once more.
+ */
+#pragma once
+
+#include "launcher/draft/changes.h"
+
+/*
+ * Call terms_check() first. Removes the draft unless it holds commits. After -1 the workspace is
+ * as before, or a fault says what is left. After 0, `notices` says what could not be tidied up.
+ */
+int apply_changes(struct draft *draft, const struct changes *changes, struct strings *notices,
+		  struct error *error);

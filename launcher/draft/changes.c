@@ -1,0 +1,244 @@
+#include "launcher/draft/changes.h"
+
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/draft/conflict.h"
+#include "launcher/draft/journal.h"
+#include "launcher/draft/record.h"
+
+enum {
+	MOST_GIB = 16
+};
+
+static void leave_out(struct changes *changes, const char *path, const char *reason)
+{
+	VEC_PUSH(&changes->left_out, (struct omission){ path, reason });
+}
+
+static int hash_after(const struct draft *draft, const char *path, struct node *after,
+		      struct error *error)
+{
+	if (node_hash(draft->upper, path, after) < 0)
+		return error_errno(error, ERROR_IO, "can't read %s/%s", draft->upper_path, path);
+	return 0;
+}
+
+/* Whether a deleted directory has a .git of the workspace's below it. `*next` only moves on. */
+static bool holds_repository(const struct ledger *ledger, const struct ledger_entry *entry,
+			     const struct ledger_entry **next)
+{
+	const struct ledger_entry *end = ledger->entries.items + ledger->entries.count;
+
+	if (entry->baseline.type != NODE_DIRECTORY || entry->after.type != NODE_ABSENT)
+		return false;
+	if (*next < entry)
+		*next = entry;
+	while (*next < end &&
+	       !(upper_is_git(path_name((*next)->path)) && (*next)->baseline.type != NODE_ABSENT))
+		(*next)++;
+	return *next < end && path_within((*next)->path, entry->path);
+}
+
+static int collect_entry(const struct draft *draft, struct changes *changes,
+			 struct ledger_entry *entry, struct error *error)
+{
+	struct node plain = entry->after;
+
+	plain.mode &= plain.type == NODE_FILE ? ACCESSPERMS : ALLPERMS;
+	if (node_alike(&entry->baseline, &entry->after) || node_alike(&entry->baseline, &plain)) {
+		if (hash_after(draft, entry->path, &entry->after, error) < 0)
+			return -1;
+		plain.hash = entry->after.hash;
+	}
+	if (node_same(&entry->baseline, &entry->after))
+		return 0;
+	if (plain.mode != entry->after.mode)
+		leave_out(changes, entry->path, "its setuid, setgid and sticky bits");
+	if (!node_same(&entry->baseline, &plain))
+		VEC_PUSH(&changes->list, (struct change){ entry->path, entry, entry->baseline,
+							  plain, CONFLICT_NONE });
+	return 0;
+}
+
+int changes_collect(const struct draft *draft, struct changes *changes, struct error *error)
+{
+	if (ledger_settle(draft, &changes->ledger, error) < 0)
+		return -1;
+
+	const struct ledger_entry *repository = changes->ledger.entries.items;
+	const char *special = NULL;
+
+	VEC_EACH (entry, &changes->ledger.entries) {
+		if (special && path_within(entry->path, special))
+			continue;
+		if (upper_is_git(path_name(entry->path))) {
+			if (entry->baseline.type != NODE_ABSENT || entry->after.type != NODE_ABSENT)
+				leave_out(changes, entry->path, "git's own files");
+		} else if (entry->after.type == NODE_SPECIAL) {
+			leave_out(changes, entry->path, "a special file");
+			special = entry->path;
+		} else if (holds_repository(&changes->ledger, entry, &repository)) {
+			leave_out(changes, entry->path, "its removal, since a .git is below it");
+		} else if (collect_entry(draft, changes, entry, error) < 0) {
+			return -1;
+		}
+	}
+	return 0;
+}
+
+/* Reads both sides, and drops each change that the workspace has by now. */
+static int compare(const struct draft *draft, struct changes *changes, struct error *error)
+{
+	size_t kept = 0;
+
+	VEC_EACH (change, &changes->list) {
+		if (hash_after(draft, change->path, &change->after, error) < 0)
+			return -1;
+		if (node_read(draft->workspace, change->path, &change->before) < 0)
+			change->conflict = CONFLICT_UNREADABLE;
+		if (change->conflict || !node_same(&change->before, &change->after))
+			changes->list.items[kept++] = *change;
+	}
+	changes->list.count = kept;
+	VEC_EACH (change, &changes->list)
+		if (!change->conflict)
+			change->conflict = conflict_find(draft->workspace, changes, change);
+	return 0;
+}
+
+static const char *find_excess(const struct changes *changes)
+{
+	unsigned long long left = (unsigned long long)MOST_GIB << 30;
+
+	VEC_EACH (change, &changes->list) {
+		if (change->after.size > left)
+			return change->path;
+		left -= change->after.size;
+	}
+	return NULL;
+}
+
+/* A sparse file costs the command nothing to make, and would take hours to hash. */
+static int check_limits(const struct draft *draft, const struct changes *changes,
+			struct error *error)
+{
+	const char *too_long = changes->ledger.upper.too_long;
+	const char *excess = find_excess(changes);
+
+	if (too_long)
+		error_set(error, ERROR_LIMIT_EXCEEDED,
+			  "draft %s has paths of more than %d bytes, below %.60s...", draft->name,
+			  DRAFT_LONGEST_PATH, too_long);
+	else if (excess)
+		error_set(error, ERROR_LIMIT_EXCEEDED,
+			  "the changed files of draft %s pass %d GiB with %s", draft->name,
+			  MOST_GIB, excess);
+	else
+		return 0;
+	error_path(error, too_long ? too_long : excess);
+	return error_hint(error, "remove that in \"pinwrap run --draft %s\", or discard the draft",
+			  draft->name);
+}
+
+int changes_load(const char *name, struct draft **draft, struct changes *changes,
+		 struct error *error)
+{
+	*draft = store_name(name, error);
+
+	int found = *draft ? store_lock(*draft, false, error) : -1;
+
+	if (found > 0)
+		found = store_read_record(*draft, error);
+	if (found <= 0)
+		return found < 0 ? -1 : store_missing(*draft, error);
+	if (journal_check_none(*draft, error) < 0 || store_open_layers(*draft, error) < 0 ||
+	    changes_collect(*draft, changes, error) < 0 || check_limits(*draft, changes, error) < 0)
+		return -1;
+	return compare(*draft, changes, error);
+}
+
+int changes_adopt(const struct draft *draft, struct error *error)
+{
+	AUTO(changes) struct changes changes = { 0 };
+
+	if (changes_collect(draft, &changes, error) < 0)
+		return -1;
+	VEC_EACH (change, &changes.list) {
+		if (hash_after(draft, change->path, &change->after, error) < 0)
+			return -1;
+		change->entry->baseline = change->after;
+		change->entry->unsure = false;
+	}
+	return ledger_save(draft, &changes.ledger, error);
+}
+
+void changes_cleanup(struct changes *changes)
+{
+	free(changes->list.items);
+	free(changes->left_out.items);
+	ledger_cleanup(&changes->ledger);
+}
+
+static int compare_to_change(const void *path, const void *change)
+{
+	return path_compare(path, ((const struct change *)change)->path);
+}
+
+const struct change *changes_find(const struct changes *changes, const char *path)
+{
+	return changes->list.count == 0 ? NULL
+					: bsearch(path, changes->list.items, changes->list.count,
+						  sizeof(struct change), compare_to_change);
+}
+
+char changes_status(const struct change *change)
+{
+	if (change->before.type == change->after.type)
+		return 'M';
+	if (change->before.type == NODE_ABSENT)
+		return 'A';
+	return change->after.type == NODE_ABSENT ? 'D' : 'T';
+}
+
+bool changes_stands_alone(const struct changes *changes, const struct change *change)
+{
+	const struct change *next = change + 1;
+
+	return !strchr("AD", changes_status(change)) ||
+	       next == changes->list.items + changes->list.count ||
+	       !path_within(next->path, change->path);
+}
+
+struct draft_summary changes_count(const struct changes *changes)
+{
+	struct draft_summary summary = { 0 };
+
+	VEC_EACH (change, &changes->list) {
+		char status = changes_status(change);
+
+		if (!changes_stands_alone(changes, change))
+			continue;
+		summary.added += status == 'A';
+		summary.deleted += status == 'D';
+		summary.modified += status == 'M' || status == 'T';
+	}
+	return summary;
+}
+
+char *changes_digest(const struct changes *changes)
+{
+	AUTO(buffer) struct buffer content = { 0 };
+
+	record_add(&content, "pinwrap-changes 1 ");
+	VEC_EACH (change, &changes->list) {
+		node_format(&change->before, &content);
+		node_format(&change->after, &content);
+		record_add(&content, "%s", change->path);
+	}
+
+	struct hash hash = hash_bytes(content.data, content.length);
+
+	return xasprintf(CHANGES_DIGEST_PREFIX "%s", hash_hex(&hash).text);
+}

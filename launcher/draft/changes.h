@@ -1,0 +1,55 @@
+/* What a draft would change. One list feeds the patch, the digest and apply, so they agree. */
+#pragma once
+
+#include "launcher/draft/ledger.h"
+
+#define CHANGES_DIGEST_PREFIX "draft-sha256:"
+
+enum conflict {
+	CONFLICT_NONE,
+	CONFLICT_CHANGED,
+	CONFLICT_UNSURE,
+	CONFLICT_MAYBE_REMOVED,
+	CONFLICT_UNREADABLE,
+	CONFLICT_NO_PARENT,
+	CONFLICT_NOT_EMPTY,
+};
+
+struct change {
+	const char *path;
+	struct ledger_entry *entry;
+	struct node before; /* in the workspace: from changes_load(), as it is now */
+	struct node after;
+	enum conflict conflict;
+};
+
+struct omission {
+	const char *path;
+	const char *reason;
+};
+
+/* Empty when zeroed. */
+struct changes {
+	VEC(struct change)
+		list; /* by path_compare(); all that is below a directory is listed too */
+	VEC(struct omission) left_out;
+	struct ledger ledger; /* owns the paths */
+};
+
+/* Locks a draft that exists, and gives its changes against the workspace as it is now. */
+int changes_load(const char *name, struct draft **draft, struct changes *changes,
+		 struct error *error);
+/* The changes against the baselines, with only the hashes that it took to find them. */
+int changes_collect(const struct draft *draft, struct changes *changes, struct error *error);
+/* Makes what the draft has the baseline, for a draft that was applied and is kept. */
+int changes_adopt(const struct draft *draft, struct error *error);
+void changes_cleanup(struct changes *changes);
+
+const struct change *changes_find(const struct changes *changes, const char *path);
+/* 'A', 'D', 'M' or 'T', as in git. */
+char changes_status(const struct change *change);
+/* False for a directory that comes or goes with what is below it. */
+bool changes_stands_alone(const struct changes *changes, const struct change *change);
+struct draft_summary changes_count(const struct changes *changes);
+/* The caller frees it. */
+char *changes_digest(const struct changes *changes);

@@ -1,0 +1,15 @@
+/* Whether the workspace still is what a change was made against. */
+#pragma once
+
+#include "launcher/draft/changes.h"
+
+/* `change->before` is what the workspace has now. */
+enum conflict conflict_find(int workspace, const struct changes *changes,
+			    const struct change *change);
+/* The same question for an old version that lies at `path` below `root`, read afresh. */
+enum conflict conflict_recheck(int root, const char *path, const struct changes *changes,
+			       const struct change *change);
+/* The rest of a sentence that starts with the path. */
+const char *conflict_text(enum conflict conflict);
+/* Whether the workspace's file may be one that the command was never shown. */
+bool conflict_is_unseen(const struct change *change);

@@ -1,0 +1,213 @@
+#include "launcher/draft/git.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "launcher/draft/conflict.h"
+#include "launcher/tree/scratch.h"
+
+enum {
+	LONGEST_COMPLAINT = 4096
+};
+
+struct repository {
+	char *program;
+	struct scratch scratch;
+};
+
+static void repository_cleanup(struct repository *repository)
+{
+	free(repository->program);
+	scratch_cleanup(&repository->scratch);
+}
+
+static bool is_outside(const char *path, const char *workspace_path)
+{
+	AUTO(string) char *clean = path_clean(path);
+	AUTO(string) char *real = path[0] == '/' ? realpath(path, NULL) : NULL;
+
+	return real && !path_within(real, workspace_path) && !path_within(clean, workspace_path);
+}
+
+char *git_safe_path(const char *workspace_path)
+{
+	AUTO(strings) struct strings entries = { 0 };
+	AUTO(strings) struct strings safe = { 0 };
+	const char *path = getenv("PATH");
+
+	strings_split(&entries, path ? path : "/usr/bin:/bin", ":");
+	VEC_EACH (entry, &entries)
+		if (is_outside(*entry, workspace_path))
+			strings_add(&safe, *entry);
+	/* An empty one would mean the current directory. */
+	return safe.count > 0 ? strings_join(&safe, ":") : xstrdup("/dev/null");
+}
+
+static char *find_git(const char *workspace_path, struct error *error)
+{
+	AUTO(string) char *path = git_safe_path(workspace_path);
+	AUTO(strings) struct strings entries = { 0 };
+
+	strings_split(&entries, path, ":");
+	VEC_EACH (entry, &entries) {
+		AUTO(string) char *program = path_join(*entry, "git");
+
+		if (access(program, X_OK) == 0 && is_outside(program, workspace_path))
+			return STEAL(program);
+	}
+	error_set(error, ERROR_IO, "a patch needs git, and none is on PATH outside the workspace");
+	error_hint(error, "install git; --name-status, --json and --digest work without it");
+	return NULL;
+}
+
+char *git_quote(const char *path)
+{
+	static const char named[] = "\a\b\t\n\v\f\r\"\\";
+	AUTO(buffer) struct buffer quoted = { 0 };
+
+	for (const char *next = path; *next; next++) {
+		unsigned char byte = (unsigned char)*next;
+		const char *known = strchr(named, byte);
+
+		if (known)
+			buffer_printf(&quoted, "\\%c", "abtnvfr\"\\"[known - named]);
+		else if (byte < ' ' || byte > '~')
+			buffer_printf(&quoted, "\\%03o", byte);
+		else
+			buffer_append(&quoted, next, 1);
+	}
+	return quoted.length == strlen(path) ? xstrdup(path) : xasprintf("\"%s\"", quoted.data);
+}
+
+static int write_blob(int root, const char *path, const struct node *node, int stream)
+{
+	AUTO(string) char *quoted = git_quote(path);
+	const char *quote = quoted[0] == '"' ? "" : "\"";
+	const char *mode = node->type == NODE_LINK ? "120000"
+			   : node->mode & S_IXUSR  ? "100755"
+						   : "100644";
+
+	if (dprintf(stream, "M %s inline %s%s%s\ndata %llu\n", mode, quote, quoted, quote,
+		    node->size) < 0 ||
+	    node_copy(root, path, node, stream) < 0)
+		return -1;
+	return fd_write_all(stream, "\n", 1);
+}
+
+/* A commit for git-fast-import(1), of the very bytes whose hashes the digest covers. */
+static int write_side(const struct draft *draft, const struct changes *changes, bool after,
+		      int stream, struct error *error)
+{
+	if (dprintf(stream, "commit refs/%s\ncommitter <> 0 +0000\ndata 0\n",
+		    after ? "after" : "before") < 0)
+		return error_errno(error, ERROR_IO, "can't write the files to compare");
+	VEC_EACH (change, &changes->list) {
+		const struct node *node = after ? &change->after : &change->before;
+
+		if (!node_has_content(node) || conflict_is_unseen(change) ||
+		    write_blob(after ? draft->upper : draft->workspace, change->path, node,
+			       stream) == 0)
+			continue;
+		if (errno == ESTALE)
+			error_set(error, ERROR_SOURCE_CHANGED, "%s changed while it was read",
+				  change->path);
+		else
+			error_errno(error, ERROR_IO, "can't copy %s to compare it", change->path);
+		return error_path(error, change->path);
+	}
+	return 0;
+}
+
+static int write_file(int directory, const char *name, const char *text)
+{
+	AUTO(fd) int file = fd_create(directory, name, O_WRONLY, 0600);
+
+	return file < 0 ? -1 : fd_write_all(file, text, strlen(text));
+}
+
+/* Returns a file in the new repository, for the stream. */
+static int make_repository(int scratch)
+{
+	static const char config[] = "[core]\nbare = true\nfsync = none\ncompression = 1\n"
+				     "[pack]\ndepth = 0\n[fastimport]\nunpackLimit = 0\n";
+	/* The strongest source of attributes, for a git that would read them from the trees. */
+	static const char attributes[] = "* !diff !text !eol !filter !working-tree-encoding\n";
+
+	if (mkdirat(scratch, "objects", 0700) < 0 || mkdirat(scratch, "refs", 0700) < 0 ||
+	    mkdirat(scratch, "info", 0700) < 0 ||
+	    write_file(scratch, "HEAD", "ref: refs/heads/none\n") < 0 ||
+	    write_file(scratch, "config", config) < 0 ||
+	    write_file(scratch, "info/attributes", attributes) < 0)
+		return -1;
+	return fd_create(scratch, "stream", O_RDWR, 0600);
+}
+
+static int run_git(const struct repository *repository, const char *const *words, int in, int out,
+		   struct error *error)
+{
+	static char *const environment[] = { "GIT_DIR=.", "GIT_CONFIG_NOSYSTEM=1",
+					     "GIT_ATTR_NOSYSTEM=1", "PATH=/usr/bin:/bin", NULL };
+	const char *program = repository->program;
+	AUTO(strings) struct strings argv = { 0 };
+	AUTO(buffer) struct buffer complaint = { 0 };
+	AUTO(fd) int errors = fd_from_bytes("", 0);
+
+	strings_split(&argv, "git -C", " ");
+	strings_add(&argv, repository->scratch.path);
+	for (; *words; words++)
+		strings_add(&argv, *words);
+
+	pid_t pid = process_spawn(&(struct process){ .program = program,
+						     .argv = argv.items,
+						     .environment = environment,
+						     .streams = { in, out, errors } });
+
+	if (pid < 0)
+		return error_errno(error, ERROR_IO, "can't start %s", program);
+	if (process_wait(pid) == 0)
+		return 0;
+	lseek(errors, 0, SEEK_SET);
+	fd_read_all(errors, LONGEST_COMPLAINT, &complaint);
+
+	const char *text = complaint.data ? complaint.data : "";
+
+	return error_set(error, ERROR_IO, "%s %s failed: %.*s", program, argv.items[3],
+			 (int)strcspn(text, "\n"), text);
+}
+
+static int import_sides(const struct draft *draft, const struct changes *changes,
+			const struct repository *repository, struct error *error)
+{
+	static const char *const words[] = { "fast-import", "--quiet", "--depth=0", NULL };
+	AUTO(fd) int stream = make_repository(repository->scratch.fd);
+
+	if (stream < 0)
+		return error_errno(error, ERROR_IO, "can't write in %s", repository->scratch.path);
+	if (write_side(draft, changes, false, stream, error) < 0 ||
+	    write_side(draft, changes, true, stream, error) < 0)
+		return -1;
+	lseek(stream, 0, SEEK_SET);
+	return run_git(repository, words, stream, -1, error);
+}
+
+int git_compare(const struct draft *draft, const struct changes *changes,
+		const char *const *options, int out, struct error *error)
+{
+	AUTO(repository)
+	struct repository repository = { .program = find_git(draft->workspace_path, error) };
+	AUTO(strings) struct strings words = { 0 };
+
+	if (!repository.program || scratch_create(&repository.scratch, error) < 0 ||
+	    import_sides(draft, changes, &repository, error) < 0)
+		return -1;
+	strings_split(&words, "diff-tree -r --no-renames --no-ext-diff --no-textconv", " ");
+	for (; *options; options++)
+		strings_add(&words, *options);
+	strings_split(&words, "refs/before refs/after --", " ");
+	return run_git(&repository, (const char *const *)words.items, -1, out, error);
+}

@@ -1,0 +1,15 @@
+/*
+ * Lets git compare the two sides of the changes, in a bare repository made for the purpose, with
+ * no environment, configuration or attribute of the user, the workspace or the draft.
+ */
+#pragma once
+
+#include "launcher/draft/changes.h"
+
+/* The absolute entries of $PATH that lie outside the workspace, as a $PATH. The caller frees it. */
+char *git_safe_path(const char *workspace_path);
+/* Runs "git diff-tree" with `options`, which end in NULL, and appends its output to `out`. */
+int git_compare(const struct draft *draft, const struct changes *changes,
+		const char *const *options, int out, struct error *error);
+/* A path as git spells it: in quotes if it has unusual bytes. The caller frees it. */
+char *git_quote(const char *path);

@@ -1,0 +1,54 @@
+/* What an apply is about to do, stored so that a later process can undo or finish it. */
+#pragma once
+
+#include "launcher/draft/node.h"
+#include "launcher/draft/store.h"
+
+enum journal_phase {
+	JOURNAL_STAGING,  /* spares are being made; no path of the user's has changed */
+	JOURNAL_SWAPPING, /* any of the swaps may have happened */
+	JOURNAL_APPLIED,  /* all have, and the spares hold old versions */
+};
+
+/* Puts a whole file or tree in place, or takes one away, by way of a spare name beside it. */
+struct swap {
+	char *path;
+	bool has_old;
+	bool has_new;
+	/* Of the new version, once it is staged. */
+	unsigned long long inode;
+	struct hash_hex stamp;
+};
+
+/* A directory that ends with another mode, or that must be opened up for a while. */
+struct mode_step {
+	char *path;
+	bool is_new;
+	mode_t before;
+	mode_t after;
+};
+
+/* Empty when zeroed. */
+struct journal {
+	enum journal_phase phase;
+	unsigned long long token; /* makes the spares' names unique */
+	bool keeps_draft;
+	char *workspace_path;
+	VEC(struct swap) swaps;
+	VEC(struct mode_step) modes; /* a directory before those below it */
+};
+
+/* The name of a swap's spare, in the directory of its path. The caller frees it. */
+char *journal_spare(const struct journal *journal, const struct swap *swap);
+void journal_format(const struct journal *journal, struct buffer *content);
+bool journal_parse(const struct buffer *content, struct journal *journal);
+void journal_cleanup(struct journal *journal);
+
+/* Journals lie in a directory of their own, so that one look finds all unfinished work. */
+void journal_names(struct strings *names);
+int journal_save(const struct draft *draft, const struct journal *journal, struct error *error);
+/* Returns 1, or 0 if the draft has none. */
+int journal_load(const struct draft *draft, struct journal *journal, struct error *error);
+int journal_remove(const struct draft *draft, struct error *error);
+/* Refuses a draft that has a journal. */
+int journal_check_none(const struct draft *draft, struct error *error);

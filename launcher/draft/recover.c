@@ -1,0 +1,183 @@
+#include "launcher/draft/recover.h"
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/draft/changes.h"
+#include "launcher/draft/step.h"
+#include "launcher/tree/remove.h"
+
+/* Where someone else has set a mode or moved the directory meanwhile, that stands. */
+static int set_mode(int workspace, const struct mode_step *step, mode_t mode, struct error *error)
+{
+	if (step_set_mode(workspace, step, mode) < 0 && !step_was_overtaken())
+		return step_fault("set the mode of", step->path, error);
+	return 0;
+}
+
+static int open_directories(int workspace, const struct journal *journal, struct error *error)
+{
+	bool applied = journal->phase == JOURNAL_APPLIED;
+
+	VEC_EACH (step, &journal->modes)
+		if ((applied || !step->is_new) &&
+		    set_mode(workspace, step, (applied ? step->after : step->before) | S_IRWXU,
+			     error) < 0)
+			return -1;
+	return 0;
+}
+
+static int close_directories(int workspace, const struct journal *journal, struct error *error)
+{
+	bool applied = journal->phase == JOURNAL_APPLIED;
+
+	for (size_t i = journal->modes.count; i-- > 0;) {
+		const struct mode_step *step = &journal->modes.items[i];
+
+		if ((applied || !step->is_new) &&
+		    set_mode(workspace, step, applied ? step->after : step->before, error) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int report_stuck(const struct journal *journal, const struct swap *swap, struct error *error)
+{
+	int number = errno;
+	AUTO(string) char *path = path_join(journal->workspace_path, swap->path);
+	AUTO(string) char *parent = path_parent(path);
+	AUTO(string) char *spare = journal_spare(journal, swap);
+	AUTO(string)
+	char *kept =
+		swap->has_old
+			? xasprintf("both versions are kept, one of them as %s/%s", parent, spare)
+			: xstrdup("it is kept");
+
+	errno = number;
+	if (step_was_overtaken())
+		error_set(error, ERROR_DRAFT_CONFLICT,
+			  "can't roll back %s, as it or its directory has changed since; %s", path,
+			  kept);
+	else
+		error_errno(error, ERROR_IO, "can't roll back %s (%s)", path, kept);
+	return error_path(error, path);
+}
+
+static int end_swap(int workspace, const struct journal *journal, const struct swap *swap,
+		    struct error *error)
+{
+	AUTO(fd) int parent = step_open_parent(workspace, swap->path);
+	AUTO(string) char *spare = journal_spare(journal, swap);
+
+	if (journal->phase == JOURNAL_SWAPPING &&
+	    (parent < 0 || step_unswap(parent, journal, swap) < 0))
+		return report_stuck(journal, swap, error);
+	if (parent < 0)
+		return step_was_overtaken() ? 0 : step_fault("reach", swap->path, error);
+	return tree_remove(parent, spare, error);
+}
+
+static int end_in_workspace(const struct journal *journal, struct error *error)
+{
+	AUTO(fd) int workspace = fd_open(AT_FDCWD, journal->workspace_path, O_PATH | O_DIRECTORY);
+	int result = 0;
+
+	if (workspace < 0)
+		return error_errno(error, ERROR_IO, "can't open %s", journal->workspace_path);
+	if (open_directories(workspace, journal, error) < 0)
+		return -1;
+	VEC_EACH (swap, &journal->swaps)
+		result |= end_swap(workspace, journal, swap, error);
+	result |= step_sync_all(workspace, journal, error);
+	return result | close_directories(workspace, journal, error);
+}
+
+static int end_draft(struct draft *draft, const struct journal *journal, struct error *error)
+{
+	if (journal->phase != JOURNAL_APPLIED || draft->directory < 0)
+		return 0;
+	if (!journal->keeps_draft)
+		return store_remove(draft, error);
+	if (!draft->workspace_path)
+		draft->workspace_path = xstrdup(journal->workspace_path);
+	if (draft->upper < 0 && store_open_layers(draft, error) < 0)
+		return -1;
+	return changes_adopt(draft, error);
+}
+
+int recover_draft(struct draft *draft, enum recovery *direction, struct error *error)
+{
+	AUTO(journal) struct journal journal = { 0 };
+	int found = journal_load(draft, &journal, error);
+
+	*direction = RECOVERY_NONE;
+	if (found <= 0)
+		return found;
+	*direction = journal.phase == JOURNAL_APPLIED ? RECOVERY_FORWARD : RECOVERY_BACK;
+	if (end_in_workspace(&journal, error) < 0 || end_draft(draft, &journal, error) < 0)
+		return -1;
+	return journal_remove(draft, error);
+}
+
+void recover_explain(const char *headline, const struct error *error, struct strings *notices)
+{
+	strings_add(notices, headline);
+	VEC_EACH (fault, &error->faults)
+		strings_take(notices,
+			     xasprintf("%s [%s]", fault->message, error_code_name(fault->code)));
+}
+
+static void recover_named(const char *name, struct strings *notices)
+{
+	AUTO(error) struct error error = { 0 };
+	AUTO(draft) struct draft *draft = store_name(name, &error);
+	enum recovery direction;
+
+	/* If it is locked, its apply is still at work. */
+	if (!draft || store_lock(draft, false, &error) < 0)
+		return;
+	if (recover_draft(draft, &direction, &error) < 0) {
+		AUTO(string)
+		char *headline = xasprintf(
+			"an interrupted apply of draft %s can't be %s; mend this, or give it up with "
+			"\"pinwrap discard %s\":",
+			name, direction == RECOVERY_BACK ? "rolled back" : "finished", name);
+
+		recover_explain(headline, &error, notices);
+	} else if (direction != RECOVERY_NONE) {
+		strings_take(notices,
+			     xasprintf("an interrupted apply of draft %s was %s", name,
+				       direction == RECOVERY_BACK
+					       ? "rolled back: the workspace is as before"
+					       : "finished: the workspace has all of its changes"));
+	}
+}
+
+void draft_recover(struct strings *notices)
+{
+	AUTO(strings) struct strings names = { 0 };
+
+	journal_names(&names);
+	VEC_EACH (name, &names)
+		recover_named(*name, notices);
+}
+
+int draft_discard(const char *name, struct strings *notices, struct error *error)
+{
+	AUTO(draft) struct draft *draft = store_name(name, error);
+	AUTO(error) struct error unfinished = { 0 };
+	int found = draft ? store_lock(draft, false, error) : -1;
+
+	if (found < 0)
+		return -1;
+	if (journal_check_none(draft, &unfinished) < 0) {
+		if (journal_remove(draft, error) < 0)
+			return -1;
+		strings_take(notices,
+			     xasprintf("gave up the unfinished apply of draft %s; the files "
+				       "named above stay as they are",
+				       name));
+	} else if (found == 0) {
+		return store_missing(draft, error);
+	}
+	return found ? store_remove(draft, error) : 0;
+}

@@ -1,0 +1,259 @@
+#include "launcher/draft/store.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/user.h"
+#include "launcher/draft/record.h"
+#include "launcher/draft/running.h"
+#include "launcher/draft/survey.h"
+#include "launcher/tree/remove.h"
+
+static const char trash_prefix[] = ".trash-";
+
+struct draft *store_name(const char *name, struct error *error)
+{
+	if (user_check_name(name, "draft", ERROR_USAGE, error) < 0)
+		return NULL;
+
+	AUTO(string) char *state = user_state_directory();
+
+	if (!state) {
+		error_set(error, ERROR_IO, "there is no home directory to keep drafts in");
+		error_hint(error, "set XDG_STATE_HOME to a directory of your own");
+		return NULL;
+	}
+
+	struct draft *draft = xcalloc(1, sizeof(*draft));
+
+	draft->name = xstrdup(name);
+	draft->path = xasprintf("%s/drafts/%s", state, name);
+	draft->upper_path = path_join(draft->path, "upper");
+	draft->work_path = path_join(draft->path, "work");
+	draft->shelf = draft->directory = draft->workspace = draft->upper = -1;
+	return draft;
+}
+
+void draft_close(struct draft *draft)
+{
+	AUTO(error) struct error ignored = { 0 };
+
+	if (draft->unused)
+		store_remove(draft, &ignored);
+	if (draft->survey)
+		survey_free(draft->survey);
+	fd_cleanup(&draft->upper);
+	fd_cleanup(&draft->workspace);
+	fd_cleanup(&draft->directory);
+	fd_cleanup(&draft->shelf);
+	free(draft->name);
+	free(draft->path);
+	free(draft->workspace_path);
+	free(draft->upper_path);
+	free(draft->work_path);
+	free(draft);
+}
+
+int store_find(struct draft *draft, struct error *error)
+{
+	if (draft->shelf < 0)
+		draft->shelf = user_state_find("drafts");
+	if (draft->shelf < 0)
+		return 0;
+	draft->directory = fd_open(draft->shelf, draft->name, O_RDONLY | O_DIRECTORY);
+	if (draft->directory >= 0 || errno == ENOENT)
+		return draft->directory >= 0;
+	error_errno(error, ERROR_IO, "can't open %s", draft->path);
+	return error_path(error, draft->path);
+}
+
+static int refuse_busy(const struct draft *draft, struct error *error)
+{
+	error_set(error, ERROR_DRAFT_BUSY, "draft %s is in use", draft->name);
+	return error_hint(error, "wait for the command that uses it, or end that command");
+}
+
+static bool is_on_shelf(const struct draft *draft)
+{
+	struct stat held;
+	struct stat named;
+
+	return fstat(draft->directory, &held) == 0 &&
+	       fstatat(draft->shelf, draft->name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       fd_same_file(&held, &named);
+}
+
+int store_lock(struct draft *draft, bool make, struct error *error)
+{
+	if (make) {
+		draft->shelf = user_state_open("drafts", error);
+		if (draft->shelf < 0)
+			return -1;
+		if (mkdirat(draft->shelf, draft->name, 0700) < 0 && errno != EEXIST)
+			return error_errno(error, ERROR_IO, "can't make %s", draft->path);
+	}
+
+	int found = store_find(draft, error);
+
+	if (found <= 0)
+		return found == 0 && make ? refuse_busy(draft, error) : found;
+	if (flock(draft->directory, LOCK_EX | LOCK_NB) < 0)
+		return errno == EWOULDBLOCK
+			       ? refuse_busy(draft, error)
+			       : error_errno(error, ERROR_IO, "can't lock %s", draft->path);
+	/* The last holder may have removed it, or have died and left its sandbox behind. */
+	if (!is_on_shelf(draft) || running_lingers(draft, true))
+		return refuse_busy(draft, error);
+	return 1;
+}
+
+void store_unlock(const struct draft *draft)
+{
+	flock(draft->directory, LOCK_UN);
+}
+
+bool store_is_busy(const struct draft *draft)
+{
+	if (flock(draft->directory, LOCK_SH | LOCK_NB) < 0)
+		return true;
+	store_unlock(draft);
+	return running_lingers(draft, false);
+}
+
+int store_missing(const struct draft *draft, struct error *error)
+{
+	AUTO(strings) struct strings names = { 0 };
+	struct suggestion suggestion = { .word = draft->name };
+
+	if (draft->shelf >= 0 && fd_list(draft->shelf, &names) == 0)
+		VEC_EACH (name, &names)
+			if (strcmp(*name, draft->name) != 0)
+				text_suggest(&suggestion, *name);
+	error_set(error, ERROR_DRAFT_REFUSED, "there is no draft named %s", draft->name);
+	if (suggestion.best)
+		error_hint(error, "did you mean \"%s\"?", suggestion.best);
+	return error_hint(error, "\"pinwrap list\" shows the drafts");
+}
+
+int store_damaged(const struct draft *draft, const char *file, struct error *error)
+{
+	error_set(error, ERROR_DRAFT_REFUSED, "the %s file of draft %s is damaged", file,
+		  draft->name);
+	error_path(error, draft->path);
+	return error_hint(error, "its changed files are in %s; \"pinwrap discard %s\" drops them",
+			  draft->upper_path, draft->name);
+}
+
+int store_read_record(struct draft *draft, struct error *error)
+{
+	AUTO(buffer) struct buffer content = { 0 };
+	int found = store_read(draft, "record", &content, error);
+	unsigned long long format;
+
+	if (found <= 0)
+		return found;
+
+	const char *text = record_next(&content, NULL);
+
+	if (!text || !record_take_word(&text, "pinwrap-draft") ||
+	    !record_take_number(&text, 10, &format))
+		return store_damaged(draft, "record", error);
+	if (format > DRAFT_FORMAT) {
+		error_set(error, ERROR_DRAFT_REFUSED,
+			  "draft %s has format %llu, and this pinwrap reads up to %d", draft->name,
+			  format, DRAFT_FORMAT);
+		return error_hint(error, "use the later pinwrap that made it");
+	}
+	if (text[0] != '/')
+		return store_damaged(draft, "record", error);
+	draft->workspace_path = xstrdup(text);
+	return 1;
+}
+
+int store_write_record(const struct draft *draft, struct error *error)
+{
+	AUTO(buffer) struct buffer content = { 0 };
+
+	record_add(&content, "pinwrap-draft %d %s", DRAFT_FORMAT, draft->workspace_path);
+	/* Unmounting the overlay syncs this file system, so a launch need not wait for the disk. */
+	return store_write(draft, draft->directory, "record", &content, false, error);
+}
+
+int store_open_layers(struct draft *draft, struct error *error)
+{
+	draft->upper = fd_open(draft->directory, "upper", O_PATH | O_DIRECTORY);
+	if (draft->upper < 0)
+		return error_errno(error, ERROR_IO, "can't open %s", draft->upper_path);
+	if (draft->workspace < 0)
+		draft->workspace = fd_open(AT_FDCWD, draft->workspace_path, O_PATH | O_DIRECTORY);
+	if (draft->workspace >= 0)
+		return 0;
+	error_errno(error, errno == ELOOP ? ERROR_SOURCE_SYMLINK : ERROR_SOURCE_UNAVAILABLE,
+		    "can't open %s, the workspace of draft %s", draft->workspace_path, draft->name);
+	error_path(error, draft->workspace_path);
+	return error_hint(error, "put it back, or drop the draft with \"pinwrap discard %s\"",
+			  draft->name);
+}
+
+int store_read(const struct draft *draft, const char *file, struct buffer *content,
+	       struct error *error)
+{
+	if (fd_read_file(draft->directory, file, SIZE_MAX, content) == 0)
+		return 1;
+	if (errno == ENOENT)
+		return 0;
+	return error_errno(error, ERROR_IO, "can't read %s/%s", draft->path, file);
+}
+
+int store_write(const struct draft *draft, int directory, const char *file,
+		const struct buffer *content, bool durable, struct error *error)
+{
+	AUTO(fd)
+	int fd = openat(draft->directory, "next", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+
+	if (fd < 0 || fd_write_all(fd, content->data, content->length) < 0 ||
+	    (durable && fsync(fd) < 0) || renameat(draft->directory, "next", directory, file) < 0 ||
+	    (durable && fsync(directory) < 0))
+		return error_errno(error, ERROR_IO, "can't write the state of draft %s in %s",
+				   draft->name, draft->path);
+	return 0;
+}
+
+/* Trash that is locked is still being removed by the process that made it. */
+static void sweep_trash(int shelf)
+{
+	AUTO(strings) struct strings names = { 0 };
+	AUTO(error) struct error ignored = { 0 };
+
+	fd_list(shelf, &names);
+	VEC_EACH (name, &names) {
+		if (!text_starts_with(*name, trash_prefix))
+			continue;
+
+		AUTO(fd) int trash = fd_open(shelf, *name, O_RDONLY | O_DIRECTORY);
+
+		if (trash >= 0 && flock(trash, LOCK_EX | LOCK_NB) == 0)
+			tree_remove(shelf, *name, &ignored);
+	}
+}
+
+int store_remove(struct draft *draft, struct error *error)
+{
+	struct stat status;
+
+	if (fstat(draft->directory, &status) < 0)
+		return error_errno(error, ERROR_IO, "can't remove %s", draft->path);
+
+	AUTO(string) char *trash = xasprintf("%s%ju", trash_prefix, (uintmax_t)status.st_ino);
+
+	sweep_trash(draft->shelf);
+	if (renameat(draft->shelf, draft->name, draft->shelf, trash) < 0)
+		return error_errno(error, ERROR_IO, "can't remove %s", draft->path);
+	return tree_remove(draft->shelf, trash, error);
+}

@@ -1,0 +1,51 @@
+/* A draft's directory in the state directory: its lock, its record and its files. */
+#pragma once
+
+#include "launcher/draft/draft.h"
+
+enum {
+	DRAFT_FORMAT = 1,
+};
+
+struct draft {
+	char *name;
+	char *path; /* of its directory */
+	char *workspace_path;
+	char *upper_path;
+	char *work_path;
+	/* Each is -1 until it is opened. */
+	int shelf;     /* the directory of all drafts */
+	int directory; /* holds the lock */
+	int workspace;
+	int upper;
+	struct survey *survey; /* of the run in progress */
+	bool unused;           /* made by this process, and no command has started in it */
+};
+
+/* Checks the name and works out the paths. The caller closes the result. */
+struct draft *store_name(const char *name, struct error *error);
+/* Opens the draft's directory. Returns 1, or 0 if there is none. */
+int store_find(struct draft *draft, struct error *error);
+/* As store_find(), and takes the lock. With `make`, a missing directory is made. */
+int store_lock(struct draft *draft, bool make, struct error *error);
+void store_unlock(const struct draft *draft);
+bool store_is_busy(const struct draft *draft);
+/* Adds the fault for a draft that does not exist. */
+int store_missing(const struct draft *draft, struct error *error);
+/* Adds the fault for a file of the draft that makes no sense. */
+int store_damaged(const struct draft *draft, const char *file, struct error *error);
+
+/* Sets `workspace_path`. Returns 1, or 0 if the draft has no record yet. */
+int store_read_record(struct draft *draft, struct error *error);
+int store_write_record(const struct draft *draft, struct error *error);
+/* Opens `upper`, and `workspace` unless that is set. */
+int store_open_layers(struct draft *draft, struct error *error);
+
+/* Returns 1, or 0 if the draft has no such file. */
+int store_read(const struct draft *draft, const char *file, struct buffer *content,
+	       struct error *error);
+/* Replaces `file` in `directory` at one stroke. `durable`: it survives a power cut. */
+int store_write(const struct draft *draft, int directory, const char *file,
+		const struct buffer *content, bool durable, struct error *error);
+/* The draft is gone at one stroke; what a crash leaves of its files, the next call removes. */
+int store_remove(struct draft *draft, struct error *error);

@@ -1,0 +1,204 @@
+#include "launcher/draft/terms.h"
+
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "launcher/draft/conflict.h"
+
+enum {
+	MOST_FAULTS = 20,
+	MOST_LINKS = 40, /* as in the kernel */
+};
+
+/* The text of the link that `path` is once the changes are applied, or NULL. */
+static char *link_after(const struct draft *draft, const struct changes *changes, const char *path)
+{
+	const struct change *change = changes_find(changes, path);
+
+	if (change)
+		return change->after.type == NODE_LINK
+			       ? node_link_text(draft->upper, path, &change->after)
+			       : NULL;
+
+	AUTO(fd) int link = fd_open(draft->workspace, path, O_PATH | O_NOFOLLOW);
+
+	return link < 0 ? NULL : fd_read_link(link, "");
+}
+
+static void push_reversed(struct strings *pending, const char *path)
+{
+	AUTO(strings) struct strings names = { 0 };
+
+	strings_split(&names, path, "/");
+	for (size_t i = names.count; i-- > 0;)
+		if (strcmp(names.items[i], ".") != 0)
+			strings_add(pending, names.items[i]);
+}
+
+/* Follows the link through the tree as it will be, by way of other links too. */
+static bool link_leaves(const struct draft *draft, const struct changes *changes, const char *link)
+{
+	AUTO(strings) struct strings pending = { 0 };
+	AUTO(string) char *reached = path_parent(link);
+
+	strings_add(&pending, path_name(link));
+	for (int links = 0; pending.count > 0 && links <= MOST_LINKS;) {
+		AUTO(string) char *name = STEAL(pending.items[pending.count - 1]);
+		AUTO(string) char *next = path_join(reached, name);
+		AUTO(string) char *text = link_after(draft, changes, next);
+
+		pending.count--;
+		if (text ? text[0] == '/' : links == 0 || path_has_dotdot(next))
+			return true;
+		if (text) {
+			push_reversed(&pending, text);
+			links++;
+		} else {
+			free(reached);
+			reached = STEAL(next);
+		}
+	}
+	return false;
+}
+
+static int resolve_within(const struct draft *draft, const struct strings *given,
+			  struct strings *within, struct error *error)
+{
+	VEC_EACH (path, given) {
+		AUTO(string) char *full = path_join(draft->workspace_path, *path);
+		const char *below = path_below(full, draft->workspace_path);
+
+		if (!**path)
+			return error_set(error, ERROR_USAGE, "--within needs a path");
+		if (!below) {
+			error_set(error, ERROR_PATH_OUTSIDE_WORKSPACE,
+				  "--within %s is outside the workspace, %s", *path,
+				  draft->workspace_path);
+			return error_hint(error, "name a path from the top of the workspace");
+		}
+		strings_add(within, below);
+	}
+	return 0;
+}
+
+static bool is_within(const struct change *change, const struct strings *within)
+{
+	bool makes_directory =
+		change->before.type == NODE_ABSENT && change->after.type == NODE_DIRECTORY;
+
+	VEC_EACH (path, within)
+		if (strcmp(*path, ".") == 0 || path_within(change->path, *path) ||
+		    (makes_directory && path_within(*path, change->path)))
+			return true;
+	return within->count == 0;
+}
+
+static bool edits_file(const struct change *change)
+{
+	return change->before.type == NODE_FILE && change->after.type == NODE_FILE;
+}
+
+static int check_change(const struct draft *draft, const struct changes *changes,
+			const struct change *change, const struct terms *terms, struct error *error)
+{
+	const char *path = change->path;
+
+	if (!is_within(change, terms->within))
+		return error_set(error, ERROR_DRAFT_REFUSED,
+				 "the draft changes %s, which --within does not cover", path);
+	if (terms->existing_only && !edits_file(change))
+		return error_set(error, ERROR_DRAFT_REFUSED,
+				 "the draft %s %s, and --existing-only allows only edits of files",
+				 changes_status(change) == 'A'   ? "adds"
+				 : changes_status(change) == 'D' ? "deletes"
+								 : "changes",
+				 path);
+	if (change->conflict && !(change->conflict == CONFLICT_MAYBE_REMOVED && terms->allow_new))
+		return error_set(error, ERROR_DRAFT_CONFLICT, "%s %s", path,
+				 conflict_text(change->conflict));
+	if (change->after.type == NODE_LINK && !terms->allow_links &&
+	    link_leaves(draft, changes, path)) {
+		error_set(error, ERROR_DRAFT_REFUSED, "the link %s leads out of the workspace",
+			  path);
+		return error_hint(error, "if that is as it should be, add --allow-links");
+	}
+	return 0;
+}
+
+static int hint_way_out(const struct draft *draft, const struct change *change, struct error *error)
+{
+	if (error->faults.items[error->faults.count - 1].code != ERROR_DRAFT_CONFLICT)
+		return error_hint(error,
+				  "nothing was applied; undo that in \"pinwrap run --draft %s\"",
+				  draft->name);
+	if (change->conflict == CONFLICT_MAYBE_REMOVED)
+		return error_hint(error, "if you did not remove it, add --allow-new");
+	return error_hint(error,
+			  "nothing was applied; see \"pinwrap diff %s\", and make the two versions "
+			  "the same, or discard the draft",
+			  draft->name);
+}
+
+static int check_changes(const struct draft *draft, const struct changes *changes,
+			 const struct terms *terms, struct error *error)
+{
+	const struct change *last = NULL;
+	size_t faults = 0;
+
+	VEC_EACH (change, &changes->list) {
+		/* What is below a refused directory would say the same again. */
+		if ((last && path_within(change->path, last->path)) ||
+		    check_change(draft, changes, change, terms, error) == 0)
+			continue;
+		error_path(error, change->path);
+		last = change;
+		if (++faults == MOST_FAULTS)
+			break;
+	}
+	return last ? hint_way_out(draft, last, error) : 0;
+}
+
+static bool has_conflict(const struct changes *changes)
+{
+	VEC_EACH (change, &changes->list)
+		if (change->conflict && change->conflict != CONFLICT_MAYBE_REMOVED)
+			return true;
+	return false;
+}
+
+static int check_digest(const struct draft *draft, const struct changes *changes, const char *given,
+			struct error *error)
+{
+	AUTO(string) char *digest = changes_digest(changes);
+	AUTO(strings) struct strings words = { 0 };
+
+	strings_split(&words, given, " \t\r\n");
+	if (words.count != 1 || !text_starts_with(words.items[0], CHANGES_DIGEST_PREFIX)) {
+		error_set(error, ERROR_DIGEST_MISMATCH, "\"%s\" is not the digest of a draft",
+			  given);
+		return error_hint(error, "give what \"pinwrap diff --digest %s\" printed",
+				  draft->name);
+	}
+	/* A conflict changes the digest too, and is the better explanation. */
+	if (strcasecmp(words.items[0], digest) == 0 || has_conflict(changes))
+		return 0;
+	error_set(error, ERROR_DIGEST_MISMATCH,
+		  "the changes of draft %s are not the ones that were reviewed", draft->name);
+	return error_hint(error, "nothing was applied; review it again with \"pinwrap diff %s\"",
+			  draft->name);
+}
+
+int terms_check(const struct draft *draft, const struct changes *changes, const struct terms *terms,
+		struct error *error)
+{
+	AUTO(strings) struct strings within = { 0 };
+	struct terms resolved = *terms;
+
+	resolved.within = &within;
+	if (resolve_within(draft, terms->within, &within, error) < 0 ||
+	    (terms->digest && check_digest(draft, changes, terms->digest, error) < 0))
+		return -1;
+	return check_changes(draft, changes, &resolved, error);
+}

@@ -1,0 +1,18 @@
+/* The checks that come before any write of an apply. */
+#pragma once
+
+#include "launcher/draft/changes.h"
+
+/* All of it is borrowed. */
+struct terms {
+	const char *digest; /* or NULL */
+	/* Empty: anywhere. Each is relative to the workspace, or an absolute path in it. */
+	const struct strings *within;
+	bool existing_only;
+	bool allow_links;
+	bool allow_new;
+};
+
+/* Adds a fault for each change that breaks the terms or is in conflict, up to a screenful. */
+int terms_check(const struct draft *draft, const struct changes *changes, const struct terms *terms,
+		struct error *error);

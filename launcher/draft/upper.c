@@ -1,0 +1,243 @@
+#include "launcher/draft/upper.h"
+
+#include <string.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "launcher/draft/record.h"
+#include "launcher/tree/walk.h"
+
+static const char modes_file[] = "modes";
+
+struct true_mode {
+	const char *path;
+	mode_t mode;
+};
+
+struct modes {
+	struct buffer content;      /* owns the paths */
+	VEC(struct true_mode) list; /* by path_compare() */
+	int log;                    /* the file, once something was added to it */
+};
+
+struct scan {
+	const struct draft *draft;
+	struct upper *upper;
+	struct modes modes;
+	size_t git_depth; /* of the .git that the walk is in, or 0 */
+	bool saw_object;
+	bool saw_reference;
+};
+
+static int compare_modes(const void *one, const void *other)
+{
+	return path_compare(((const struct true_mode *)one)->path,
+			    ((const struct true_mode *)other)->path);
+}
+
+static void modes_cleanup(struct modes *modes)
+{
+	buffer_cleanup(&modes->content);
+	free(modes->list.items);
+	fd_cleanup(&modes->log);
+}
+
+static int modes_load(const struct draft *draft, struct modes *modes, struct error *error)
+{
+	if (store_read(draft, modes_file, &modes->content, error) < 0)
+		return -1;
+	for (const char *record = NULL; (record = record_next(&modes->content, record));) {
+		struct true_mode entry = { .path = record };
+
+		/* One that was cut short was never acted on. */
+		if (record_take_mode(&entry.path, &entry.mode) && record_is_path(entry.path))
+			VEC_PUSH(&modes->list, entry);
+	}
+	if (modes->list.count > 0)
+		qsort(modes->list.items, modes->list.count, sizeof(struct true_mode),
+		      compare_modes);
+	return 0;
+}
+
+static int modes_add(const struct draft *draft, struct modes *modes, const char *path, mode_t mode)
+{
+	AUTO(buffer) struct buffer record = { 0 };
+
+	if (modes->log < 0) {
+		const char *end = modes->content.data
+					  ? memrchr(modes->content.data, 0, modes->content.length)
+					  : NULL;
+
+		modes->log = openat(draft->directory, modes_file,
+				    O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+		if (modes->log < 0 ||
+		    ftruncate(modes->log, end ? end + 1 - modes->content.data : 0) < 0)
+			return -1;
+	}
+	record_add(&record, "%o %s", mode, path);
+	return fd_write_all(modes->log, record.data, record.length);
+}
+
+/* Makes the present entry readable, and gives `status` the mode that the command left. */
+static int open_up(struct scan *scan, const struct walk *walk, struct stat *status,
+		   struct error *error)
+{
+	const struct true_mode key = { .path = walk->path };
+	const struct true_mode *known =
+		scan->modes.list.count == 0
+			? NULL
+			: bsearch(&key, scan->modes.list.items, scan->modes.list.count, sizeof(key),
+				  compare_modes);
+	mode_t needed = walk->type == S_IFDIR ? S_IRUSR | S_IXUSR : S_IRUSR;
+	mode_t mode = status->st_mode & ALLPERMS;
+
+	if (known)
+		status->st_mode = walk->type | known->mode;
+	if ((mode & needed) == needed || (walk->type != S_IFDIR && walk->type != S_IFREG))
+		return 0;
+	if (!known && modes_add(scan->draft, &scan->modes, walk->path, mode) < 0)
+		return error_errno(error, ERROR_IO, "can't write in %s", scan->draft->path);
+	return walk_grant(walk, needed, error);
+}
+
+static int read_opaque(const struct walk *walk, bool *opaque, struct error *error)
+{
+	AUTO(fd) int directory = fd_open(walk->parent, walk->name, O_RDONLY | O_DIRECTORY);
+	char value = 0;
+
+	if (directory < 0 ||
+	    (fgetxattr(directory, "user.overlay.opaque", &value, 1) < 0 && errno != ENODATA))
+		return walk_fail(walk, "read the overlay's marks on", error);
+	*opaque = value == 'y';
+	return 0;
+}
+
+static int add_entry(struct scan *scan, const struct walk *walk, const struct stat *status,
+		     struct error *error)
+{
+	bool is_whiteout = walk->type == S_IFCHR && status->st_rdev == 0;
+	struct upper_entry entry = {
+		.node = is_whiteout ? NODE_NOTHING : node_of(status),
+		.covers = true,
+	};
+
+	if (walk->type == S_IFDIR && read_opaque(walk, &entry.covers, error) < 0)
+		return -1;
+	entry.path = xstrdup(walk->path);
+	VEC_PUSH(&scan->upper->entries, entry);
+	return 0;
+}
+
+/* `git add` writes only objects and `git branch` only references; a commit writes both. */
+static void note_git_file(struct scan *scan, const struct walk *walk)
+{
+	if (walk->type != S_IFREG)
+		return;
+	scan->saw_object |= strstr(walk->path, "/objects/") != NULL;
+	scan->saw_reference |= strstr(walk->path, "/refs/") || strstr(walk->path, "/reftable/") ||
+			       strcmp(walk->name, "HEAD") == 0 ||
+			       strcmp(walk->name, "packed-refs") == 0;
+}
+
+static int visit(struct scan *scan, struct walk *walk, struct error *error)
+{
+	struct stat status = walk->status;
+
+	if (walk->depth <= scan->git_depth)
+		scan->git_depth = 0;
+	if (strlen(walk->path) > DRAFT_LONGEST_PATH) {
+		if (!scan->upper->too_long && !scan->git_depth)
+			scan->upper->too_long = path_parent(walk->path);
+		return 0;
+	}
+	if (open_up(scan, walk, &status, error) < 0)
+		return -1;
+	if (scan->git_depth)
+		note_git_file(scan, walk);
+	else if (add_entry(scan, walk, &status, error) < 0)
+		return -1;
+	if (!scan->git_depth && upper_is_git(walk->name))
+		scan->git_depth = walk->depth;
+	return walk->type == S_IFDIR ? walk_enter(walk, error) : 0;
+}
+
+static int scan_all(struct scan *scan, struct error *error)
+{
+	AUTO(walk)
+	struct walk walk = walk_start(scan->draft->upper, "", scan->draft->upper_path, WALK_STAT);
+	int more;
+
+	/* The top's own mode is never applied, and each run sets it anew. */
+	if (walk_next(&walk, error) < 0 || walk_grant(&walk, S_IRWXU, error) < 0 ||
+	    walk_enter(&walk, error) < 0)
+		return -1;
+	while ((more = walk_next(&walk, error)) > 0)
+		if (!walk.leaving && visit(scan, &walk, error) < 0)
+			return -1;
+	return more;
+}
+
+int upper_scan(const struct draft *draft, struct upper *upper, struct error *error)
+{
+	struct scan scan = { .draft = draft, .upper = upper, .modes.log = -1 };
+	int result = modes_load(draft, &scan.modes, error) < 0 ? -1 : scan_all(&scan, error);
+
+	upper->holds_commits = scan.saw_object && scan.saw_reference;
+	modes_cleanup(&scan.modes);
+	return result;
+}
+
+int upper_restore_modes(const struct draft *draft, struct error *error)
+{
+	AUTO(modes) struct modes modes = { .log = -1 };
+
+	if (modes_load(draft, &modes, error) < 0)
+		return -1;
+	for (size_t i = modes.list.count; i-- > 0;) {
+		const struct true_mode *entry = &modes.list.items[i];
+		AUTO(fd) int pinned = fd_open(draft->upper, entry->path, O_PATH);
+
+		/* Below a closed directory, an interrupted attempt has been already. */
+		if (pinned < 0 ? errno != EACCES : node_chmod(pinned, entry->mode) < 0)
+			return error_errno(error, ERROR_IO, "can't set the mode of %s/%s",
+					   draft->upper_path, entry->path);
+	}
+	if (modes.content.data && unlinkat(draft->directory, modes_file, 0) < 0)
+		return error_errno(error, ERROR_IO, "can't write in %s", draft->path);
+	return 0;
+}
+
+void upper_cleanup(struct upper *upper)
+{
+	VEC_EACH (entry, &upper->entries)
+		free(entry->path);
+	free(upper->entries.items);
+	free(upper->too_long);
+}
+
+/* The invisible characters that HFS+ and Unicode case folding pass over. */
+static bool starts_ignorable(const char *text)
+{
+	return (text_starts_with(text, "\xe2\x80") || text_starts_with(text, "\xe2\x81") ||
+		text_starts_with(text, "\xef\xbb")) &&
+	       text[2];
+}
+
+bool upper_is_git(const char *name)
+{
+	AUTO(buffer) struct buffer folded = { 0 };
+
+	/* NTFS and FAT drop final dots and spaces, and NTFS has streams after a colon. */
+	while (*name && *name != ':' && *name != '\\') {
+		if (starts_ignorable(name))
+			name += 3;
+		else
+			buffer_append(&folded, name++, 1);
+	}
+	while (folded.length > 0 && strchr(". ", folded.data[folded.length - 1]))
+		buffer_truncate(&folded, folded.length - 1);
+	return folded.data &&
+	       (strcasecmp(folded.data, ".git") == 0 || strcasecmp(folded.data, "git~1") == 0);
+}

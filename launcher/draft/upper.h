@@ -1,0 +1,28 @@
+/*
+ * Reads an overlay's upper directory. What the command closed to its owner is opened up for that,
+ * and the true modes are kept in a file until the next run needs them back.
+ */
+#pragma once
+
+#include "launcher/draft/node.h"
+#include "launcher/draft/store.h"
+
+struct upper_entry {
+	char *path;
+	struct node node; /* without a hash; a whiteout is absent */
+	bool covers;      /* nothing of the workspace shows through at or below it */
+};
+
+/* Empty when zeroed. */
+struct upper {
+	VEC(struct upper_entry) entries; /* by path_compare(); a .git, but nothing below one */
+	bool holds_commits;
+	char *too_long; /* a directory with paths beyond DRAFT_LONGEST_PATH, which are missing */
+};
+
+int upper_scan(const struct draft *draft, struct upper *upper, struct error *error);
+int upper_restore_modes(const struct draft *draft, struct error *error);
+void upper_cleanup(struct upper *upper);
+
+/* Whether any file system or any git would take `name` for ".git". */
+bool upper_is_git(const char *name);
