@@ -1,5 +1,9 @@
 #include "launcher/tree/fault.h"
 
+#include <string.h>
+
+#include "base/text.h"
+
 int fault_changed(const char *path, struct error *error)
 {
 	error_set(error, ERROR_SOURCE_CHANGED, "changed while it was being read: %s", path);
@@ -20,4 +24,20 @@ int fault_write(const char *path, struct error *error)
 {
 	error_errno(error, ERROR_IO, "can't write %s", path);
 	return error_path(error, path);
+}
+
+int fault_mismatch(const char *path, const char *expected, const char *actual, struct error *error)
+{
+	error_set(error, ERROR_DIGEST_MISMATCH, "%s has other content: expected %s, found %s", path,
+		  expected, actual);
+	return error_path(error, path);
+}
+
+char *fault_path(const char *top, const char *path)
+{
+	if (strcmp(path, ".") == 0)
+		return xstrdup(top);
+	if (strcmp(top, ".") == 0)
+		return xstrdup(path);
+	return xasprintf("%s%s%s", top, text_ends_with(top, "/") ? "" : "/", path);
 }

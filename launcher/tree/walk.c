@@ -46,11 +46,7 @@ void walk_cleanup(struct walk *walk)
 
 char *walk_shown(const struct walk *walk)
 {
-	if (walk->depth == 0)
-		return xstrdup(walk->shown);
-	if (strcmp(walk->shown, ".") == 0)
-		return xstrdup(walk->path);
-	return xasprintf("%s/%s", strcmp(walk->shown, "/") == 0 ? "" : walk->shown, walk->path);
+	return fault_path(walk->shown, walk->path);
 }
 
 int walk_fail(const struct walk *walk, const char *verb, struct error *error)

@@ -1,0 +1,56 @@
+#include "launcher/tree/collect.h"
+
+#include "launcher/tree/publish.h"
+
+static void describe(const struct listing *listing, const struct strings *wanted,
+		     struct collected *collected)
+{
+	AUTO(strings) struct strings found = { 0 };
+
+	for (const struct entry *entry = listing->top; entry; entry = entry->next) {
+		AUTO(string) char *path = entry_path(entry);
+
+		if (strings_contain(wanted, path))
+			strings_add(&found, path);
+		if (!S_ISREG(entry->mode))
+			continue;
+
+		char *digest = hash_digest_text(&entry->hash, false);
+
+		VEC_PUSH(&collected->files,
+			 (struct collected_file){ STEAL(path), entry->size, digest });
+	}
+	VEC_EACH (path, wanted)
+		if (!strings_contain(&found, *path))
+			strings_add(&collected->missing, *path);
+}
+
+int collect_paths(int source, const char *shown, const struct strings *paths, int parent,
+		  const char *name, const char *shown_destination, struct collected *collected,
+		  struct error *error)
+{
+	AUTO(rules) struct rules rules = rules_default();
+	AUTO(listing) struct listing listing = { 0 };
+	struct job job = { .source = { source, "", shown }, .rules = &rules, .writable = true };
+	struct publication publication = { .destination = { parent, name, shown_destination } };
+
+	rules.only_may_be_missing = true;
+	VEC_EACH (path, paths)
+		if (rules_add_path(&rules.only, *path, ERROR_PATH_OUTSIDE_WORKSPACE, error) < 0)
+			return -1;
+	if (publish_copy(&job, &publication, &listing, error) < 0)
+		return -1;
+	describe(&listing, &rules.only, collected);
+	return 0;
+}
+
+void collected_cleanup(struct collected *collected)
+{
+	VEC_EACH (file, &collected->files) {
+		free(file->path);
+		free(file->digest);
+	}
+	free(collected->files.items);
+	strings_cleanup(&collected->missing);
+	*collected = (struct collected){ 0 };
+}

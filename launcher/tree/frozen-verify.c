@@ -1,0 +1,105 @@
+/* The listing and the manifest are in one order, so they are compared in one pass. */
+#include "launcher/tree/frozen.h"
+
+#include <string.h>
+
+#include "launcher/tree/manifest.h"
+#include "launcher/tree/scan.h"
+
+void verdict_cleanup(struct verdict *verdict)
+{
+	VEC_EACH (difference, &verdict->differences)
+		free(difference->path);
+	free(verdict->differences.items);
+	free(verdict->digest);
+}
+
+static void note(struct verdict *verdict, enum difference_kind kind, const char *aspect,
+		 const char *path)
+{
+	VEC_PUSH(&verdict->differences, (struct difference){ kind, aspect, xstrdup(path) });
+}
+
+static const char *changed_aspect(const struct record *was, const struct record *is)
+{
+	if (was->type != is->type)
+		return "type";
+	if (was->link && is->link && strcmp(was->link, is->link) != 0)
+		return "link";
+	if (was->size != is->size || !hash_equal(&was->hash, &is->hash))
+		return "content";
+	return was->executable != is->executable ? "executable" : NULL;
+}
+
+static bool is_writable(const struct entry *entry)
+{
+	return !S_ISLNK(entry->mode) && (entry->mode & (S_IWUSR | S_IWGRP | S_IWOTH));
+}
+
+static void compare_entry(const struct record *was, const struct record *is,
+			  const struct entry *entry, struct verdict *verdict)
+{
+	const char *aspect = changed_aspect(was, is);
+
+	if (aspect)
+		note(verdict, DIFFERENCE_CHANGED, aspect, is->path);
+	else if (is_writable(entry))
+		note(verdict, DIFFERENCE_WRITABLE, NULL, is->path);
+}
+
+static int compare(const struct frozen *frozen, const struct entry *entry, struct verdict *verdict,
+		   struct error *error)
+{
+	AUTO(manifest_reader)
+	struct manifest_reader reader = { .file = frozen->manifest,
+					  .shown = frozen->manifest_shown };
+	int more = fseek(frozen->manifest, 0, SEEK_SET) < 0
+			   ? error_errno(error, ERROR_IO, "can't read %s", frozen->manifest_shown)
+			   : manifest_read(&reader, error);
+
+	while (more > 0 || (more == 0 && entry)) {
+		AUTO(record) struct record is = entry ? record_of(entry) : (struct record){ 0 };
+		int order = !entry ? -1 : !more ? 1 : manifest_compare(reader.record.path, is.path);
+
+		if (order < 0)
+			note(verdict, DIFFERENCE_REMOVED, NULL, reader.record.path);
+		else if (order > 0)
+			note(verdict, DIFFERENCE_ADDED, NULL, is.path);
+		else
+			compare_entry(&reader.record, &is, entry, verdict);
+		if (order >= 0)
+			entry = entry->next;
+		if (order <= 0)
+			more = manifest_read(&reader, error);
+	}
+	return more;
+}
+
+static bool has_special_file(const struct listing *listing)
+{
+	for (const struct entry *entry = listing->top; entry; entry = entry->next)
+		if (!S_ISREG(entry->mode) && !S_ISDIR(entry->mode) && !S_ISLNK(entry->mode))
+			return true;
+	return false;
+}
+
+int frozen_verify(const struct frozen *frozen, struct watch *watch, struct verdict *verdict,
+		  struct error *error)
+{
+	AUTO(listing) struct listing listing = { 0 };
+	struct rules rules = rules_unlimited();
+	struct job job = { .source = frozen->place, .rules = &rules, .watch = watch };
+
+	rules.any_type = frozen->manifest != NULL;
+	if (scan_tree(&job, &listing, error) < 0)
+		return -1;
+	verdict->digest = has_special_file(&listing) ? NULL : manifest_digest(&listing);
+	verdict->is_intact = verdict->digest && strcmp(verdict->digest, frozen->digest) == 0;
+	if (frozen->manifest)
+		return compare(frozen, listing.top, verdict, error);
+	if (!frozen->is_tree && !verdict->is_intact)
+		note(verdict, DIFFERENCE_CHANGED, "content", ".");
+	else if (!frozen->is_tree && is_writable(listing.top))
+		note(verdict, DIFFERENCE_WRITABLE, NULL, ".");
+	return 0;
+}

@@ -1,0 +1,122 @@
+#include "launcher/tree/frozen.h"
+
+#include <string.h>
+
+#include "launcher/tree/fault.h"
+#include "launcher/tree/manifest.h"
+#include "launcher/tree/walk.h"
+
+void frozen_cleanup(struct frozen *frozen)
+{
+	if (frozen->manifest)
+		fclose(frozen->manifest);
+	free(frozen->manifest_shown);
+	free(frozen->digest);
+}
+
+static int open_manifest(struct frozen *frozen, struct error *error)
+{
+	AUTO(string) char *name = xasprintf("%s" MANIFEST_SUFFIX, frozen->place.name);
+	/* O_PATH, so that a FIFO planted here can't block the open. */
+	AUTO(fd) int pinned = fd_open(frozen->place.parent, name, O_PATH | O_NOFOLLOW);
+	struct stat status;
+
+	frozen->manifest_shown = xasprintf("%s" MANIFEST_SUFFIX, frozen->place.shown);
+	if (pinned < 0 && (errno == ENOENT || errno == ENAMETOOLONG))
+		return 0;
+	if (pinned < 0 || fstat(pinned, &status) < 0)
+		return fault_errno("read", frozen->manifest_shown, error);
+	if (!S_ISREG(status.st_mode)) {
+		error_set(error, ERROR_SOURCE_TYPE, "the manifest is not a regular file: %s",
+			  frozen->manifest_shown);
+		return error_path(error, frozen->manifest_shown);
+	}
+
+	int fd = fd_reopen(pinned, O_RDONLY);
+
+	frozen->manifest = fd < 0 ? NULL : fdopen(fd, "r");
+	if (frozen->manifest)
+		return 0;
+	fd_cleanup(&fd);
+	return fault_errno("read", frozen->manifest_shown, error);
+}
+
+/* Reads all of it, so that a damaged one is refused before the tree is read. */
+static int digest_manifest(struct frozen *frozen, struct error *error)
+{
+	AUTO(manifest_reader)
+	struct manifest_reader reader = { .file = frozen->manifest,
+					  .shown = frozen->manifest_shown };
+	int more;
+
+	do
+		more = manifest_read(&reader, error);
+	while (more > 0);
+	if (more < 0)
+		return -1;
+
+	struct hash hash = hash_finish(&reader.context);
+
+	frozen->digest = hash_digest_text(&hash, true);
+	return 0;
+}
+
+static int nothing_to_compare(const struct frozen *frozen, struct error *error)
+{
+	if (frozen->is_tree) {
+		error_set(error, ERROR_SOURCE_UNAVAILABLE, "there is no manifest: %s",
+			  frozen->manifest_shown);
+		error_path(error, frozen->manifest_shown);
+	} else {
+		error_set(error, ERROR_USAGE, "a single file has no manifest: %s",
+			  frozen->place.shown);
+	}
+	return error_hint(error, "give the digest that freeze printed, with --digest");
+}
+
+int frozen_open(struct frozen *frozen, const struct place *place, const char *digest,
+		struct error *error)
+{
+	struct stat status;
+
+	*frozen = (struct frozen){ .place = *place };
+	if (fstatat(place->parent, place->name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return fault_errno("read", place->shown, error);
+	frozen->is_tree = S_ISDIR(status.st_mode);
+	if (frozen->is_tree && open_manifest(frozen, error) < 0)
+		return -1;
+	if (!frozen->manifest) {
+		frozen->digest = digest ? xstrdup(digest) : NULL;
+		return digest ? 0 : nothing_to_compare(frozen, error);
+	}
+	if (digest_manifest(frozen, error) < 0)
+		return -1;
+	if (!digest || strcmp(digest, frozen->digest) == 0)
+		return 0;
+	fault_mismatch(frozen->manifest_shown, digest, frozen->digest, error);
+	return error_hint(error, "this manifest is not of the tree that has that digest");
+}
+
+static int thaw_entry(struct walk *walk, struct error *error)
+{
+	if (walk->type == S_IFDIR)
+		return walk_enter(walk, error);
+	return walk->type == S_IFREG ? walk_grant(walk, S_IRUSR | S_IWUSR, error) : 0;
+}
+
+int frozen_thaw(const struct job *job, struct error *error)
+{
+	const struct place *top = &job->source;
+	AUTO(walk) struct walk walk = walk_start(top->parent, top->name, top->shown, WALK_UNLOCK);
+	struct progress progress = { .activity = "thawing" };
+	int more;
+
+	while ((more = walk_next(&walk, error)) > 0) {
+		if (walk.leaving)
+			continue;
+		if (thaw_entry(&walk, error) < 0 || job_report(job, progress, error) < 0)
+			return -1;
+		progress.entries++;
+	}
+	return more;
+}

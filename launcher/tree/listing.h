@@ -1,0 +1,64 @@
+/* A tree in memory, in the manifest's order, and the way back from its entries to the disk. */
+#pragma once
+
+#include "base/buffer.h"
+#include "launcher/tree/hash.h"
+#include "launcher/tree/reader.h"
+
+/* `name` in the directory `parent`, or `parent` itself for "". `shown` is its path in messages. */
+struct place {
+	int parent;
+	const char *name;
+	const char *shown;
+};
+
+/* Kept small: a listing holds millions. */
+struct entry {
+	const struct entry *parent; /* NULL for the top */
+	struct entry *next;
+	uint64_t size; /* of a file */
+	union {
+		struct stamp stamp; /* a directory; a file until it has been read */
+		struct hash hash;   /* a file from then on */
+		char *link;
+	};
+	mode_t mode;
+	char name[];
+};
+
+/* Empty when zeroed. The top is a directory, or a file alone. */
+struct listing {
+	struct entry *top;
+	struct entry *last;
+	uint64_t count; /* without the top */
+	uint64_t bytes;
+};
+
+/* A link's entry is left for the caller to fill in. */
+struct entry *listing_add(struct listing *listing, const struct entry *parent, const char *name,
+			  const struct stat *status);
+void listing_cleanup(struct listing *listing);
+
+/* The path from the top, which is ".". The caller frees it. */
+char *entry_path(const struct entry *entry);
+/* The same below the place's `shown`. */
+char *entry_shown(const struct entry *entry, const struct place *top);
+
+/* Finds entries on the disk, keeping the last directory open. Zero all but `top` to start. */
+struct cursor {
+	const struct place *top;
+	bool has_top;
+	int top_fd;
+	const struct entry *directory;
+	int directory_fd;
+};
+
+/* The directory that holds the entry, good until the next call; -1 with errno. */
+int cursor_parent(struct cursor *cursor, const struct entry *entry);
+/* The entry's name in that directory. */
+const char *cursor_name(const struct cursor *cursor, const struct entry *entry);
+/* fault_errno() and fault_write() for the entry. */
+int cursor_read_failed(const struct cursor *cursor, const struct entry *entry, struct error *error);
+int cursor_write_failed(const struct cursor *cursor, const struct entry *entry,
+			struct error *error);
+void cursor_cleanup(struct cursor *cursor);

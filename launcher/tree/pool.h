@@ -1,0 +1,16 @@
+/* The threads that read a job's files, one a core, while the walk goes on finding more. */
+#pragma once
+
+#include "launcher/tree/job.h"
+
+struct pool;
+
+struct pool *pool_new(const struct job *job);
+/* Stops the threads and waits for them. The entries must outlive this call. */
+void pool_free(struct pool *pool);
+DEFINE_AUTO(pool, struct pool *, pool_free)
+
+/* Takes the listing's last entry, of any type; it must get each. Fails once a thread has. */
+int pool_add(struct pool *pool, const struct listing *listing, struct error *error);
+/* Waits until every file has its hash. */
+int pool_finish(struct pool *pool, const struct listing *listing, struct error *error);

@@ -1,0 +1,216 @@
+#include "launcher/tree/publish.h"
+
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "launcher/tree/claim.h"
+#include "launcher/tree/fault.h"
+#include "launcher/tree/manifest.h"
+#include "launcher/tree/scan.h"
+
+enum {
+	RETRY_NANOSECONDS = 20 * 1000 * 1000
+};
+
+struct stage {
+	const struct job *job;
+	const struct place *destination;
+	int parent; /* open for reading, which a sync needs */
+	struct claim claim;
+	bool is_tree;
+	char *manifest_name; /* NULL if there is to be none */
+	char *manifest_shown;
+	char *digest;
+	/* What a failure has to take back. */
+	bool placed_manifest;
+	bool placed_copy;
+};
+
+static void stage_cleanup(struct stage *stage)
+{
+	/* One rename, so that a kill during the removal leaves no part under the real name. */
+	if (stage->placed_copy)
+		stage->placed_copy = renameat(stage->parent, stage->destination->name,
+					      stage->parent, stage->claim.content_name) < 0;
+	if (stage->placed_manifest && !stage->placed_copy)
+		unlinkat(stage->parent, stage->manifest_name, 0);
+	claim_cleanup(&stage->claim);
+	fd_cleanup(&stage->parent);
+	free(stage->manifest_name);
+	free(stage->manifest_shown);
+	free(stage->digest);
+}
+
+static int exists(const char *shown, struct error *error)
+{
+	error_set(error, ERROR_DESTINATION_EXISTS, "%s exists already", shown);
+	error_path(error, shown);
+	return error_hint(error, "choose another name, or remove it; a frozen tree needs "
+				 "\"pinwrap thaw\" first");
+}
+
+/* With `may_replace`, only a directory is in the way. */
+static int check_free(const struct stage *stage, const char *name, const char *shown,
+		      bool may_replace, struct error *error)
+{
+	struct stat status;
+
+	if (fstatat(stage->parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return errno == ENOENT ? 0 : fault_write(shown, error);
+	return may_replace && !S_ISDIR(status.st_mode) ? 0 : exists(shown, error);
+}
+
+static int take_turn(struct stage *stage, struct error *error)
+{
+	while (claim_take(&stage->claim, stage->parent, stage->destination->name) < 0) {
+		if (errno != EWOULDBLOCK)
+			return fault_write(stage->destination->shown, error);
+		if (job_report(stage->job,
+			       (struct progress){ .activity = "waiting for another pinwrap" },
+			       error) < 0)
+			return -1;
+		nanosleep(&(struct timespec){ .tv_nsec = RETRY_NANOSECONDS }, NULL);
+	}
+	return 0;
+}
+
+static int prepare(struct stage *stage, struct error *error)
+{
+	const struct place *source = &stage->job->source;
+	const struct place *destination = stage->destination;
+	struct stat status;
+
+	if (fstatat(source->parent, source->name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) < 0)
+		return fault_errno("read", source->shown, error);
+	stage->is_tree = S_ISDIR(status.st_mode);
+	stage->parent = fd_open(destination->parent, ".", O_RDONLY | O_DIRECTORY);
+	if (stage->parent < 0)
+		return fault_write(destination->shown, error);
+	if (take_turn(stage, error) < 0)
+		return -1;
+	claim_sweep(stage->parent);
+	if (check_free(stage, destination->name, destination->shown, false, error) < 0)
+		return -1;
+	if (!stage->is_tree || stage->job->writable)
+		return 0;
+	stage->manifest_name = xasprintf("%s" MANIFEST_SUFFIX, destination->name);
+	stage->manifest_shown = xasprintf("%s" MANIFEST_SUFFIX, destination->shown);
+	return check_free(stage, stage->manifest_name, stage->manifest_shown, true, error);
+}
+
+static int stage_copy(struct stage *stage, const char *expected, struct listing *listing,
+		      struct error *error)
+{
+	struct place copy = { stage->parent, stage->claim.content_name, stage->destination->shown };
+	struct job job = *stage->job;
+
+	job.copy = &copy;
+	if (scan_tree(&job, listing, error) < 0)
+		return -1;
+	stage->digest = manifest_digest(listing);
+	if (expected && strcmp(expected, stage->digest) != 0)
+		return fault_mismatch(job.source.shown, expected, stage->digest, error);
+	if (!stage->manifest_name)
+		return 0;
+
+	AUTO(fd) int fd = fd_create(stage->parent, stage->claim.manifest_name, O_WRONLY, S_IRUSR);
+
+	if (fd < 0 || manifest_write(listing, fd) < 0 || close(fd_steal(&fd)) < 0)
+		return fault_write(stage->manifest_shown, error);
+	return 0;
+}
+
+/* One sync of the file system costs far less than one for each file of a tree. */
+static int sync_copy(const struct stage *stage, struct error *error)
+{
+	AUTO(fd) int file = -1;
+
+	if (job_report(stage->job, (struct progress){ .activity = "syncing" }, error) < 0)
+		return -1;
+	if (!stage->is_tree)
+		file = fd_open(stage->parent, stage->claim.content_name, O_RDONLY | O_NONBLOCK);
+	if (stage->is_tree ? syncfs(stage->parent) < 0 : file < 0 || fsync(file) < 0)
+		return fault_write(stage->destination->shown, error);
+	return job_report(stage->job, (struct progress){ .activity = "syncing" }, error);
+}
+
+static int sync_names(const struct stage *stage)
+{
+	return stage->job->will_sync ? fsync(stage->parent) : 0;
+}
+
+static int rename_without_replacing(const struct stage *stage)
+{
+	const char *from = stage->claim.content_name;
+	const char *to = stage->destination->name;
+	int parent = stage->parent;
+
+	if (renameat2(parent, from, parent, to, RENAME_NOREPLACE) == 0)
+		return 0;
+	if (errno != EINVAL)
+		return -1;
+	/* NFS lacks the flag. There, a directory can replace only an empty one, and a link nothing.
+	 */
+	return stage->is_tree ? renameat(parent, from, parent, to)
+			      : linkat(parent, from, parent, to, 0);
+}
+
+static int commit(struct stage *stage, struct error *error)
+{
+	int parent = stage->parent;
+
+	if (stage->manifest_name) {
+		/* The claim is held and the tree is absent, so a manifest there is stale. */
+		if (check_free(stage, stage->destination->name, stage->destination->shown, false,
+			       error) < 0)
+			return -1;
+		stage->placed_manifest = renameat(parent, stage->claim.manifest_name, parent,
+						  stage->manifest_name) == 0;
+		if (!stage->placed_manifest || sync_names(stage) < 0)
+			return fault_write(stage->manifest_shown, error);
+	}
+	stage->placed_copy = rename_without_replacing(stage) == 0;
+	if (!stage->placed_copy && (errno == EEXIST || errno == ENOTEMPTY))
+		return exists(stage->destination->shown, error);
+	if (!stage->placed_copy || sync_names(stage) < 0)
+		return fault_write(stage->destination->shown, error);
+	return 0;
+}
+
+static int read_back(const struct stage *stage, struct listing *listing, struct error *error)
+{
+	struct rules rules = rules_unlimited();
+	struct job job = { .source = *stage->destination,
+			   .rules = &rules,
+			   .watch = stage->job->watch };
+
+	listing_cleanup(listing);
+	if (scan_tree(&job, listing, error) < 0)
+		return -1;
+
+	AUTO(string) char *digest = manifest_digest(listing);
+
+	if (strcmp(digest, stage->digest) == 0)
+		return 0;
+	fault_mismatch(stage->destination->shown, stage->digest, digest, error);
+	return error_hint(error, "the copy did not read back as it was written, and was removed");
+}
+
+int publish_copy(const struct job *job, const struct publication *publication,
+		 struct listing *listing, struct error *error)
+{
+	AUTO(stage)
+	struct stage stage = { .job = job, .destination = &publication->destination, .parent = -1 };
+
+	if (prepare(&stage, error) < 0 ||
+	    stage_copy(&stage, publication->digest, listing, error) < 0)
+		return -1;
+	if (job->will_sync && sync_copy(&stage, error) < 0)
+		return -1;
+	if (commit(&stage, error) < 0 || (job->will_sync && read_back(&stage, listing, error) < 0))
+		return -1;
+	stage.placed_copy = false;
+	stage.placed_manifest = false;
+	return 0;
+}

@@ -1,0 +1,18 @@
+/* A copy that appears under its name whole, or not at all. */
+#pragma once
+
+#include "launcher/tree/job.h"
+
+struct publication {
+	struct place destination;
+	const char *digest; /* that the copy must have, or NULL */
+};
+
+/*
+ * Stages the job's copy beside the destination and renames it there, never replacing. The job
+ * names no `copy` itself. A tree that is not `writable` gets its manifest first. With `will_sync`
+ * all is on the disk before the rename, and is read back after it. A second process with the same
+ * destination waits for the first. Fills an empty listing with what is there now.
+ */
+int publish_copy(const struct job *job, const struct publication *publication,
+		 struct listing *listing, struct error *error);

@@ -1,0 +1,160 @@
+#include "launcher/tree/rules.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "policy/units.h"
+
+struct rules rules_default(void)
+{
+	return (struct rules){
+		.max_entries = 1000000,
+		.max_file_size = UINT64_MAX,
+		.max_size = UINT64_C(16) << 30,
+	};
+}
+
+struct rules rules_unlimited(void)
+{
+	return (struct rules){
+		.any_link = true,
+		.max_entries = UINT64_MAX,
+		.max_file_size = UINT64_MAX,
+		.max_size = UINT64_MAX,
+	};
+}
+
+void rules_cleanup(struct rules *rules)
+{
+	strings_cleanup(&rules->only);
+	strings_cleanup(&rules->links_under);
+	VEC_EACH (pattern, &rules->exclude)
+		pattern_cleanup(pattern);
+	free(rules->exclude.items);
+}
+
+int rules_add_path(struct strings *list, const char *path, enum error_code code,
+		   struct error *error)
+{
+	if (!path[0] || path[0] == '/' || path_has_dotdot(path)) {
+		error_set(error, code, "\"%s\" is not a path inside the tree", path);
+		error_path(error, path);
+		return error_hint(error, "name it from the top of the tree, without \"..\"");
+	}
+	strings_take(list, path_clean(path));
+	return 0;
+}
+
+int rules_add_exclusion(struct rules *rules, const char *pattern, struct error *error)
+{
+	return pattern_compile(pattern, VEC_PUSH(&rules->exclude, (struct pattern){ 0 }), error);
+}
+
+static bool is_within_any(const char *path, const struct strings *directories)
+{
+	VEC_EACH (directory, directories)
+		if (path_within(path, *directory))
+			return true;
+	return false;
+}
+
+enum selection rules_select(const struct rules *rules, const char *path, bool is_directory)
+{
+	VEC_EACH (pattern, &rules->exclude)
+		if (pattern_matches(pattern, path, is_directory))
+			return RULES_SKIP;
+	if (rules->only.count == 0 || is_within_any(path, &rules->only))
+		return RULES_TAKE;
+	VEC_EACH (only, &rules->only)
+		if (path_within(*only, path))
+			return RULES_PASS_THROUGH;
+	return RULES_SKIP;
+}
+
+static const char *special_name(mode_t mode)
+{
+	return S_ISFIFO(mode) ? "FIFO" : S_ISSOCK(mode) ? "socket" : "device";
+}
+
+enum breach {
+	BREACH_NONE,
+	BREACH_TYPE,
+	BREACH_LINK,
+	BREACH_PATH,
+	BREACH_ENTRIES,
+	BREACH_FILE_SIZE,
+	BREACH_SIZE,
+};
+
+static enum breach find_breach(const struct rules *rules, const struct listing *listing,
+			       const char *path)
+{
+	mode_t mode = listing->last->mode;
+
+	if (!rules->any_type && !S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode))
+		return BREACH_TYPE;
+	if (S_ISLNK(mode) && !rules->any_link && !is_within_any(path, &rules->links_under))
+		return BREACH_LINK;
+	if (strlen(path) > RULES_LONGEST_PATH)
+		return BREACH_PATH;
+	if (listing->count > rules->max_entries)
+		return BREACH_ENTRIES;
+	if (listing->last->size > rules->max_file_size)
+		return BREACH_FILE_SIZE;
+	return listing->bytes > rules->max_size ? BREACH_SIZE : BREACH_NONE;
+}
+
+static int refuse_size(const char *what, uint64_t limit, const char *shown, const char *flag,
+		       struct error *error)
+{
+	AUTO(string) char *size = units_size_text(limit);
+
+	error_set(error, ERROR_LIMIT_EXCEEDED, "%s over the limit of %s: %s", what, size, shown);
+	return error_hint(error, "leave something out; freeze and digest also take %s", flag);
+}
+
+static int refuse(enum breach breach, const struct rules *rules, const struct entry *entry,
+		  const char *shown, struct error *error)
+{
+	switch (breach) {
+	case BREACH_TYPE:
+		error_set(error, ERROR_TREE_SPECIAL_FILE, "a %s has no content to pin: %s",
+			  special_name(entry->mode), shown);
+		return error_hint(error, "remove it, or leave it out");
+	case BREACH_LINK:
+		error_set(error, ERROR_TREE_SYMLINK, "a symlink is not copied: %s -> %s", shown,
+			  entry->link);
+		return error_hint(error, "leave it out; freeze also takes --links-under DIRECTORY");
+	case BREACH_PATH:
+		error_set(error, ERROR_LIMIT_EXCEEDED, "a path is longer than %d bytes: %s",
+			  RULES_LONGEST_PATH, shown);
+		return error_hint(error, "shorten it, or leave it out");
+	case BREACH_ENTRIES:
+		error_set(error, ERROR_LIMIT_EXCEEDED,
+			  "the tree has more than %" PRIu64 " entries, at %s", rules->max_entries,
+			  shown);
+		return error_hint(error,
+				  "leave something out; freeze and digest also take --max-entries");
+	case BREACH_FILE_SIZE:
+		return refuse_size("a file is", rules->max_file_size, shown, "--max-file-size",
+				   error);
+	default:
+		return refuse_size("this file takes the total", rules->max_size, shown,
+				   "--max-size", error);
+	}
+}
+
+int rules_check(const struct rules *rules, const struct listing *listing, const char *path,
+		const struct place *top, struct error *error)
+{
+	enum breach breach = find_breach(rules, listing, path);
+
+	if (breach == BREACH_NONE)
+		return 0;
+
+	AUTO(string) char *shown = entry_shown(listing->last, top);
+
+	refuse(breach, rules, listing->last, shown, error);
+	return error_path(error, shown);
+}

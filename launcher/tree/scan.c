@@ -1,0 +1,205 @@
+#include "launcher/tree/scan.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "launcher/tree/fault.h"
+#include "launcher/tree/links.h"
+#include "launcher/tree/pool.h"
+#include "launcher/tree/walk.h"
+
+struct scan {
+	const struct job *job;
+	struct listing *listing;
+	struct walk walk;
+	const struct entry *directory; /* that the walk is in */
+	struct cursor copy;
+	struct stat copy_status;
+	struct strings found; /* of the `only` paths */
+	struct pool *pool;
+};
+
+static void scan_cleanup(struct scan *scan)
+{
+	pool_free(scan->pool);
+	walk_cleanup(&scan->walk);
+	cursor_cleanup(&scan->copy);
+	strings_cleanup(&scan->found);
+}
+
+static int refuse(const struct scan *scan, enum error_code code, const char *what, const char *hint,
+		  struct error *error)
+{
+	AUTO(string) char *shown = walk_shown(&scan->walk);
+
+	error_set(error, code, "%s: %s", what, shown);
+	error_path(error, shown);
+	return error_hint(error, "%s", hint);
+}
+
+/* 1 to take the present entry, 0 to skip it. */
+static int select_entry(struct scan *scan, struct error *error)
+{
+	const struct walk *walk = &scan->walk;
+	const struct rules *rules = scan->job->rules;
+	enum selection selection =
+		walk->depth ? rules_select(rules, walk->path, walk->type == S_IFDIR) : RULES_TAKE;
+
+	if (walk->depth == 0 && walk->type == S_IFLNK)
+		return refuse(scan, ERROR_SOURCE_SYMLINK, "this is a symlink",
+			      "name what it leads to", error);
+	if (selection == RULES_PASS_THROUGH && walk->type == S_IFLNK)
+		return refuse(scan, ERROR_TREE_SYMLINK, "a chosen path goes through a symlink",
+			      "name the path that it leads to", error);
+	if (selection == RULES_SKIP || (selection == RULES_PASS_THROUGH && walk->type != S_IFDIR))
+		return 0;
+	if (strings_contain(&rules->only, walk->path))
+		strings_add(&scan->found, walk->path);
+	return 1;
+}
+
+/* Files are the pool's; it finds their directories made. */
+static int copy_entry(struct scan *scan, const struct entry *entry, struct error *error)
+{
+	const struct job *job = scan->job;
+
+	if (!job->copy || S_ISREG(entry->mode))
+		return 0;
+	if (entry->parent && fd_same_file(&scan->walk.status, &scan->copy_status)) {
+		error_set(error, ERROR_TARGET_INVALID, "%s can't be copied into itself, to %s",
+			  job->source.shown, job->copy->shown);
+		error_path(error, job->copy->shown);
+		return error_hint(error, "copy it elsewhere, or leave that directory out");
+	}
+
+	int parent = cursor_parent(&scan->copy, entry);
+	const char *name = cursor_name(&scan->copy, entry);
+
+	if (parent < 0 ||
+	    (S_ISDIR(entry->mode) ? mkdirat(parent, name, S_IRWXU)
+				  : symlinkat(entry->link, parent, name)) < 0 ||
+	    (!entry->parent && fstatat(parent, name, &scan->copy_status, AT_SYMLINK_NOFOLLOW) < 0))
+		return cursor_write_failed(&scan->copy, entry, error);
+	return 0;
+}
+
+static int take_entry(struct scan *scan, struct error *error)
+{
+	struct walk *walk = &scan->walk;
+	struct entry *entry =
+		listing_add(scan->listing, scan->directory, walk->name, &walk->status);
+
+	if (walk->type == S_IFLNK) {
+		entry->link = fd_read_link(walk->parent, walk->name);
+		if (!entry->link && errno == EINVAL)
+			errno = ESTALE;
+		if (!entry->link)
+			return walk_fail(walk, "read", error);
+	}
+	if (rules_check(scan->job->rules, scan->listing, walk->path, &scan->job->source, error) <
+		    0 ||
+	    copy_entry(scan, entry, error) < 0)
+		return -1;
+	if (walk->type == S_IFDIR) {
+		if (walk_enter(walk, error) < 0)
+			return -1;
+		scan->directory = entry;
+	}
+	return pool_add(scan->pool, scan->listing, error);
+}
+
+static int list_entries(struct scan *scan, struct error *error)
+{
+	int more;
+
+	while ((more = walk_next(&scan->walk, error)) > 0) {
+		if (scan->walk.leaving && scan->directory) {
+			scan->directory = scan->directory->parent;
+			continue;
+		}
+
+		int selected = select_entry(scan, error);
+
+		if (selected < 0 || (selected && take_entry(scan, error) < 0))
+			return -1;
+	}
+	return more;
+}
+
+static int check_found(const struct scan *scan, struct error *error)
+{
+	const struct rules *rules = scan->job->rules;
+
+	VEC_EACH (only, &rules->only) {
+		if (rules->only_may_be_missing || strings_contain(&scan->found, *only))
+			continue;
+
+		AUTO(string) char *shown = fault_path(scan->job->source.shown, *only);
+
+		error_set(error, ERROR_SOURCE_UNAVAILABLE,
+			  "a chosen path is missing or excluded: %s", shown);
+		error_path(error, shown);
+		return error_hint(error, "paths are named from the top of the source");
+	}
+	return 0;
+}
+
+/* Last of all, so that a name that came or went at any time during the scan shows. */
+static int check_directories(const struct scan *scan, struct error *error)
+{
+	AUTO(cursor) struct cursor cursor = { .top = &scan->job->source };
+
+	for (const struct entry *entry = scan->listing->top; entry; entry = entry->next) {
+		if (!S_ISDIR(entry->mode))
+			continue;
+
+		int parent = cursor_parent(&cursor, entry);
+		struct stat status;
+
+		if (parent < 0 || fstatat(parent, cursor_name(&cursor, entry), &status,
+					  AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) < 0)
+			return cursor_read_failed(&cursor, entry, error);
+		if (!stamp_matches(&entry->stamp, &status)) {
+			errno = ESTALE;
+			return cursor_read_failed(&cursor, entry, error);
+		}
+	}
+	return 0;
+}
+
+static int seal_directories(struct scan *scan, struct error *error)
+{
+	for (const struct entry *entry = scan->listing->top; entry; entry = entry->next) {
+		if (!S_ISDIR(entry->mode))
+			continue;
+
+		int parent = cursor_parent(&scan->copy, entry);
+		const char *name = cursor_name(&scan->copy, entry);
+		AUTO(fd) int fd = parent < 0 ? -1 : fd_open(parent, name, O_RDONLY | O_DIRECTORY);
+
+		if (fd < 0 || fchmod(fd, S_IRUSR | S_IXUSR) < 0)
+			return cursor_write_failed(&scan->copy, entry, error);
+	}
+	return 0;
+}
+
+int scan_tree(const struct job *job, struct listing *listing, struct error *error)
+{
+	AUTO(scan)
+	struct scan scan = {
+		.job = job,
+		.listing = listing,
+		.walk = walk_start(job->source.parent, job->source.name, job->source.shown,
+				   WALK_STAT),
+		.copy.top = job->copy,
+		.pool = pool_new(job),
+	};
+
+	if (list_entries(&scan, error) < 0 || check_found(&scan, error) < 0)
+		return -1;
+	if (!job->rules->any_link && links_check(listing, &job->source, error) < 0)
+		return -1;
+	if (pool_finish(scan.pool, listing, error) < 0 || check_directories(&scan, error) < 0)
+		return -1;
+	return job->copy && !job->writable ? seal_directories(&scan, error) : 0;
+}

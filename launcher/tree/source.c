@@ -1,0 +1,45 @@
+#include "launcher/tree/source.h"
+
+#include "launcher/tree/fault.h"
+#include "launcher/tree/manifest.h"
+#include "launcher/tree/scan.h"
+
+char *source_digest(int fd, const char *shown, struct error *error)
+{
+	AUTO(listing) struct listing listing = { 0 };
+	struct rules rules = rules_unlimited();
+	struct job job = { .source = { fd, "", shown }, .rules = &rules };
+
+	return scan_tree(&job, &listing, error) < 0 ? NULL : manifest_digest(&listing);
+}
+
+int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool writable,
+		     struct error *error)
+{
+	*copy = (struct source_copy){ .fd = -1 };
+	if (scratch_create(&copy->scratch, error) < 0)
+		return -1;
+
+	AUTO(listing) struct listing listing = { 0 };
+	AUTO(string) char *path = xasprintf("%s/copy", copy->scratch.path);
+	struct place place = { copy->scratch.fd, "copy", path };
+	struct rules rules = rules_default();
+	struct job job = { { fd, "", shown }, &rules, &place, .writable = writable };
+
+	rules.any_link = true;
+	if (scan_tree(&job, &listing, error) < 0)
+		return -1;
+	copy->fd = fd_open(place.parent, place.name, O_PATH);
+	if (copy->fd < 0)
+		return fault_write(path, error);
+	copy->digest = manifest_digest(&listing);
+	return 0;
+}
+
+void source_copy_cleanup(struct source_copy *copy)
+{
+	if (copy->digest)
+		fd_cleanup(&copy->fd);
+	free(STEAL(copy->digest));
+	scratch_cleanup(&copy->scratch);
+}

@@ -1,0 +1,23 @@
+/* Mount sources pinned by content. `fd` holds a file or a directory; O_PATH will do. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "launcher/tree/scratch.h"
+
+/* The digest as text, or NULL. Links are recorded; no limit on size applies. The caller frees it.
+ */
+char *source_digest(int fd, const char *shown, struct error *error);
+
+/* Not made when zeroed. */
+struct source_copy {
+	int fd;       /* O_PATH */
+	char *digest; /* of exactly the bytes copied */
+	struct scratch scratch;
+};
+
+/* Makes a private copy, links as they are, within the default limits. Nothing is synced. */
+int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool writable,
+		     struct error *error);
+/* Removes the copy; also after a failure to make it. A forked child must not call this. */
+void source_copy_cleanup(struct source_copy *copy);

@@ -1,0 +1,26 @@
+/* One thread's work on files: it hashes each, and copies it if the job says so. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "launcher/tree/job.h"
+
+/* What all threads of a job share. */
+struct tally {
+	_Atomic uint64_t bytes_done;
+	atomic_bool stopped;
+};
+
+struct transfer {
+	const struct job *job;
+	struct tally *tally;
+	struct cursor source;
+	struct cursor copy;
+	bool cannot_clone;
+	uint8_t *chunk;
+};
+
+struct transfer transfer_start(const struct job *job, struct tally *tally);
+void transfer_cleanup(struct transfer *transfer);
+/* Replaces the entry's stamp by its hash. Fails without a fault once the tally is `stopped`. */
+int transfer_file(struct transfer *transfer, struct entry *entry, struct error *error);
