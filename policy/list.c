@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -114,9 +115,10 @@ static int add_assignment(const struct value_context *context, const char *text)
 static int add_syscall(const struct value_context *context, const char *text)
 {
 	AUTO(string) char *name = xstrdup(text);
+	bool is_family = strncasecmp(text, "AF_", 3) == 0;
 
 	for (char *at = name; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
+		*at = (char)(is_family ? toupper((unsigned char)*at) : tolower((unsigned char)*at));
 	if (is_name(name, strlen(name), "_"))
 		return add_rule(context, name);
 	error_set(context->error, ERROR_POLICY_VALUE, "this is no system call's name: %s", text);

@@ -1,7 +1,7 @@
 /* Profiles: policies that have a name, either compiled in or NAME.ini among the user's. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/buffer.h"
 
 struct profile_entry {
 	char *name;
@@ -21,6 +21,8 @@ void profile_entries_cleanup(struct profile_entries *entries);
 
 /* The text, or NULL. */
 const char *profile_built_in(const char *name);
+/* Adds what the built-in profile "secrets" hides. */
+void profile_secret_patterns(struct strings *patterns);
 /* The file of the user's profile, or NULL if there is none. The caller frees it. */
 char *profile_user_file(const char *name);
 
