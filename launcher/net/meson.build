@@ -1,0 +1,7 @@
+launcher_sources += files(
+  'address.c',
+  'landlock.c',
+  'log.c',
+  'network.c',
+  'protocol.c',
+)

@@ -1,0 +1,85 @@
+/*
+ * What passes between the launcher and the helper, which come from one build. The helper reads
+ * its rules on descriptor 0, talks to the launcher on 1 and writes notes to a file.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum {
+	NAME_SIZE = 256, /* holds any DNS name */
+	MAX_NOTES = 200,
+	/* How long the helper goes on sending after the sandbox has ended. */
+	DRAIN_SECONDS = 3,
+};
+
+/* The rules are a `struct setup` and then any number of `struct grant`. */
+struct setup {
+	char version[32];
+	int notes; /* the file's descriptor */
+	bool allowlist;
+};
+
+enum grant_kind {
+	GRANT_ALLOW,
+	GRANT_FORWARD,
+	GRANT_PUBLISH,
+};
+
+struct grant {
+	enum grant_kind kind;
+	int listener;    /* publish: an inherited socket */
+	uint16_t listen; /* forward */
+	uint16_t port;   /* to connect to */
+	bool private;
+	char host[NAME_SIZE]; /* allow: as in `struct host_rule` */
+};
+
+enum note_kind {
+	NOTE_NAME,    /* no rule has the name, which was only looked up: there is no port */
+	NOTE_PORT,    /* no rule has the port */
+	NOTE_ADDRESS, /* no rule has the address */
+	NOTE_PRIVATE, /* the rule lacks `private`; the detail is the address */
+	NOTE_FAILED,  /* allowed, but not reached; the detail says why */
+	NOTE_MORE,    /* follows the last of MAX_NOTES */
+};
+
+struct note {
+	enum note_kind kind;
+	uint16_t port;
+	char host[NAME_SIZE];
+	char detail[96];
+};
+
+enum message_kind {
+	MESSAGE_ATTACH, /* with the network namespace */
+	MESSAGE_SOCKET, /* asks for a socket in it */
+	MESSAGE_DONE,   /* answers those two */
+	MESSAGE_FAULT,  /* so does this */
+	MESSAGE_FINISH,
+};
+
+struct message {
+	enum message_kind kind;
+	int family; /* of the socket */
+	int type;
+	int number; /* errno, for a socket that could not be made */
+	enum error_code code;
+	char text[256];
+	char hint[128];
+};
+
+/*
+ * On a SOCK_SEQPACKET socket, with a descriptor or -1. Receiving takes NULL to want none. A failure
+ * is -1 with errno, EPIPE if the peer is gone.
+ */
+int protocol_send(int channel, const struct message *message, int fd);
+int protocol_receive(int channel, struct message *message, int *fd);
+
+/* Answers with the first fault of `error`. */
+void protocol_send_fault(int channel, const struct error *error);
+/* Sends MESSAGE_ATTACH, and adds the fault that comes back, if one does. */
+int protocol_attach(int channel, int network_namespace, int *reply_fd, struct error *error);
