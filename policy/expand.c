@@ -216,7 +216,7 @@ char *expand_quote(const char *text)
 {
 	struct buffer quoted = { 0 };
 
-	if (text[0] != '~' && !strpbrk(text, "\"'$#;, \t") && !find_lookalike(text))
+	if (text[0] != '~' && !strpbrk(text, "\"'$#;, \t") && is_ascii_text(text))
 		return xstrdup(text);
 	if (strchr(text, '\'') && text[0] != '~' && !strpbrk(text, "\"$"))
 		return xasprintf("\"%s\"", text);

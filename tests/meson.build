@@ -4,6 +4,8 @@ cmocka = dependency('cmocka')
 unit_tests = [
   'base',
   'pattern',
+  'policy',
+  'units',
   'walk',
 ]
 
@@ -19,3 +21,5 @@ endforeach
 foreach name : test_tools
   executable(name, 'tools' / name + '.c', include_directories: top)
 endforeach
+
+executable('policy-keys', 'tools/policy-keys.c', dependencies: core)

@@ -1,0 +1,313 @@
+pinwrap-policy(5)
+
+# NAME
+
+pinwrap-policy - what a pinwrap sandbox may see and do
+
+# DESCRIPTION
+
+A policy is an INI file, named with *-p*; none is found by searching.
+*pinwrap check* lists all its faults. *pinwrap explain* prints what it comes to,
+each rule with its file and line.
+
+```
+[policy]
+include = secrets
+
+[workspace]
+read-only = tests/golden
+hide = *.sqlite
+
+[mounts]
+ro = /opt/toolchain
+rw,create = ~/.cache/ccache
+
+[limits]
+timeout = 10m
+
+[network]
+allow = api.example.org
+```
+
+# SYNTAX
+
+A line is *[section]* or *key = value* (also *key: value*). Flags follow a key
+after commas. A comment starts at *#* or *;*, at the start of a line or after
+white space, outside quotes. Sections, keys and keywords ignore case.
+Indentation, CRLF and a byte order mark mean nothing. The text is UTF-8.
+
+A value ends with its line and is one path, spaces included: repeat the key for
+another. Keys shown with "..." take several words, between spaces or commas.
+
+Quotes around a value are dropped. After an opening quote, pieces that touch
+are joined as in a shell. There are no backslash escapes. An invisible
+character in a value, or a typographic quote at its start, must be in quotes.
+
+A leading *~*, *$VAR* and *${VAR}* expand, except in single quotes and in flags.
+*~*, *$HOME* and *$PWD* have their links resolved. An empty variable counts as
+unset, which is an error. A variable's value is never a wildcard.
+
+A relative path starts at the directory that really holds the file; in flags,
+pipes and built-in profiles, at the current one. *..* is removed as text.
+
+_SIZE_ is bytes or a binary unit: 512M, 1.5GiB. _TIME_ is seconds or has units:
+500ms, 10m, 1h30m. *none* lifts a limit. _BOOL_ is yes, true, on or 1, or no,
+false, off or 0.
+
+## Flags of keys
+
+*optional*
+	Forgives a missing path or an unset variable, and nothing else. Every list
+	takes it, but for *include* and those of *[seccomp]*.
+
+*follow*
+	Accepts symlinks in a source, unless the sandbox could have written them.
+
+*create*
+	Makes a missing source directory.
+
+*glob*
+	The source is a *glob*(7) pattern, and each match is mounted.
+
+*private*
+	The allowed host may have a loopback, private or link-local address.
+
+## Patterns
+
+Patterns are as in *gitignore*(5), without *!*, and are matched at launch. One
+also matches the path spelled exactly like it. One without a wildcard must
+match something, unless it is *optional*.
+
+*./* anchors a name at the top of the workspace. Unlike in git, a leading */*
+starts a whole path, which in *[workspace]* must lie in the workspace.
+
+A pattern that looks like a list, such as "\*.pem, \*.key", must be in quotes.
+
+# LAYERS
+
+Layers apply in this order: the base, each *-p* with its includes before it,
+then the flags. A file counts once.
+
+Lists add up, and an empty value clears one. A later layer replaces a single
+value, a mount on the same target, and a rule for the same variable, system
+call or listening port. An empty value unsets a path, a name or a digest. Two
+lines of one layer that contradict each other are a *policy-conflict*.
+
+*--set* _SECTION_._KEY_=_VALUE_ sets any key:
+
+```
+--set mounts.ro,optional=/data --set 'mount oracle.source=17.json'
+```
+
+The output of *explain* is itself a policy, in a single layer. There a *show*
+cancels every *hide*, and nothing is forgiven for being built in.
+
+# KEYS
+
+## [policy]
+
+*base* = default | system | none
+	The first layer; the last one named counts. *system* has no workspace.
+	*none* has not even /usr.
+
+*include* = _FILE_ | _PROFILE_
+	With a */* or ending in *.ini* it is a file. A profile is built in, or is
+	_NAME_.ini in $XDG_CONFIG_HOME/pinwrap; a name that is both is refused.
+	*pinwrap list* shows them. The profiles *default* and *system* also name
+	themselves as the base.
+
+## [workspace]
+
+*path* = _DIRECTORY_
+	The base *default* makes it the current directory. Without it there is no
+	workspace, and the other keys are refused.
+
+*target* = _PATH_
+	Where it appears inside. Default: as on the host.
+
+*mode* = ro | rw | overlay
+	Default: *rw*. With *overlay*, writes vanish at exit. A later
+	mount of the workspace itself sets this too.
+
+*git* = commit | read-only | open
+	*commit*, the default: commits work, while hooks and configuration stay
+	read-only. *open* protects nothing.
+
+*read-only* = _PATTERN_
+	What matches can't be changed.
+
+*hide* = _PATTERN_
+	A hidden file can't be read, and a hidden directory is empty.
+
+*show* = _PATTERN_
+	Cancels matches of *hide* from this layer or an earlier one.
+
+*scan-depth* = _NUMBER_
+	How many directories down a bare name or *\*\** looks, never into .git or
+	node_modules. Default: 3.
+
+*tmpfs* = _PATH_
+	An empty directory in the workspace, whose content vanishes at exit.
+
+*follow* = _BOOL_++
+*create* = _BOOL_++
+*freeze* = _BOOL_++
+*digest* = _DIGEST_
+	As in *[mount* _NAME_*]*.
+
+## [mounts]
+
+The target is the source's own path. A source must exist, with no symlink in
+any component. A target is absolute, has no *..*, and is not / or in /proc. The
+order of lines does not matter: the deepest mount or *read-only* decides.
+
+*ro* = _PATH_++
+*rw* = _PATH_
+	A directory or a regular file, read-only or writable.
+
+*overlay* = _DIRECTORY_
+	Writable; writes vanish at exit.
+
+*tmpfs* = _TARGET_
+	An empty directory.
+
+*socket* = _PATH_++
+*device* = _PATH_
+	Just that kind of file.
+
+*mirror* = _PATH_
+	Read-only and as on the host: links are followed, or stay links where they
+	resolve inside, and a small file is copied. The base uses it, so that
+	clearing *ro* leaves /usr in place.
+
+*read-only* = _PATTERN_++
+*hide* = _PATTERN_++
+*show* = _PATTERN_
+	As in *[workspace]*, for whole paths on the host. They hold through every
+	mount that exposes what they match.
+
+## [mount NAME]
+
+One mount, which a later layer may change by its name, or remove with an empty
+*source*.
+
+*source* = _PATH_
+	On the host. A tmpfs has none.
+
+*target* = _PATH_
+	Inside. Default: the source's path.
+
+*mode* = ro | rw | overlay | tmpfs | socket | device | mirror
+	Default: *ro*.
+
+*optional* = _BOOL_++
+*follow* = _BOOL_++
+*create* = _BOOL_
+	As the flags of those names.
+
+*digest* = _DIGEST_
+	Refuses to start on other content. *pinwrap digest* prints it.
+
+*freeze* = _BOOL_
+	Mounts a private copy, which later edits on the host can't reach. It is
+	dropped at exit.
+
+## [home]
+
+*keep* = _NAME_
+	The private home lasts from run to run, under this name.
+
+## [env]
+
+*keep* = _NAME_...
+	Variables to pass on, with wildcards. All others are dropped.
+
+*set* = _NAME_=_VALUE_
+	One variable. It wins over *keep*.
+
+*path* = _DIRECTORY_
+	Goes in front of PATH; those of a later layer come first.
+
+## [seccomp]
+
+*allow* = _NAME_...++
+*deny* = _NAME_...
+	System calls, or socket families such as AF_VSOCK, to add to the allowlist
+	or to refuse. *allow* never lifts the checks on ioctl or on clone's flags.
+
+*nested-sandboxes* = _BOOL_
+	Lets a browser's or an agent's own sandbox start inside. Default: no.
+
+*multiarch* = _BOOL_
+	Lets 32-bit programs run. Default: no.
+
+## [limits]
+
+Time and memory count the whole process tree. A limit that ends the run gives
+exit status 124. Only *grace*, *file-size* and *output* may be 0.
+
+*timeout* = _TIME_
+	By the clock.
+
+*grace* = _TIME_
+	Between TERM and KILL. The base makes it 5s.
+
+*cpu-time* = _TIME_
+	User and system time.
+
+*memory* = _SIZE_
+	Real use, not address space.
+
+*processes* = _NUMBER_
+	Threads count.
+
+*file-size* = _SIZE_
+	Of any file that is written.
+
+*tmp-size* = _SIZE_
+	Of each temporary file system.
+
+*output* = _SIZE_
+	Of standard output and standard error.
+
+*cgroup* = auto | require | off
+	*auto* uses a delegated cgroup where there is one, and else samples.
+	*require* refuses to run without one.
+
+## [output]
+
+*stdout* = _FILE_++
+*stderr* = _FILE_
+	Where the stream goes.
+
+*collect* = _PATH_
+	A path in the workspace to copy out after the run, also from an overlay.
+
+*collect-to* = _DIRECTORY_
+	A new, owner-only directory for those. *collect* needs it.
+
+## [network]
+
+*mode* = none | allowlist | host
+	Default: *none*. *allow* implies *allowlist*, unless its own layer or a
+	later one sets the mode.
+
+*allow* = _HOST_...
+	A name (ports 443 and 80), _NAME_:_PORT_, \*._DOMAIN_, an address, or a URL,
+	which stands for its host and port.
+
+*forward* = _PORT_...
+	The port on localhost inside reaches the host's. It works in *none* too.
+
+*publish* = _PORT_...
+	The port on the host's localhost reaches the one inside. Both keys also
+	take _LISTEN_:_CONNECT_.
+
+# LIMITS
+
+A file has at most 1 MiB, and a line 8 KiB. Includes go 16 deep. A policy has at
+most 1,000 files and 1,000 mounts, those of the base included.
+
+# SEE ALSO
+
+*pinwrap*(1)
