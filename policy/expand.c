@@ -140,10 +140,31 @@ static const char *find_lookalike(const char *piece)
 	return NULL;
 }
 
-static int add_bare(struct expander *expander, const char *piece, bool is_first)
+/* Between words, every kind of space is a space. The caller frees the result. */
+static char *with_plain_spaces(const char *piece)
 {
+	struct buffer plain = { 0 };
+
+	for (size_t space; *piece; piece += space ? space : 1) {
+		space = line_space(piece);
+		buffer_append(&plain, space ? " " : piece, 1);
+	}
+	return buffer_take(&plain);
+}
+
+static int add_bare(struct expander *expander, const char *written, bool is_first)
+{
+	AUTO(string)
+	char *plain = expander->style == EXPAND_WORDS ? with_plain_spaces(written) : NULL;
+	const char *piece = plain ? plain : written;
 	const char *lookalike = find_lookalike(piece);
 
+	if ((strstr(piece, "/\"") && text_ends_with(piece, "\"")) ||
+	    (strstr(piece, "/'") && text_ends_with(piece, "'"))) {
+		error_set(expander->error, ERROR_POLICY_SYNTAX,
+			  "only a part of the path is quoted: %s", piece);
+		return error_hint(expander->error, "put the quotes around all of it");
+	}
 	if (!lookalike)
 		return add_expanded(expander, piece, is_first);
 	error_set(expander->error, ERROR_POLICY_SYNTAX, "the value holds %s: %s", lookalike, piece);
@@ -216,7 +237,7 @@ char *expand_quote(const char *text)
 {
 	struct buffer quoted = { 0 };
 
-	if (text[0] != '~' && !strpbrk(text, "\"'$#;, \t") && is_ascii_text(text))
+	if (!strpbrk(text, "~\"'$#;, \t") && is_ascii_text(text))
 		return xstrdup(text);
 	if (strchr(text, '\'') && text[0] != '~' && !strpbrk(text, "\"$"))
 		return xasprintf("\"%s\"", text);

@@ -183,25 +183,13 @@ static int add_mount(const struct value_context *context, const char *text)
 	return 0;
 }
 
-static void clear_mounts(struct policy *policy, enum mount_mode mode)
-{
-	size_t kept = 0;
-
-	VEC_EACH (mount, &policy->mounts) {
-		if (mount->mode == mode)
-			mount_rule_cleanup(mount);
-		else
-			policy->mounts.items[kept++] = *mount;
-	}
-	policy->mounts.count = kept;
-}
-
 static void clear(const struct value_context *context)
 {
 	const struct key *key = context->statement->key;
 
 	if (key->type == KEY_MOUNTS) {
-		clear_mounts(context->policy, key->mode);
+		/* With no target, it marks the place for merge_lists(). */
+		VEC_PUSH(&context->policy->mounts, (struct mount_rule){ .mode = key->mode });
 	} else if (key->type == KEY_PORTS) {
 		ports_of(context)->count = 0;
 	} else if (key->type == KEY_HOSTS) {

@@ -92,6 +92,24 @@ static void drop_lost_rules(struct rules *rules, const bool *lost)
 	rules->count = kept;
 }
 
+/* A rule without a target clears those of its mode before it. */
+static void drop_cleared_mounts(struct policy *policy)
+{
+	size_t first_kept[MOUNT_MIRROR + 1] = { 0 };
+	size_t kept = 0;
+
+	for (size_t i = 0; i < policy->mounts.count; i++)
+		if (!policy->mounts.items[i].target)
+			first_kept[policy->mounts.items[i].mode] = i + 1;
+	for (size_t i = 0; i < policy->mounts.count; i++) {
+		if (i < first_kept[policy->mounts.items[i].mode])
+			mount_rule_cleanup(&policy->mounts.items[i]);
+		else
+			policy->mounts.items[kept++] = policy->mounts.items[i];
+	}
+	policy->mounts.count = kept;
+}
+
 static void merge_mounts(struct policy *policy, struct error *error)
 {
 	AUTO(contest) struct contest contest = { 0 };
@@ -191,6 +209,7 @@ static void order_directories(struct rules *path)
 
 void merge_lists(struct policy *policy, struct error *error)
 {
+	drop_cleared_mounts(policy);
 	merge_mounts(policy, error);
 	merge_variables(&policy->env.set, error);
 	merge_syscalls(&policy->seccomp, error);
