@@ -113,7 +113,7 @@ int step_unswap(int parent, const struct journal *journal, const struct swap *sw
 	if (has_name < 0)
 		return -1;
 	if (!swap->has_old) {
-		if (has_spare || !has_name)
+		if (has_spare || !has_name || placed.st_ino != swap->inode)
 			return 0;
 		return check_untouched(parent, swap) < 0 ? -1 : move(parent, name, spare, false);
 	}
