@@ -39,7 +39,7 @@ Indentation, CRLF and a byte order mark mean nothing. The text is UTF-8.
 A value ends with its line and is one path, spaces included: repeat the key for
 another. Keys shown with "..." take several words, between spaces or commas.
 
-Quotes around a value are dropped. After an opening quote, pieces that touch
+Quotes around a whole value are dropped. After an opening quote, pieces that touch
 are joined as in a shell. There are no backslash escapes. An invisible
 character in a value, or a typographic quote at its start, must be in quotes.
 

@@ -50,12 +50,12 @@ enum policy_base {
 struct key {
 	const char *name;
 	enum key_type type;
+	enum mount_mode mode; /* of KEY_MOUNTS */
 	/* Offsets in struct policy; in a named section, in struct mount_rule. */
 	size_t field;
 	size_t from;                /* of a single value's provenance */
 	const char *const *choices; /* indexed by the field's enum; ends in NULL */
 	unsigned flags;             /* those that it takes */
-	enum mount_mode mode;       /* of KEY_MOUNTS */
 	bool may_be_zero;
 };
 

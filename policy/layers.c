@@ -20,6 +20,7 @@ struct gatherer {
 	enum policy_base base;
 };
 
+/* NOLINTBEGIN(misc-no-recursion): includes nest, at most LAYERS_MAX_DEPTH deep. */
 static void add_layer(struct gatherer *gatherer, struct layer layer);
 
 static void add_text(struct gatherer *gatherer, const char *name, const char *text, size_t length,
@@ -216,6 +217,7 @@ static void add_layer(struct gatherer *gatherer, struct layer layer)
 	}
 	VEC_PUSH(gatherer->layers, layer);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static void layer_cleanup(struct layer *layer)
 {

@@ -21,7 +21,11 @@ struct contest {
 /* Takes over both strings. */
 static void enter(struct contest *contest, char *subject, char *stance, struct provenance from)
 {
-	VEC_PUSH(&contest->claims, (struct claim){ subject, stance, from, contest->claims.count });
+	struct claim claim = { .from = from, .index = contest->claims.count };
+
+	claim.subject = subject;
+	claim.stance = stance;
+	VEC_PUSH(&contest->claims, claim);
 }
 
 static int compare_claims(const void *left, const void *right)

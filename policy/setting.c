@@ -1,5 +1,6 @@
 #include "policy/setting.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -88,6 +89,8 @@ static int parse_number(const struct key *key, const char *text, uint64_t *numbe
 		*number = (uint64_t)choice;
 		return choice < 0 ? -1 : 0;
 	}
+
+	assert(kinds[key->type].parse);
 
 	bool parsed = kinds[key->type].parse(text, number) == 0;
 
