@@ -1,0 +1,37 @@
+# A draft of 10 changed files in a repository of 100,000, and the same in one of 10.
+# shellcheck disable=SC2016 # the script is quoted for the shell in the sandbox
+CHANGE='for n in 0 1 2 3 4 5 6 7 8 9; do echo more >>"$n/0/0/0.c"; done'
+
+mkdir -p {0..9}/{0..9}/{0..9} "$T"/small/{0..9}/0/0
+for directory in */*/*; do
+	echo "$directory" | tee "$directory"/{0..99}.c >/dev/null
+done
+for directory in "$T"/small/*/*/*; do
+	echo small >"$directory/0.c"
+done
+git init -q
+git add -A
+git -c user.name=bench -c user.email=bench@example.org -c gc.auto=0 commit -qm all
+pinwrap run --draft ten sh -c "$CHANGE"
+# Unmounting an overlay syncs its file system, which would be charged with the lines above.
+sync
+
+contender run pinwrap run true
+contender run-in-draft pinwrap run --draft ten true
+race 50
+ratio run-in-draft run '<= 1.3'
+
+contender diff pinwrap diff ten
+contender git-status git status
+race 20
+ratio diff git-status '< 1'
+
+make_drafts() {
+	pinwrap run --draft large sh -c "$CHANGE"
+	pinwrap run --draft small -w "$T/small" sh -c "$CHANGE"
+}
+
+contender apply-in-100000 pinwrap apply large
+contender apply-in-10 pinwrap apply small
+race 20 make_drafts
+ratio apply-in-100000 apply-in-10 '<= 1.5'
