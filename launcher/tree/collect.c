@@ -29,18 +29,21 @@ int collect_paths(int source, const char *shown, const struct strings *paths, in
 		  const char *name, const char *shown_destination, struct collected *collected,
 		  struct error *error)
 {
-	AUTO(rules) struct rules rules = rules_default();
+	AUTO(criteria) struct criteria criteria = criteria_default();
 	AUTO(listing) struct listing listing = { 0 };
-	struct job job = { .source = { source, "", shown }, .rules = &rules, .writable = true };
+	struct job job = { .source = { source, "", shown },
+			   .criteria = &criteria,
+			   .writable = true };
 	struct publication publication = { .destination = { parent, name, shown_destination } };
 
-	rules.only_may_be_missing = true;
+	criteria.only_may_be_missing = true;
 	VEC_EACH (path, paths)
-		if (rules_add_path(&rules.only, *path, ERROR_PATH_OUTSIDE_WORKSPACE, error) < 0)
+		if (criteria_add_path(&criteria.only, *path, ERROR_PATH_OUTSIDE_WORKSPACE, error) <
+		    0)
 			return -1;
 	if (publish_copy(&job, &publication, &listing, error) < 0)
 		return -1;
-	describe(&listing, &rules.only, collected);
+	describe(&listing, &criteria.only, collected);
 	return 0;
 }
 

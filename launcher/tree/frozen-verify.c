@@ -87,10 +87,10 @@ int frozen_verify(const struct frozen *frozen, struct watch *watch, struct verdi
 		  struct error *error)
 {
 	AUTO(listing) struct listing listing = { 0 };
-	struct rules rules = rules_unlimited();
-	struct job job = { .source = frozen->place, .rules = &rules, .watch = watch };
+	struct criteria criteria = criteria_unlimited();
+	struct job job = { .source = frozen->place, .criteria = &criteria, .watch = watch };
 
-	rules.any_type = frozen->manifest != NULL;
+	criteria.any_type = frozen->manifest != NULL;
 	if (scan_tree(&job, &listing, error) < 0)
 		return -1;
 	verdict->digest = has_special_file(&listing) ? NULL : manifest_digest(&listing);

@@ -104,9 +104,8 @@ static int thaw_entry(struct walk *walk, struct error *error)
 	return walk->type == S_IFREG ? walk_grant(walk, S_IRUSR | S_IWUSR, error) : 0;
 }
 
-int frozen_thaw(const struct job *job, struct error *error)
+int frozen_thaw(const struct place *top, struct watch *watch, struct error *error)
 {
-	const struct place *top = &job->source;
 	AUTO(walk) struct walk walk = walk_start(top->parent, top->name, top->shown, WALK_UNLOCK);
 	struct progress progress = { .activity = "thawing" };
 	int more;
@@ -114,7 +113,7 @@ int frozen_thaw(const struct job *job, struct error *error)
 	while ((more = walk_next(&walk, error)) > 0) {
 		if (walk.leaving)
 			continue;
-		if (thaw_entry(&walk, error) < 0 || job_report(job, progress, error) < 0)
+		if (thaw_entry(&walk, error) < 0 || watch_report(watch, progress, error) < 0)
 			return -1;
 		progress.entries++;
 	}

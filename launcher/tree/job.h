@@ -1,7 +1,7 @@
 /* What a scan is asked to do, and how its caller follows it. */
 #pragma once
 
-#include "launcher/tree/rules.h"
+#include "launcher/tree/criteria.h"
 
 struct progress {
 	const char *activity; /* such as "copying" */
@@ -18,17 +18,17 @@ struct watch {
 
 struct job {
 	struct place source;
-	const struct rules *rules;
+	const struct criteria *criteria;
 	const struct place *copy; /* where to make one, or NULL; it must not exist */
 	bool writable;            /* the copy has modes 0600 and 0700, not 0400 and 0500 */
 	bool will_sync;           /* so the disk may as well start early */
 	struct watch *watch;      /* or NULL */
 };
 
-/* Tells the job's watch, and fails if that says to stop. */
-static inline int job_report(const struct job *job, struct progress progress, struct error *error)
+/* Tells the watch, if there is one, and fails if that says to stop. */
+static inline int watch_report(struct watch *watch, struct progress progress, struct error *error)
 {
-	if (job->watch && !job->watch->carry_on(job->watch, &progress))
+	if (watch && !watch->carry_on(watch, &progress))
 		return error_set(error, ERROR_IO, "interrupted");
 	return 0;
 }

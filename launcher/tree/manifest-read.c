@@ -6,12 +6,12 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "launcher/tree/criteria.h"
 #include "launcher/tree/fault.h"
-#include "launcher/tree/rules.h"
 
 /* A path and a link's text, each byte escaped, and the keywords. */
 enum {
-	LONGEST_LINE = 4 * (RULES_LONGEST_PATH + PATH_MAX) + 256
+	LONGEST_LINE = 4 * (CRITERIA_LONGEST_PATH + PATH_MAX) + 256
 };
 
 void manifest_reader_cleanup(struct manifest_reader *reader)

@@ -144,7 +144,7 @@ static int look_in(struct pool *pool, const struct listing *listing, struct erro
 				     listing->bytes, pool->tally.bytes_done };
 
 	if (!pool->tally.stopped)
-		return job_report(pool->job, progress, error);
+		return watch_report(pool->job->watch, progress, error);
 	/* No thread writes the failure once the tally is stopped. */
 	VEC_EACH (fault, &pool->failure.faults)
 		VEC_PUSH(&error->faults, *fault);

@@ -66,9 +66,9 @@ static int take_turn(struct stage *stage, struct error *error)
 	while (claim_take(&stage->claim, stage->parent, stage->destination->name) < 0) {
 		if (errno != EWOULDBLOCK)
 			return fault_write(stage->destination->shown, error);
-		if (job_report(stage->job,
-			       (struct progress){ .activity = "waiting for another pinwrap" },
-			       error) < 0)
+		if (watch_report(stage->job->watch,
+				 (struct progress){ .activity = "waiting for another pinwrap" },
+				 error) < 0)
 			return -1;
 		nanosleep(&(struct timespec){ .tv_nsec = RETRY_NANOSECONDS }, NULL);
 	}
@@ -126,13 +126,13 @@ static int sync_copy(const struct stage *stage, struct error *error)
 {
 	AUTO(fd) int file = -1;
 
-	if (job_report(stage->job, (struct progress){ .activity = "syncing" }, error) < 0)
+	if (watch_report(stage->job->watch, (struct progress){ .activity = "syncing" }, error) < 0)
 		return -1;
 	if (!stage->is_tree)
 		file = fd_open(stage->parent, stage->claim.content_name, O_RDONLY | O_NONBLOCK);
 	if (stage->is_tree ? syncfs(stage->parent) < 0 : file < 0 || fsync(file) < 0)
 		return fault_write(stage->destination->shown, error);
-	return job_report(stage->job, (struct progress){ .activity = "syncing" }, error);
+	return watch_report(stage->job->watch, (struct progress){ .activity = "syncing" }, error);
 }
 
 static int sync_names(const struct stage *stage)
@@ -180,9 +180,9 @@ static int commit(struct stage *stage, struct error *error)
 
 static int read_back(const struct stage *stage, struct listing *listing, struct error *error)
 {
-	struct rules rules = rules_unlimited();
+	struct criteria criteria = criteria_unlimited();
 	struct job job = { .source = *stage->destination,
-			   .rules = &rules,
+			   .criteria = &criteria,
 			   .watch = stage->job->watch };
 
 	listing_cleanup(listing);

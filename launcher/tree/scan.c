@@ -41,19 +41,21 @@ static int refuse(const struct scan *scan, enum error_code code, const char *wha
 static int select_entry(struct scan *scan, struct error *error)
 {
 	const struct walk *walk = &scan->walk;
-	const struct rules *rules = scan->job->rules;
+	const struct criteria *criteria = scan->job->criteria;
 	enum selection selection =
-		walk->depth ? rules_select(rules, walk->path, walk->type == S_IFDIR) : RULES_TAKE;
+		walk->depth ? criteria_select(criteria, walk->path, walk->type == S_IFDIR)
+			    : CRITERIA_TAKE;
 
 	if (walk->depth == 0 && walk->type == S_IFLNK)
 		return refuse(scan, ERROR_SOURCE_SYMLINK, "this is a symlink",
 			      "name what it leads to", error);
-	if (selection == RULES_PASS_THROUGH && walk->type == S_IFLNK)
+	if (selection == CRITERIA_PASS_THROUGH && walk->type == S_IFLNK)
 		return refuse(scan, ERROR_TREE_SYMLINK, "a chosen path goes through a symlink",
 			      "name the path that it leads to", error);
-	if (selection == RULES_SKIP || (selection == RULES_PASS_THROUGH && walk->type != S_IFDIR))
+	if (selection == CRITERIA_SKIP ||
+	    (selection == CRITERIA_PASS_THROUGH && walk->type != S_IFDIR))
 		return 0;
-	if (strings_contain(&rules->only, walk->path))
+	if (strings_contain(&criteria->only, walk->path))
 		strings_add(&scan->found, walk->path);
 	return 1;
 }
@@ -96,8 +98,8 @@ static int take_entry(struct scan *scan, struct error *error)
 		if (!entry->link)
 			return walk_fail(walk, "read", error);
 	}
-	if (rules_check(scan->job->rules, scan->listing, walk->path, &scan->job->source, error) <
-		    0 ||
+	if (criteria_check(scan->job->criteria, scan->listing, walk->path, &scan->job->source,
+			   error) < 0 ||
 	    copy_entry(scan, entry, error) < 0)
 		return -1;
 	if (walk->type == S_IFDIR) {
@@ -128,10 +130,10 @@ static int list_entries(struct scan *scan, struct error *error)
 
 static int check_found(const struct scan *scan, struct error *error)
 {
-	const struct rules *rules = scan->job->rules;
+	const struct criteria *criteria = scan->job->criteria;
 
-	VEC_EACH (only, &rules->only) {
-		if (rules->only_may_be_missing || strings_contain(&scan->found, *only))
+	VEC_EACH (only, &criteria->only) {
+		if (criteria->only_may_be_missing || strings_contain(&scan->found, *only))
 			continue;
 
 		AUTO(string) char *shown = fault_path(scan->job->source.shown, *only);
@@ -197,7 +199,7 @@ int scan_tree(const struct job *job, struct listing *listing, struct error *erro
 
 	if (list_entries(&scan, error) < 0 || check_found(&scan, error) < 0)
 		return -1;
-	if (!job->rules->any_link && links_check(listing, &job->source, error) < 0)
+	if (!job->criteria->any_link && links_check(listing, &job->source, error) < 0)
 		return -1;
 	if (pool_finish(scan.pool, listing, error) < 0 || check_directories(&scan, error) < 0)
 		return -1;

@@ -7,8 +7,8 @@
 char *source_digest(int fd, const char *shown, struct error *error)
 {
 	AUTO(listing) struct listing listing = { 0 };
-	struct rules rules = rules_unlimited();
-	struct job job = { .source = { fd, "", shown }, .rules = &rules };
+	struct criteria criteria = criteria_unlimited();
+	struct job job = { .source = { fd, "", shown }, .criteria = &criteria };
 
 	return scan_tree(&job, &listing, error) < 0 ? NULL : manifest_digest(&listing);
 }
@@ -23,10 +23,10 @@ int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool w
 	AUTO(listing) struct listing listing = { 0 };
 	AUTO(string) char *path = xasprintf("%s/copy", copy->scratch.path);
 	struct place place = { copy->scratch.fd, "copy", path };
-	struct rules rules = rules_default();
-	struct job job = { { fd, "", shown }, &rules, &place, .writable = writable };
+	struct criteria criteria = criteria_default();
+	struct job job = { { fd, "", shown }, &criteria, &place, .writable = writable };
 
-	rules.any_link = true;
+	criteria.any_link = true;
 	if (scan_tree(&job, &listing, error) < 0)
 		return -1;
 	copy->fd = fd_open(place.parent, place.name, O_PATH);

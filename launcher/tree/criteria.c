@@ -1,4 +1,4 @@
-#include "launcher/tree/rules.h"
+#include "launcher/tree/criteria.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -6,18 +6,18 @@
 #include "base/path.h"
 #include "policy/units.h"
 
-struct rules rules_default(void)
+struct criteria criteria_default(void)
 {
-	return (struct rules){
+	return (struct criteria){
 		.max_entries = 1000000,
 		.max_file_size = UINT64_MAX,
 		.max_size = UINT64_C(16) << 30,
 	};
 }
 
-struct rules rules_unlimited(void)
+struct criteria criteria_unlimited(void)
 {
-	return (struct rules){
+	return (struct criteria){
 		.any_link = true,
 		.max_entries = UINT64_MAX,
 		.max_file_size = UINT64_MAX,
@@ -25,17 +25,17 @@ struct rules rules_unlimited(void)
 	};
 }
 
-void rules_cleanup(struct rules *rules)
+void criteria_cleanup(struct criteria *criteria)
 {
-	strings_cleanup(&rules->only);
-	strings_cleanup(&rules->links_under);
-	VEC_EACH (pattern, &rules->exclude)
+	strings_cleanup(&criteria->only);
+	strings_cleanup(&criteria->links_under);
+	VEC_EACH (pattern, &criteria->exclude)
 		pattern_cleanup(pattern);
-	free(rules->exclude.items);
+	free(criteria->exclude.items);
 }
 
-int rules_add_path(struct strings *list, const char *path, enum error_code code,
-		   struct error *error)
+int criteria_add_path(struct strings *list, const char *path, enum error_code code,
+		      struct error *error)
 {
 	if (!path[0] || path[0] == '/' || path_has_dotdot(path)) {
 		error_set(error, code, "\"%s\" is not a path inside the tree", path);
@@ -46,9 +46,9 @@ int rules_add_path(struct strings *list, const char *path, enum error_code code,
 	return 0;
 }
 
-int rules_add_exclusion(struct rules *rules, const char *pattern, struct error *error)
+int criteria_add_exclusion(struct criteria *criteria, const char *pattern, struct error *error)
 {
-	return pattern_compile(pattern, VEC_PUSH(&rules->exclude, (struct pattern){ 0 }), error);
+	return pattern_compile(pattern, VEC_PUSH(&criteria->exclude, (struct pattern){ 0 }), error);
 }
 
 static bool is_within_any(const char *path, const struct strings *directories)
@@ -59,17 +59,17 @@ static bool is_within_any(const char *path, const struct strings *directories)
 	return false;
 }
 
-enum selection rules_select(const struct rules *rules, const char *path, bool is_directory)
+enum selection criteria_select(const struct criteria *criteria, const char *path, bool is_directory)
 {
-	VEC_EACH (pattern, &rules->exclude)
+	VEC_EACH (pattern, &criteria->exclude)
 		if (pattern_matches(pattern, path, is_directory))
-			return RULES_SKIP;
-	if (rules->only.count == 0 || is_within_any(path, &rules->only))
-		return RULES_TAKE;
-	VEC_EACH (only, &rules->only)
+			return CRITERIA_SKIP;
+	if (criteria->only.count == 0 || is_within_any(path, &criteria->only))
+		return CRITERIA_TAKE;
+	VEC_EACH (only, &criteria->only)
 		if (path_within(*only, path))
-			return RULES_PASS_THROUGH;
-	return RULES_SKIP;
+			return CRITERIA_PASS_THROUGH;
+	return CRITERIA_SKIP;
 }
 
 static const char *special_name(mode_t mode)
@@ -87,22 +87,22 @@ enum breach {
 	BREACH_SIZE,
 };
 
-static enum breach find_breach(const struct rules *rules, const struct listing *listing,
+static enum breach find_breach(const struct criteria *criteria, const struct listing *listing,
 			       const char *path)
 {
 	mode_t mode = listing->last->mode;
 
-	if (!rules->any_type && !S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode))
+	if (!criteria->any_type && !S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode))
 		return BREACH_TYPE;
-	if (S_ISLNK(mode) && !rules->any_link && !is_within_any(path, &rules->links_under))
+	if (S_ISLNK(mode) && !criteria->any_link && !is_within_any(path, &criteria->links_under))
 		return BREACH_LINK;
-	if (strlen(path) > RULES_LONGEST_PATH)
+	if (strlen(path) > CRITERIA_LONGEST_PATH)
 		return BREACH_PATH;
-	if (listing->count > rules->max_entries)
+	if (listing->count > criteria->max_entries)
 		return BREACH_ENTRIES;
-	if (listing->last->size > rules->max_file_size)
+	if (listing->last->size > criteria->max_file_size)
 		return BREACH_FILE_SIZE;
-	return listing->bytes > rules->max_size ? BREACH_SIZE : BREACH_NONE;
+	return listing->bytes > criteria->max_size ? BREACH_SIZE : BREACH_NONE;
 }
 
 static int refuse_size(const char *what, uint64_t limit, const char *shown, const char *flag,
@@ -114,7 +114,7 @@ static int refuse_size(const char *what, uint64_t limit, const char *shown, cons
 	return error_hint(error, "leave something out; freeze and digest also take %s", flag);
 }
 
-static int refuse(enum breach breach, const struct rules *rules, const struct entry *entry,
+static int refuse(enum breach breach, const struct criteria *criteria, const struct entry *entry,
 		  const char *shown, struct error *error)
 {
 	switch (breach) {
@@ -128,33 +128,33 @@ static int refuse(enum breach breach, const struct rules *rules, const struct en
 		return error_hint(error, "leave it out; freeze also takes --links-under DIRECTORY");
 	case BREACH_PATH:
 		error_set(error, ERROR_LIMIT_EXCEEDED, "a path is longer than %d bytes: %s",
-			  RULES_LONGEST_PATH, shown);
+			  CRITERIA_LONGEST_PATH, shown);
 		return error_hint(error, "shorten it, or leave it out");
 	case BREACH_ENTRIES:
 		error_set(error, ERROR_LIMIT_EXCEEDED,
-			  "the tree has more than %" PRIu64 " entries, at %s", rules->max_entries,
-			  shown);
+			  "the tree has more than %" PRIu64 " entries, at %s",
+			  criteria->max_entries, shown);
 		return error_hint(error,
 				  "leave something out; freeze and digest also take --max-entries");
 	case BREACH_FILE_SIZE:
-		return refuse_size("a file is", rules->max_file_size, shown, "--max-file-size",
+		return refuse_size("a file is", criteria->max_file_size, shown, "--max-file-size",
 				   error);
 	default:
-		return refuse_size("this file takes the total", rules->max_size, shown,
+		return refuse_size("this file takes the total", criteria->max_size, shown,
 				   "--max-size", error);
 	}
 }
 
-int rules_check(const struct rules *rules, const struct listing *listing, const char *path,
-		const struct place *top, struct error *error)
+int criteria_check(const struct criteria *criteria, const struct listing *listing, const char *path,
+		   const struct place *top, struct error *error)
 {
-	enum breach breach = find_breach(rules, listing, path);
+	enum breach breach = find_breach(criteria, listing, path);
 
 	if (breach == BREACH_NONE)
 		return 0;
 
 	AUTO(string) char *shown = entry_shown(listing->last, top);
 
-	refuse(breach, rules, listing->last, shown, error);
+	refuse(breach, criteria, listing->last, shown, error);
 	return error_path(error, shown);
 }

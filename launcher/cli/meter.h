@@ -1,0 +1,21 @@
+/*
+ * Follows long work on a tree. It shows a line on standard error if that is a terminal, and holds
+ * back the signals that end a program until the work has stopped and cleaned up after itself.
+ */
+#pragma once
+
+#include <signal.h>
+
+#include "launcher/tree/job.h"
+
+struct meter {
+	struct watch watch; /* for the job */
+	sigset_t held;
+	bool on_terminal;
+	bool is_shown;
+	uint64_t next_milliseconds;
+};
+
+struct meter meter_start(void);
+/* Wipes the line. A signal that was held back ends the program here. */
+void meter_cleanup(struct meter *meter);
