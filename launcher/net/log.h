@@ -2,7 +2,7 @@
 #pragma once
 
 #include "launcher/json.h"
-#include "launcher/net/protocol.h"
+#include "launcher/net/wire.h"
 
 /* Empty when zeroed. */
 struct network_log {

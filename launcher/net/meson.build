@@ -3,5 +3,5 @@ launcher_sources += files(
   'landlock.c',
   'log.c',
   'network.c',
-  'protocol.c',
+  'wire.c',
 )

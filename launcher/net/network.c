@@ -104,9 +104,9 @@ static int publish(struct handover *handover, const struct port_rule *rule, int 
 static int gather(const struct network_policy *policy, int notes, struct handover *handover,
 		  struct error *error)
 {
-	struct setup setup = { .version = PINWRAP_VERSION,
-			       .notes = fd_duplicate(notes),
-			       .allowlist = policy->mode == NETWORK_ALLOWLIST };
+	struct wire_setup setup = { .version = PINWRAP_VERSION,
+				    .notes = fd_duplicate(notes),
+				    .allowlist = policy->mode == NETWORK_ALLOWLIST };
 
 	if (setup.notes < 0)
 		return error_errno(error, ERROR_IO, "can't make the network helper's log");
@@ -212,7 +212,7 @@ int network_attach(struct network *network, int network_namespace, struct error 
 	if (fd_same_file(&ours, &theirs))
 		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
 				 "the sandbox has no network namespace of its own");
-	if (protocol_attach(network->control, network_namespace, NULL, error) < 0)
+	if (wire_attach(network->control, network_namespace, NULL, error) < 0)
 		return -1;
 	network->attached = true;
 	return 0;
@@ -237,7 +237,7 @@ void network_finish(struct network *network, struct network_log *log)
 	if (!network || !network->attached || !network->helper)
 		return;
 
-	int sent = protocol_send(network->control, &(struct message){ .kind = MESSAGE_FINISH }, -1);
+	int sent = wire_send(network->control, &(struct wire_message){ .kind = WIRE_FINISH }, -1);
 
 	log->helper_lost = end_helper(network, DRAIN_SECONDS + 2) > 0 || sent < 0;
 	network_log_read(log, network->notes);

@@ -16,8 +16,8 @@ enum {
 	DRAIN_SECONDS = 3,
 };
 
-/* The rules are a `struct setup` and then any number of `struct grant`. */
-struct setup {
+/* The rules are a `struct wire_setup` and then any number of `struct grant`. */
+struct wire_setup {
 	char version[32];
 	int notes; /* the file's descriptor */
 	bool allowlist;
@@ -54,16 +54,16 @@ struct note {
 	char detail[96];
 };
 
-enum message_kind {
-	MESSAGE_ATTACH, /* with the network namespace */
-	MESSAGE_SOCKET, /* asks for a socket in it */
-	MESSAGE_DONE,   /* answers those two */
-	MESSAGE_FAULT,  /* so does this */
-	MESSAGE_FINISH,
+enum wire_kind {
+	WIRE_ATTACH, /* with the network namespace */
+	WIRE_SOCKET, /* asks for a socket in it */
+	WIRE_DONE,   /* answers those two */
+	WIRE_FAULT,  /* so does this */
+	WIRE_FINISH,
 };
 
-struct message {
-	enum message_kind kind;
+struct wire_message {
+	enum wire_kind kind;
 	int family; /* of the socket */
 	int type;
 	int number; /* errno, for a socket that could not be made */
@@ -76,10 +76,10 @@ struct message {
  * On a SOCK_SEQPACKET socket, with a descriptor or -1. Receiving takes NULL to want none. A failure
  * is -1 with errno, EPIPE if the peer is gone.
  */
-int protocol_send(int channel, const struct message *message, int fd);
-int protocol_receive(int channel, struct message *message, int *fd);
+int wire_send(int channel, const struct wire_message *message, int fd);
+int wire_receive(int channel, struct wire_message *message, int *fd);
 
 /* Answers with the first fault of `error`. */
-void protocol_send_fault(int channel, const struct error *error);
-/* Sends MESSAGE_ATTACH, and adds the fault that comes back, if one does. */
-int protocol_attach(int channel, int network_namespace, int *reply_fd, struct error *error);
+void wire_send_fault(int channel, const struct error *error);
+/* Sends WIRE_ATTACH, and adds the fault that comes back, if one does. */
+int wire_attach(int channel, int network_namespace, int *reply_fd, struct error *error);

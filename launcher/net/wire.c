@@ -1,4 +1,4 @@
-#include "launcher/net/protocol.h"
+#include "launcher/net/wire.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,9 +12,9 @@ union rights {
 	char bytes[CMSG_SPACE(sizeof(int))];
 };
 
-int protocol_send(int channel, const struct message *message, int fd)
+int wire_send(int channel, const struct wire_message *message, int fd)
 {
-	struct message copy = *message;
+	struct wire_message copy = *message;
 	struct iovec vector = { &copy, sizeof(copy) };
 	struct msghdr packet = { .msg_iov = &vector, .msg_iovlen = 1 };
 	union rights rights = { .bytes = { 0 } };
@@ -30,7 +30,7 @@ int protocol_send(int channel, const struct message *message, int fd)
 	return TEMP_FAILURE_RETRY(sendmsg(channel, &packet, MSG_NOSIGNAL)) < 0 ? -1 : 0;
 }
 
-int protocol_receive(int channel, struct message *message, int *fd)
+int wire_receive(int channel, struct wire_message *message, int *fd)
 {
 	struct iovec vector = { message, sizeof(*message) };
 	union rights rights = { .bytes = { 0 } };
@@ -57,25 +57,25 @@ int protocol_receive(int channel, struct message *message, int *fd)
 	return 0;
 }
 
-void protocol_send_fault(int channel, const struct error *error)
+void wire_send_fault(int channel, const struct error *error)
 {
 	const struct fault *fault = &error->faults.items[0];
-	struct message message = { .kind = MESSAGE_FAULT, .code = fault->code };
+	struct wire_message message = { .kind = WIRE_FAULT, .code = fault->code };
 
 	snprintf(message.text, sizeof(message.text), "%s", fault->message);
 	snprintf(message.hint, sizeof(message.hint), "%s", fault->hint ? fault->hint : "");
-	protocol_send(channel, &message, -1);
+	wire_send(channel, &message, -1);
 }
 
-int protocol_attach(int channel, int network_namespace, int *reply_fd, struct error *error)
+int wire_attach(int channel, int network_namespace, int *reply_fd, struct error *error)
 {
-	struct message message = { .kind = MESSAGE_ATTACH };
+	struct wire_message message = { .kind = WIRE_ATTACH };
 
-	if (protocol_send(channel, &message, network_namespace) < 0 ||
-	    protocol_receive(channel, &message, reply_fd) < 0)
+	if (wire_send(channel, &message, network_namespace) < 0 ||
+	    wire_receive(channel, &message, reply_fd) < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "the network helper did not answer");
-	if (message.kind == MESSAGE_DONE)
+	if (message.kind == WIRE_DONE)
 		return 0;
 	error_set(error, message.code < ERROR_CODE_COUNT ? message.code : ERROR_IO, "%s",
 		  message.text);
