@@ -71,6 +71,14 @@ pinwrap_init = executable(
   install_dir: helper_dir,
 )
 
+pinwrap_net = executable(
+  'pinwrap-net',
+  net_helper_sources,
+  dependencies: [core, dependency('libevent', version: '>= 2.1')],
+  install: true,
+  install_dir: helper_dir,
+)
+
 if get_option('tests')
   subdir('tests')
 endif

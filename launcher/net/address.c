@@ -74,6 +74,11 @@ uint16_t address_port(const union address *address)
 	return ntohs(is_ipv4(address) ? address->v4.sin_port : address->v6.sin6_port);
 }
 
+void address_set_port(union address *address, uint16_t port)
+{
+	*(is_ipv4(address) ? &address->v4.sin_port : &address->v6.sin6_port) = htons(port);
+}
+
 struct address_text address_text(const union address *address)
 {
 	struct address_text result = { "" };

@@ -23,6 +23,7 @@ union address address_loopback(int family, uint16_t port);
 
 socklen_t address_size(const union address *address);
 uint16_t address_port(const union address *address);
+void address_set_port(union address *address, uint16_t port);
 /* Without the port. */
 struct address_text address_text(const union address *address);
 

@@ -1,9 +1,9 @@
 #include "launcher/net/log.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "launcher/net/rules.h"
 
 /* The report's word for each kind that is a refusal. */
 static const char *const reasons[NOTE_MORE + 1] = {
@@ -29,11 +29,7 @@ void network_log_read(struct network_log *log, int fd)
 
 static char *destination(const struct note *note)
 {
-	if (note->port == 0)
-		return xstrdup(note->host);
-	if (strchr(note->host, ':'))
-		return xasprintf("[%s]:%u", note->host, note->port);
-	return xasprintf("%s:%u", note->host, note->port);
+	return note->port ? rules_authority(note->host, note->port) : xstrdup(note->host);
 }
 
 static char *allowing_flag(const struct note *note)

@@ -3,5 +3,20 @@ launcher_sources += files(
   'landlock.c',
   'log.c',
   'network.c',
+  'rules.c',
   'wire.c',
+)
+
+net_helper_sources = files(
+  'helper/confine.c',
+  'helper/dial.c',
+  'helper/dns.c',
+  'helper/doors.c',
+  'helper/inside.c',
+  'helper/knocks.c',
+  'helper/main.c',
+  'helper/notes.c',
+  'helper/proxy.c',
+  'helper/relay.c',
+  'helper/routes.c',
 )

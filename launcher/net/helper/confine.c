@@ -1,0 +1,73 @@
+#include "launcher/net/helper/confine.h"
+
+#include <linux/capability.h>
+#include <netinet/in.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const int common_calls[] = {
+	SCMP_SYS(brk),     SCMP_SYS(close),   SCMP_SYS(exit_group),      SCMP_SYS(munmap),
+	SCMP_SYS(recvmsg), SCMP_SYS(sendmsg), SCMP_SYS(restart_syscall),
+};
+
+static const int relay_calls[] = {
+	SCMP_SYS(accept4),   SCMP_SYS(bind),        SCMP_SYS(clock_gettime), SCMP_SYS(connect),
+	SCMP_SYS(epoll_ctl), SCMP_SYS(epoll_pwait), SCMP_SYS(epoll_pwait2),  SCMP_SYS(epoll_wait),
+	SCMP_SYS(getrandom), SCMP_SYS(getsockname), SCMP_SYS(getsockopt),    SCMP_SYS(gettimeofday),
+	SCMP_SYS(listen),    SCMP_SYS(madvise),     SCMP_SYS(mremap),        SCMP_SYS(recvfrom),
+	SCMP_SYS(sendto),    SCMP_SYS(setsockopt),  SCMP_SYS(shutdown),      SCMP_SYS(wait4),
+	SCMP_SYS(write),
+};
+
+static int allow_calls(scmp_filter_ctx filter, const int *calls, size_t count)
+{
+	int failed = 0;
+
+	for (size_t i = 0; i < count; i++)
+		failed |= seccomp_rule_add(filter, SCMP_ACT_ALLOW, calls[i], 0);
+	return failed;
+}
+
+static int allow_socket(scmp_filter_ctx filter, scmp_datum_t family, scmp_datum_t type)
+{
+	const scmp_datum_t without_flags = 0xf;
+
+	return seccomp_rule_add(
+		filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 3, SCMP_A0(SCMP_CMP_EQ, family),
+		SCMP_A1(SCMP_CMP_MASKED_EQ, without_flags, type), SCMP_A2(SCMP_CMP_EQ, 0));
+}
+
+scmp_filter_ctx confine_filter(enum confinement confinement)
+{
+	AUTO(filter) scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
+
+	if (!filter)
+		return NULL;
+
+	int failed = allow_calls(filter, common_calls, ARRAY_SIZE(common_calls));
+
+	failed |= seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mmap), 1,
+				   SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0));
+	failed |= allow_socket(filter, AF_INET, SOCK_STREAM);
+	failed |= allow_socket(filter, AF_INET6, SOCK_STREAM);
+	if (confinement == CONFINE_RELAY)
+		failed |= allow_calls(filter, relay_calls, ARRAY_SIZE(relay_calls));
+	else
+		failed |= allow_socket(filter, AF_INET, SOCK_DGRAM);
+	return failed ? NULL : STEAL(filter);
+}
+
+int confine(scmp_filter_ctx filter, struct error *error)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct nothing[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	/* Not dumpable, as it holds the proxy's password. Loading sets no_new_privs. */
+	if (!filter || syscall(SYS_capset, &header, nothing) < 0 ||
+	    prctl(PR_SET_DUMPABLE, 0UL, 0UL, 0UL, 0UL) < 0 || seccomp_load(filter) < 0)
+		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+				 "can't confine the network helper");
+	return 0;
+}

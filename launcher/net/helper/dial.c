@@ -1,0 +1,233 @@
+#include "launcher/net/helper/dial.h"
+
+#include <string.h>
+
+#include "base/fd.h"
+#include "launcher/net/helper/inside.h"
+#include "launcher/net/helper/relay.h"
+
+enum {
+	MAX_ADDRESSES = 8,
+	/* For an address that is not the last, and for all else. */
+	HURRIED_SECONDS = 4,
+	PATIENT_SECONDS = 60,
+};
+
+struct dial {
+	struct helper *helper;
+	struct destination destination;
+	int client;
+	int server;
+	bool proxied;
+	union address addresses[MAX_ADDRESSES]; /* checked; nothing is looked up twice */
+	size_t count;
+	size_t next;
+	int failure; /* errno for the first address that failed */
+	struct proxy_reply reply;
+};
+
+static void release(struct dial *dial)
+{
+	dial->helper->unsent--;
+	free(dial);
+}
+
+static void succeed(struct dial *dial)
+{
+	if (dial->destination.inside)
+		relay_start(dial->helper, dial->server, dial->client);
+	else
+		relay_start(dial->helper, dial->client, dial->server);
+	release(dial);
+}
+
+static void give_up(struct dial *dial, enum note_kind kind, const char *detail)
+{
+	const struct destination *to = &dial->destination;
+
+	/* That the sandbox's own server is not up yet is no news. */
+	if (!to->inside)
+		notes_add(&dial->helper->notes, kind, to->host, to->port, detail);
+	relay_reset(dial->client);
+	fd_cleanup(&dial->server);
+	dial->helper->connection_room++;
+	release(dial);
+}
+
+static void fail(struct dial *dial, const char *reason)
+{
+	AUTO(string) char *detail = xasprintf("%s%s", dial->proxied ? "https_proxy: " : "", reason);
+
+	give_up(dial, NOTE_FAILED, detail);
+}
+
+static void await(struct dial *dial, short what, int seconds, event_callback_fn callback)
+{
+	const struct timeval limit = { .tv_sec = seconds };
+
+	if (event_base_once(dial->helper->loop, dial->server, what, callback, dial, &limit) < 0)
+		fail(dial, "out of memory");
+}
+
+static void on_proxy_reply(evutil_socket_t fd, short what, void *context)
+{
+	struct dial *dial = context;
+	char *chunk = dial->helper->chunk;
+	ssize_t length = what & EV_READ ? recv(fd, chunk, PROXY_MAX_REPLY, MSG_PEEK) : 0;
+	size_t used = length > 0 ? proxy_read(&dial->reply, chunk, (size_t)length) : 0;
+
+	if (used == 0 || recv(fd, chunk, used, 0) != (ssize_t)used)
+		fail(dial, "no answer");
+	else if (dial->reply.length > PROXY_MAX_REPLY)
+		fail(dial, "its answer is too long");
+	else if (!dial->reply.complete)
+		await(dial, EV_READ, PATIENT_SECONDS, on_proxy_reply);
+	else if (!proxy_agreed(&dial->reply))
+		fail(dial, dial->reply.status_line);
+	else
+		succeed(dial);
+}
+
+static void ask_proxy(struct dial *dial)
+{
+	const struct destination *to = &dial->destination;
+	AUTO(string) char *request = proxy_request(&dial->helper->proxy, to->host, to->port);
+	size_t length = strlen(request);
+
+	/* A new socket has room for all of it. */
+	if (send(dial->server, request, length, MSG_NOSIGNAL) != (ssize_t)length)
+		fail(dial, "it took no request");
+	else
+		await(dial, EV_READ, PATIENT_SECONDS, on_proxy_reply);
+}
+
+static void try_next(struct dial *dial, int failure);
+
+static void on_connected(evutil_socket_t fd, short what, void *context)
+{
+	struct dial *dial = context;
+	int failure = ETIMEDOUT;
+	socklen_t size = sizeof(failure);
+
+	if (what & EV_WRITE)
+		getsockopt(fd, SOL_SOCKET, SO_ERROR, &failure, &size);
+	if (failure)
+		try_next(dial, failure);
+	else if (dial->proxied)
+		ask_proxy(dial);
+	else
+		succeed(dial);
+}
+
+static int start_connecting(struct dial *dial, const union address *address)
+{
+	int family = address->any.sa_family;
+
+	fd_cleanup(&dial->server);
+	dial->server = dial->destination.inside
+			       ? inside_socket(dial->helper->inside, family, SOCK_STREAM)
+			       : socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (dial->server < 0 || connect(dial->server, &address->any, address_size(address)) < 0)
+		return errno == EINPROGRESS ? 0 : errno;
+	return 0;
+}
+
+static void try_next(struct dial *dial, int failure)
+{
+	for (;;) {
+		if (!dial->failure)
+			dial->failure = failure;
+		if (dial->next == dial->count) {
+			fail(dial, strerror(dial->failure));
+			return;
+		}
+		failure = start_connecting(dial, &dial->addresses[dial->next++]);
+		if (!failure)
+			break;
+	}
+	await(dial, EV_WRITE, dial->next < dial->count ? HURRIED_SECONDS : PATIENT_SECONDS,
+	      on_connected);
+}
+
+/* Keeps the addresses of one family that the rule permits, and gives one that it doesn't. */
+static void sift(struct dial *dial, const struct evutil_addrinfo *found, int family,
+		 struct address_text *refused)
+{
+	uint16_t port = dial->proxied ? dial->helper->proxy.port : dial->destination.port;
+	size_t limit = dial->count + MAX_ADDRESSES / 2;
+
+	for (; found && dial->count < limit; found = found->ai_next) {
+		union address address = { 0 };
+
+		if (found->ai_family != family || found->ai_addrlen > sizeof(address))
+			continue;
+		memcpy(&address, found->ai_addr, found->ai_addrlen);
+		address_set_port(&address, port);
+		if (dial->proxied || dial->destination.private || !address_is_private(&address))
+			dial->addresses[dial->count++] = address;
+		else if (!refused->text[0])
+			*refused = address_text(&address);
+	}
+}
+
+static void on_resolved(int result, struct evutil_addrinfo *found, void *context)
+{
+	struct dial *dial = context;
+	struct address_text refused = { "" };
+
+	sift(dial, found, AF_INET, &refused);
+	sift(dial, found, AF_INET6, &refused);
+	if (found)
+		evutil_freeaddrinfo(found);
+	if (dial->count > 0)
+		try_next(dial, 0);
+	else if (refused.text[0])
+		give_up(dial, NOTE_PRIVATE, refused.text);
+	else if (result == EVUTIL_EAI_NONAME || result == EVUTIL_EAI_NODATA)
+		fail(dial, "the name does not resolve on the host");
+	else
+		fail(dial, "the host's resolver gave no address");
+}
+
+static void resolve(struct dial *dial, const char *host)
+{
+	const struct evutil_addrinfo hints = { .ai_socktype = SOCK_STREAM,
+					       .ai_protocol = IPPROTO_TCP };
+	uint16_t port = dial->proxied ? dial->helper->proxy.port : dial->destination.port;
+
+	if (strcmp(host, "localhost") != 0) {
+		evdns_getaddrinfo(dial->helper->resolver, host, NULL, &hints, on_resolved, dial);
+		return;
+	}
+	/* A server that was told "localhost" listens on either one. */
+	dial->addresses[dial->count++] = address_loopback(AF_INET, port);
+	dial->addresses[dial->count++] = address_loopback(AF_INET6, port);
+	try_next(dial, 0);
+}
+
+void dial_start(struct helper *helper, int client, const struct destination *to)
+{
+	union address fixed;
+
+	if (helper->connection_room == 0) {
+		notes_add(&helper->notes, NOTE_FAILED, to->host, to->port,
+			  "too many connections at once");
+		relay_reset(client);
+		return;
+	}
+
+	struct dial *dial = xcalloc(1, sizeof(*dial));
+
+	*dial = (struct dial){ .helper = helper,
+			       .destination = *to,
+			       .client = client,
+			       .server = -1,
+			       .proxied = proxy_serves(&helper->proxy, to->host, to->port) };
+	helper->connection_room--;
+	helper->unsent++;
+	/* An address is checked even if a proxy would be the one to dial it. */
+	if (!to->private && rules_fixed_address(to->host, 0, &fixed) && address_is_private(&fixed))
+		give_up(dial, NOTE_PRIVATE, address_text(&fixed).text);
+	else
+		resolve(dial, dial->proxied ? helper->proxy.host : to->host);
+}

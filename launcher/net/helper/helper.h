@@ -1,0 +1,51 @@
+/*
+ * pinwrap-net: the sandbox's only way to a network. It stays in the host's network namespace, and
+ * gets its sockets in the sandbox's from a child (inside.h). This is what its parts share.
+ */
+#pragma once
+
+#include <event2/dns.h>
+#include <event2/event.h>
+
+#include "base/buffer.h"
+#include "launcher/net/helper/notes.h"
+#include "launcher/net/helper/proxy.h"
+#include "launcher/net/rules.h"
+
+enum {
+	MAX_CONNECTIONS = 4096,
+	MAX_LISTENERS = 4096,
+	/* Allowed names that wildcards may add. */
+	MAX_NAMES = 1024,
+	/* Name number N is at POOL_START + N: 127.77.0.1 and up. */
+	POOL_START = 0x7f4d0001,
+	RELAY_CHUNK = 128 * 1024,
+};
+
+struct helper {
+	struct event_base *loop;
+	struct evdns_base *resolver;
+	struct grants grants;
+	bool allowlist;
+	struct proxy proxy;
+	struct notes notes;
+	int inside; /* to the child */
+	struct strings names;
+	size_t name_room;       /* how many more names there may be */
+	size_t listener_room;   /* likewise */
+	size_t connection_room; /* likewise */
+	size_t unsent;          /* connections on which the sandbox's bytes may still wait */
+	bool finishing;
+	char chunk[RELAY_CHUNK]; /* all relays take turns at it */
+};
+
+/* Calls `callback` whenever `what` happens on `fd`, once the event was added. */
+static inline struct event *helper_event(struct helper *helper, int fd, short what,
+					 event_callback_fn callback, void *context)
+{
+	struct event *event = event_new(helper->loop, fd, what, callback, context);
+
+	if (!event)
+		memory_exhausted();
+	return event;
+}

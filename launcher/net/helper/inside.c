@@ -1,0 +1,80 @@
+#include "launcher/net/helper/inside.h"
+
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "launcher/net/helper/confine.h"
+#include "launcher/net/helper/knocks.h"
+#include "launcher/net/helper/routes.h"
+
+/* Whoever made a user namespace has every capability in it, and so needs none out here. */
+static int enter(int network_namespace, struct error *error)
+{
+	AUTO(fd) int owner = ioctl(network_namespace, NS_GET_USERNS);
+
+	if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0 ||
+	    setns(network_namespace, CLONE_NEWNET) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "the network helper can't enter the sandbox");
+	return 0;
+}
+
+static int move_in(int channel, const struct grants *grants, bool allowlist, struct error *error)
+{
+	AUTO(filter) scmp_filter_ctx filter = confine_filter(CONFINE_INSIDE);
+	AUTO(fd) int network_namespace = -1;
+	AUTO(fd) int knocks = -1;
+	struct wire_message message;
+
+	if (wire_receive(channel, &message, &network_namespace) < 0)
+		_exit(0);
+	if (enter(network_namespace, error) < 0 || (allowlist && routes_set(grants, error) < 0))
+		return -1;
+	if (allowlist) {
+		knocks = knocks_socket();
+		if (knocks < 0)
+			return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+					   "can't watch for refused connections");
+	}
+	if (confine(filter, error) < 0)
+		return -1;
+	wire_send(channel, &(struct wire_message){ .kind = WIRE_DONE }, knocks);
+	return 0;
+}
+
+_Noreturn void inside_main(int channel, const struct grants *grants, bool allowlist)
+{
+	struct error error = { 0 };
+	struct wire_message request;
+
+	if (move_in(channel, grants, allowlist, &error) < 0) {
+		wire_send_fault(channel, &error);
+		_exit(1);
+	}
+	/* The filter limits what can be asked for. */
+	while (wire_receive(channel, &request, NULL) == 0) {
+		AUTO(fd)
+		int fd = socket(request.family, request.type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+		wire_send(channel,
+			  &(struct wire_message){ .kind = WIRE_DONE, .number = fd < 0 ? errno : 0 },
+			  fd);
+	}
+	_exit(0);
+}
+
+int inside_socket(int channel, int family, int type)
+{
+	struct wire_message message = { .kind = WIRE_SOCKET, .family = family, .type = type };
+	int fd = -1;
+
+	if (wire_send(channel, &message, -1) < 0 || wire_receive(channel, &message, &fd) < 0)
+		return -1;
+	/* The kernel drops a descriptor for which the receiver has no room. */
+	if (fd < 0)
+		errno = message.number ? message.number : EMFILE;
+	return fd;
+}

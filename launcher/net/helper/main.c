@@ -1,0 +1,203 @@
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/process.h"
+#include "launcher/net/helper/confine.h"
+#include "launcher/net/helper/dns.h"
+#include "launcher/net/helper/doors.h"
+#include "launcher/net/helper/inside.h"
+#include "launcher/net/helper/knocks.h"
+
+enum {
+	RULES = STDIN_FILENO,
+	CONTROL = STDOUT_FILENO,
+	/* For the loop, the name servers, and a client that is about to be turned away. */
+	SPARE_DESCRIPTORS = 64,
+};
+
+static int read_rules(struct helper *helper, struct error *error)
+{
+	struct wire_setup setup;
+	struct grant grant;
+
+	if (read(RULES, &setup, sizeof(setup)) != sizeof(setup) ||
+	    strncmp(setup.version, PINWRAP_VERSION, sizeof(setup.version)) != 0) {
+		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "pinwrap-net is of another version");
+		return error_hint(error, "install pinwrap whole, with \"meson install\"");
+	}
+	helper->allowlist = setup.allowlist;
+	helper->notes.file = setup.notes;
+	while (read(RULES, &grant, sizeof(grant)) == sizeof(grant))
+		VEC_PUSH(&helper->grants, grant);
+	return 0;
+}
+
+static int compare_descriptors(const void *one, const void *other)
+{
+	return *(const int *)one - *(const int *)other;
+}
+
+/* What pinwrap's caller left open is none of the helper's business. Returns how many it keeps. */
+static size_t close_strays(const struct helper *helper)
+{
+	VEC(int) kept = { 0 };
+	unsigned next = STDERR_FILENO + 1;
+
+	VEC_PUSH(&kept, helper->notes.file);
+	VEC_EACH (grant, &helper->grants) {
+		if (grant->kind == GRANT_PUBLISH)
+			VEC_PUSH(&kept, grant->listener);
+	}
+	qsort(kept.items, kept.count, sizeof(*kept.items), compare_descriptors);
+	VEC_EACH (fd, &kept) {
+		if ((unsigned)*fd > next)
+			close_range(next, (unsigned)*fd - 1, 0);
+		next = (unsigned)*fd + 1;
+	}
+	close_range(next, ~0U, 0);
+	free(kept.items);
+	return kept.count;
+}
+
+/* Shares the descriptors out so that they can't run out: a connection takes two, a door one. */
+static void share_descriptors(struct helper *helper, size_t in_use)
+{
+	struct rlimit files = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+	getrlimit(RLIMIT_NOFILE, &files);
+
+	size_t taken = in_use + SPARE_DESCRIPTORS;
+	size_t third = files.rlim_cur > taken ? (files.rlim_cur - taken) / 3 : 0;
+
+	helper->connection_room = third < MAX_CONNECTIONS ? third : MAX_CONNECTIONS;
+	helper->listener_room = third < MAX_LISTENERS ? third : MAX_LISTENERS;
+}
+
+static pid_t start_child(struct helper *helper, struct error *error)
+{
+	int pair[2];
+	pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0 ? -1 : fork();
+
+	if (pid < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "the network helper can't start its child");
+	if (pid == 0) {
+		dup2(pair[1], STDIN_FILENO);
+		close_range(STDIN_FILENO + 1, ~0U, 0);
+		inside_main(STDIN_FILENO, &helper->grants, helper->allowlist);
+	}
+	close(pair[1]);
+	helper->inside = pair[0];
+	return pid;
+}
+
+/* The only files that the helper ever reads. One that is missing means what it does to libc. */
+static int start_resolver(struct helper *helper, struct error *error)
+{
+	helper->resolver = evdns_base_new(helper->loop, 0);
+	if (!helper->resolver)
+		memory_exhausted();
+	/* Some resolvers don't keep a name's case. */
+	evdns_base_set_option(helper->resolver, "randomize-case", "0");
+	evdns_base_resolv_conf_parse(helper->resolver, DNS_OPTIONS_ALL, "/etc/resolv.conf");
+	return proxy_configure(&helper->proxy, error);
+}
+
+static int prepare(struct helper *helper, struct error *error)
+{
+	if (read_rules(helper, error) < 0)
+		return -1;
+	share_descriptors(helper, close_strays(helper));
+	if (start_child(helper, error) < 0)
+		return -1;
+	helper->loop = event_base_new();
+	if (!helper->loop)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "the network helper can't start its loop");
+	if (helper->allowlist && start_resolver(helper, error) < 0)
+		return -1;
+
+	AUTO(filter) scmp_filter_ctx filter = confine_filter(CONFINE_RELAY);
+
+	return confine(filter, error);
+}
+
+static int attach(struct helper *helper, int network_namespace, struct error *error)
+{
+	int knocks = -1;
+
+	if (wire_attach(helper->inside, network_namespace, &knocks, error) < 0 ||
+	    doors_open(helper, error) < 0)
+		return -1;
+	if (!helper->allowlist)
+		return 0;
+	knocks_watch(helper, knocks);
+	return dns_serve(helper, error);
+}
+
+/* The child ends when its channel does. */
+static _Noreturn void leave(struct helper *helper, int status)
+{
+	fd_cleanup(&helper->inside);
+	process_wait(-1);
+	_exit(status);
+}
+
+/* Without a WIRE_FINISH, pinwrap has given up or was killed; or the child is gone. */
+static void on_message(evutil_socket_t fd, short what, void *context)
+{
+	struct helper *helper = context;
+	struct wire_message message;
+
+	(void)what;
+	if (wire_receive(fd, &message, NULL) < 0 || fd != CONTROL)
+		leave(helper, 1);
+	helper->finishing = true;
+	event_base_loopexit(helper->loop, &(struct timeval){ .tv_sec = DRAIN_SECONDS });
+}
+
+static void serve(struct helper *helper)
+{
+	event_add(helper_event(helper, CONTROL, EV_READ | EV_PERSIST, on_message, helper), NULL);
+	event_add(helper_event(helper, helper->inside, EV_READ, on_message, helper), NULL);
+	/* Whatever the sandbox did is ready no later than the word that it has ended. */
+	while (!helper->finishing || helper->unsent > 0) {
+		if (event_base_loop(helper->loop, EVLOOP_ONCE) != 0 ||
+		    event_base_got_exit(helper->loop))
+			return;
+	}
+}
+
+int main(void)
+{
+	struct helper *helper = xcalloc(1, sizeof(*helper));
+	struct error error = { 0 };
+	struct wire_message message;
+	int network_namespace = -1;
+
+	if (fcntl(RULES, F_GET_SEALS) < 0) {
+		fputs("pinwrap-net: this program is for pinwrap to start\n", stderr);
+		_exit(2);
+	}
+	helper->inside = -1;
+
+	/* A fault waits for the launcher's question: it would not read an answer before. */
+	int prepared = prepare(helper, &error);
+
+	if (wire_receive(CONTROL, &message, &network_namespace) < 0)
+		leave(helper, 1);
+	if (prepared < 0 || attach(helper, network_namespace, &error) < 0) {
+		wire_send_fault(CONTROL, &error);
+		leave(helper, 1);
+	}
+	wire_send(CONTROL, &(struct wire_message){ .kind = WIRE_DONE }, -1);
+	close(network_namespace);
+	serve(helper);
+	leave(helper, 0);
+}

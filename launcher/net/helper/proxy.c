@@ -1,0 +1,93 @@
+#include "launcher/net/helper/proxy.h"
+
+#include <event2/http.h>
+#include <fnmatch.h>
+#include <nettle/base64.h>
+#include <string.h>
+
+#include "launcher/net/rules.h"
+
+DEFINE_AUTO(uri, struct evhttp_uri *, evhttp_uri_free)
+
+static char *authorization(const char *user_information)
+{
+	AUTO(string)
+	char *encoded =
+		xasprintf("%s%s", user_information, strchr(user_information, ':') ? "" : ":");
+	size_t length = 0;
+	AUTO(string) char *plain = evhttp_uridecode(encoded, 0, &length);
+	AUTO(string) char *token = xcalloc(BASE64_ENCODE_RAW_LENGTH(length) + 1, 1);
+
+	if (!plain)
+		memory_exhausted();
+	base64_encode_raw(token, length, (const uint8_t *)plain);
+	return xasprintf("Proxy-Authorization: Basic %s\r\n", token);
+}
+
+int proxy_configure(struct proxy *proxy, struct error *error)
+{
+	const char *text = getenv("https_proxy");
+	const char *exemptions = getenv("no_proxy");
+
+	if (!text || !*text)
+		return 0;
+
+	AUTO(string) char *url = xasprintf("%s%s", strstr(text, "://") ? "" : "http://", text);
+	AUTO(uri) struct evhttp_uri *uri = evhttp_uri_parse(url);
+	const char *scheme = uri ? evhttp_uri_get_scheme(uri) : NULL;
+	const char *host = uri ? evhttp_uri_get_host(uri) : NULL;
+
+	/* The value may hold a password, so the message doesn't show it. */
+	if (!scheme || strcasecmp(scheme, "http") != 0 || !host || !*host) {
+		error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+			  "https_proxy is not of the form http://[USER:PASSWORD@]HOST[:PORT]");
+		return error_hint(error, "name an HTTP proxy, with %%XX for odd characters in the "
+					 "password, or unset https_proxy and HTTPS_PROXY");
+	}
+
+	const char *user = evhttp_uri_get_userinfo(uri);
+	int port = evhttp_uri_get_port(uri);
+
+	host += strspn(host, "[");
+	proxy->host = xstrndup(host, strcspn(host, "]"));
+	proxy->port = port < 0 ? 80 : (uint16_t)port;
+	proxy->authorization = user ? authorization(user) : xstrdup("");
+	proxy->exemptions = exemptions ? exemptions : "";
+	return 0;
+}
+
+bool proxy_serves(const struct proxy *proxy, const char *host, uint16_t port)
+{
+	return proxy->host && !rules_skip_proxy(proxy->exemptions, host, port);
+}
+
+char *proxy_request(const struct proxy *proxy, const char *host, uint16_t port)
+{
+	AUTO(string) char *authority = rules_authority(host, port);
+
+	return xasprintf("CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", authority, authority,
+			 proxy->authorization);
+}
+
+size_t proxy_read(struct proxy_reply *reply, const char *bytes, size_t length)
+{
+	size_t used = 0;
+
+	for (; used < length && !reply->complete; used++, reply->length++) {
+		char byte = bytes[used];
+
+		reply->past_status |= byte == '\r' || byte == '\n';
+		if (!reply->past_status && reply->length + 1 < sizeof(reply->status_line))
+			reply->status_line[reply->length] = byte;
+		if (byte == '\r')
+			continue;
+		reply->complete = byte == '\n' && reply->at_line_start;
+		reply->at_line_start = byte == '\n';
+	}
+	return used;
+}
+
+bool proxy_agreed(const struct proxy_reply *reply)
+{
+	return fnmatch("HTTP/1.[01] 2[0-9][0-9]*", reply->status_line, 0) == 0;
+}

@@ -1,0 +1,84 @@
+#include "launcher/net/helper/routes.h"
+
+#include <linux/rtnetlink.h>
+
+#include "base/fd.h"
+#include "launcher/net/helper/helper.h"
+
+enum {
+	LOOPBACK_INDEX = 1 /* in every namespace */
+};
+
+/* Sends the header, then `body`, then one attribute. Every size is a multiple of 4. */
+static int request(int netlink, uint16_t type, const struct iovec *body, uint16_t attribute,
+		   const struct iovec *value)
+{
+	struct rtattr label = { (uint16_t)RTA_LENGTH(value->iov_len), attribute };
+	struct nlmsghdr header = {
+		.nlmsg_len = (uint32_t)NLMSG_LENGTH(body->iov_len + label.rta_len),
+		.nlmsg_type = type,
+		.nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | NLM_F_CREATE | NLM_F_REPLACE,
+	};
+	struct iovec parts[] = {
+		{ &header, sizeof(header) }, *body, { &label, sizeof(label) }, *value
+	};
+	struct {
+		struct nlmsghdr header;
+		struct nlmsgerr verdict;
+	} reply;
+
+	if (sendmsg(netlink, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) },
+		    0) < 0 ||
+	    recv(netlink, &reply, sizeof(reply), 0) != sizeof(reply))
+		return -1;
+	errno = -reply.verdict.error;
+	return errno ? -1 : 0;
+}
+
+static int add_address(int netlink, union address address)
+{
+	bool v4 = address.any.sa_family == AF_INET;
+	struct ifaddrmsg body = { .ifa_family = (uint8_t)address.any.sa_family,
+				  .ifa_prefixlen = v4 ? 32 : 128,
+				  .ifa_flags = IFA_F_NODAD,
+				  .ifa_index = LOOPBACK_INDEX };
+	struct iovec value = { &address.v6.sin6_addr, sizeof(address.v6.sin6_addr) };
+
+	if (v4)
+		value = (struct iovec){ &address.v4.sin_addr, sizeof(address.v4.sin_addr) };
+	return request(netlink, RTM_NEWADDR, &(struct iovec){ &body, sizeof(body) }, IFA_LOCAL,
+		       &value);
+}
+
+static int add_local_default(int netlink)
+{
+	struct rtmsg body = { .rtm_family = AF_INET,
+			      .rtm_table = RT_TABLE_LOCAL,
+			      .rtm_protocol = RTPROT_STATIC,
+			      .rtm_scope = RT_SCOPE_HOST,
+			      .rtm_type = RTN_LOCAL };
+	uint32_t device = LOOPBACK_INDEX;
+
+	return request(netlink, RTM_NEWROUTE, &(struct iovec){ &body, sizeof(body) }, RTA_OIF,
+		       &(struct iovec){ &device, sizeof(device) });
+}
+
+int routes_set(const struct grants *grants, struct error *error)
+{
+	AUTO(fd) int netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+
+	/* With 127.0.0.1 alone, getaddrinfo()'s AI_ADDRCONFIG concludes that there is no IPv4. */
+	if (netlink < 0 || add_address(netlink, address_ipv4(POOL_START - 1, 0)) < 0 ||
+	    add_local_default(netlink) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "can't set the sandbox's routes");
+	VEC_EACH (grant, grants) {
+		union address address;
+
+		if (address_parse(grant->host, 0, &address) && address.any.sa_family == AF_INET6 &&
+		    !address_is_loopback(&address) && add_address(netlink, address) < 0)
+			return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+					   "can't give the sandbox the address %s", grant->host);
+	}
+	return 0;
+}
