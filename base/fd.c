@@ -139,7 +139,7 @@ int fd_read_all(int fd, size_t limit, struct buffer *buffer)
 	}
 }
 
-int fd_read_file(int directory, const char *path, size_t limit, struct buffer *buffer)
+int fd_open_file(int directory, const char *path)
 {
 	/* O_PATH, so that a FIFO planted here can't block the open. */
 	AUTO(fd) int pinned = fd_open(directory, path, O_PATH);
@@ -151,7 +151,12 @@ int fd_read_file(int directory, const char *path, size_t limit, struct buffer *b
 		errno = EINVAL;
 		return -1;
 	}
-	AUTO(fd) int file = fd_reopen(pinned, O_RDONLY);
+	return fd_reopen(pinned, O_RDONLY);
+}
+
+int fd_read_file(int directory, const char *path, size_t limit, struct buffer *buffer)
+{
+	AUTO(fd) int file = fd_open_file(directory, path);
 
 	return file < 0 ? -1 : fd_read_all(file, limit, buffer);
 }

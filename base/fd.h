@@ -22,6 +22,8 @@ int fd_open(int directory, const char *path, int flags);
 int fd_create(int directory, const char *path, int flags, mode_t mode);
 /* Opens the very file that `fd` holds once more, as when an O_PATH descriptor is to be read. */
 int fd_reopen(int fd, int flags);
+/* Opens a regular file for reading, found as by fd_open(). Any other type is EINVAL, unopened. */
+int fd_open_file(int directory, const char *path);
 /* Opens the directory `path` for reading as fd_open() would, making what is missing of it. */
 int fd_make_directories(int directory, const char *path, mode_t mode);
 
@@ -34,7 +36,7 @@ bool fd_same_file(const struct stat *one, const struct stat *other);
 int fd_write_all(int fd, const void *bytes, size_t length);
 /* Appends all that `fd` holds; EFBIG when that is more than `limit` bytes. */
 int fd_read_all(int fd, size_t limit, struct buffer *buffer);
-/* The same for a regular file, found as by fd_open(). Any other type is EINVAL, unopened. */
+/* The same for what fd_open_file() opens. */
 int fd_read_file(int directory, const char *path, size_t limit, struct buffer *buffer);
 /* An anonymous file that holds `bytes`, positioned at its start. */
 int fd_from_bytes(const void *bytes, size_t length);

@@ -13,6 +13,14 @@ static bool is_any_depth(const char *part)
 	return strcmp(part, "**") == 0;
 }
 
+static bool has_wildcard(const char *text)
+{
+	for (; *text; text += text[0] == '\\' && text[1] ? 2 : 1)
+		if (strchr("*?[", *text))
+			return true;
+	return false;
+}
+
 int pattern_compile(const char *text, struct pattern *pattern, struct error *error)
 {
 	AUTO(strings) struct strings parts = { 0 };
@@ -43,7 +51,7 @@ int pattern_compile(const char *text, struct pattern *pattern, struct error *err
 	if (is_any_depth(pattern->parts.items[pattern->parts.count - 1]))
 		strings_add(&pattern->parts, "*");
 	pattern->directory_only = text_ends_with(text, "/");
-	pattern->has_wildcard = strpbrk(text, "*?[") != NULL;
+	pattern->has_wildcard = has_wildcard(text);
 	return 0;
 }
 

@@ -1,5 +1,8 @@
 #include "launcher/cli/command.h"
 
+extern const struct command command_run;
+extern const struct command command_check;
+extern const struct command command_explain;
 extern const struct command command_digest;
 extern const struct command command_freeze;
 extern const struct command command_verify;
@@ -7,8 +10,12 @@ extern const struct command command_thaw;
 extern const struct command command_diff;
 extern const struct command command_apply;
 extern const struct command command_discard;
+extern const struct command command_list;
 
 const struct command *const commands[] = {
+	&command_run,
+	&command_check,
+	&command_explain,
 	&command_digest,
 	&command_freeze,
 	&command_verify,
@@ -16,5 +23,6 @@ const struct command *const commands[] = {
 	&command_diff,
 	&command_apply,
 	&command_discard,
+	&command_list,
 	NULL,
 };

@@ -7,10 +7,13 @@
 #include "base/text.h"
 #include "launcher/cli/command.h"
 #include "launcher/cli/print.h"
+#include "launcher/sandbox/capabilities.h"
 
 /* What the caller left behind must not change how pinwrap works, or reach a child. */
 static int settle_inheritance(struct error *error)
 {
+	if (capabilities_refuse_privilege(error) < 0 || capabilities_drop(error) < 0)
+		return -1;
 	signal(SIGCHLD, SIG_DFL);
 	/* A closed standard stream would be taken by the next file that is opened. */
 	for (int fd = 0; fd < 3; fd++)

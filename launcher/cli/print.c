@@ -31,6 +31,11 @@ void print_notice(const char *format, ...)
 	print_escaped(stderr, "pinwrap: ", text);
 }
 
+void print_hint(const char *hint)
+{
+	print_escaped(stderr, "  hint: ", hint);
+}
+
 void print_json(json_t *value)
 {
 	/* ASCII, so that no control character in a name reaches a terminal. */
@@ -48,7 +53,7 @@ void print_error(const struct error *error)
 		print_notice("%s%s%s [%s]", fault->file ? where : "", fault->file ? ": " : "",
 			     fault->message, error_code_name(fault->code));
 		if (fault->hint)
-			print_escaped(stderr, "  hint: ", fault->hint);
+			print_hint(fault->hint);
 	}
 }
 

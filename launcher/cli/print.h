@@ -13,4 +13,5 @@ void print_overview(void);
 
 /* To standard error, after "pinwrap: ". */
 void print_notice(const char *format, ...) PRINTF(1);
+void print_hint(const char *hint);
 void print_error(const struct error *error);

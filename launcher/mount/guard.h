@@ -1,10 +1,12 @@
 /* Holds a running sandbox to its plan, while the host goes on changing the files under it. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "launcher/mount/plan.h"
 
 struct guard;
+
+/* Borrows the plan. */
+struct guard *guard_new(const struct plan *plan);
 
 /*
  * Checks that what bwrap mounted is what was planned; call it before the command starts. Borrows
@@ -19,3 +21,8 @@ int guard_check(struct guard *guard, struct error *error);
 int guard_finish(struct guard *guard, struct error *error);
 /* Host paths that appeared during the run and were renamed or only noticed, for the report. */
 const struct strings *guard_blocked(const struct guard *guard);
+/* A sentence on each of those. */
+const struct strings *guard_notices(const struct guard *guard);
+
+void guard_free(struct guard *guard);
+DEFINE_AUTO(guard, struct guard *, guard_free)

@@ -1,8 +1,8 @@
 /* The mount plan as a call of bubblewrap. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "launcher/mount/overlay.h"
+#include "launcher/mount/plan.h"
 
 struct bwrap_call {
 	char *program;
@@ -13,6 +13,12 @@ struct bwrap_call {
 	/* The supervisor's end of the SOCK_SEQPACKET pair that leads to the init. */
 	int control;
 };
+
+#define BWRAP_CALL_NONE ((struct bwrap_call){ .control = -1 })
+
+/* Finds bwrap, and builds its arguments. Nothing is written or started. */
+int bwrap_call_build(struct bwrap_call *call, const struct policy *policy, const struct plan *plan,
+		     const struct overlay *overlay, struct error *error);
 
 /* Closes `fds`, once bwrap has its own. */
 void bwrap_call_release(struct bwrap_call *call);

@@ -16,4 +16,10 @@ launcher_sources += custom_target(
   capture: true,
 )
 
-launcher_sources += filter_sources + files('capabilities.c', 'seccomp.c')
+launcher_sources += filter_sources + files(
+  'bwrap.c',
+  'capabilities.c',
+  'environment.c',
+  'locate.c',
+  'seccomp.c',
+)

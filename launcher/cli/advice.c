@@ -1,0 +1,212 @@
+#include "launcher/cli/advice.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "launcher/cli/policy-flags.h"
+#include "launcher/cli/print.h"
+#include "launcher/mount/git/layout.h"
+#include "launcher/mount/view.h"
+#include "policy/profile.h"
+
+static bool is_program(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+static char *find_on_host(const struct policy *policy, const char *command)
+{
+	const char *search = getenv("PATH");
+	AUTO(strings) struct strings directories = { 0 };
+
+	if (strchr(command, '/'))
+		strings_add(&directories, ".");
+	else
+		strings_split(&directories, search ? search : "", ":");
+	VEC_EACH (directory, &directories) {
+		AUTO(string) char *absolute = path_join(policy->directory, *directory);
+		AUTO(string) char *path = path_join(absolute, command);
+
+		if (is_program(path))
+			return STEAL(path);
+	}
+	return NULL;
+}
+
+static bool is_inside(const struct plan *plan, const char *path)
+{
+	AUTO(view) struct view view = { 0 };
+
+	view_look(plan, path, &view);
+	return view.state != VIEW_ABSENT;
+}
+
+static bool mounts(const struct policy *policy, const char *path)
+{
+	VEC_EACH (rule, &policy->mounts) {
+		AUTO(string) char *real = rule->source ? realpath(rule->source, NULL) : NULL;
+
+		if (real && (path_within(path, rule->target) || path_within(path, real)))
+			return true;
+	}
+	return false;
+}
+
+/* The first built-in profile that would bring in both the name and what it leads to. */
+static const char *profile_for(const struct plan *plan, const char *named, const char *real)
+{
+	for (const struct profile_text *profile = profile_texts; profile->name; profile++) {
+		struct given_flag flag = { &policy_flags[0], profile->name };
+		struct arguments arguments = { .flags = { &flag, 1, 1 } };
+		AUTO(policy) struct policy *policy = NULL;
+		AUTO(error) struct error unfit = { 0 };
+
+		if (policy_from_arguments(&arguments, &policy, &unfit) == 0 &&
+		    mounts(policy, named) && (mounts(policy, real) || is_inside(plan, real)))
+			return profile->name;
+	}
+	return NULL;
+}
+
+/* What to mount for a program: the package around a bin directory, unless that is a shared place.
+ */
+static char *tree_around(const struct policy *policy, const char *program)
+{
+	AUTO(string) char *directory = path_parent(program);
+	AUTO(string) char *package = path_parent(directory);
+	AUTO(string) char *above = path_parent(package);
+	const char *home = policy->home ? policy->home : "/";
+
+	if (path_within(home, directory))
+		return xstrdup(program);
+	if (strcmp(path_name(directory), "bin") != 0 || path_within(home, package) ||
+	    strcmp(above, home) == 0)
+		return STEAL(directory);
+	return STEAL(package);
+}
+
+static void add_mount_flag(struct buffer *flags, const char *tree)
+{
+	AUTO(string) char *real = realpath(tree, NULL);
+	AUTO(string)
+	char *value =
+		real && strcmp(real, tree) != 0 ? xasprintf("%s:%s", real, tree) : xstrdup(tree);
+	AUTO(string) char *quoted = text_quote(value);
+
+	buffer_printf(flags, "%s--ro %s", flags->length ? " " : "", quoted);
+}
+
+static char *flags_for(const struct pipeline *pipeline, const char *named)
+{
+	AUTO(string) char *real = realpath(named, NULL);
+	const char *profile = real ? profile_for(pipeline->plan, named, real) : NULL;
+	AUTO(string) char *tree = tree_around(pipeline->policy, named);
+	AUTO(string) char *directory = path_parent(named);
+	struct buffer flags = { 0 };
+	bool needs_name =
+		!is_inside(pipeline->plan, directory) || !real || strcmp(real, named) == 0;
+
+	if (profile)
+		return xasprintf("-p %s", profile);
+	if (needs_name)
+		add_mount_flag(&flags, tree);
+	if (real && !(needs_name && path_within(real, tree)) && !is_inside(pipeline->plan, real)) {
+		AUTO(string) char *behind = tree_around(pipeline->policy, real);
+
+		add_mount_flag(&flags, behind);
+	}
+	return buffer_take(&flags);
+}
+
+/* The program that a script's first line names, or NULL. */
+static char *interpreter_of(const char *path)
+{
+	AUTO(fd) int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char start[256] = { 0 };
+
+	if (fd < 0 || read(fd, start, sizeof(start) - 1) < 2 || !text_starts_with(start, "#!"))
+		return NULL;
+
+	const char *name = start + 2 + strspn(start + 2, " \t");
+
+	return xstrndup(name, strcspn(name, " \t\n"));
+}
+
+static char *hint_for_present(const struct pipeline *pipeline, const char *command,
+			      const char *found)
+{
+	AUTO(string) char *interpreter = interpreter_of(found);
+	AUTO(string) char *directory = path_parent(found);
+	AUTO(string) char *quoted = text_quote(directory);
+
+	if (interpreter && interpreter[0] == '/' && !is_inside(pipeline->plan, interpreter)) {
+		if (!is_program(interpreter))
+			return xasprintf("its interpreter %s does not exist", interpreter);
+
+		AUTO(string) char *flags = flags_for(pipeline, interpreter);
+
+		return xasprintf("its interpreter %s is not in the sandbox; add: %s", interpreter,
+				 flags);
+	}
+	if (strchr(command, '/'))
+		return xstrdup("it is there, but its loader is not");
+	return xasprintf("%s is not on the sandbox's PATH; add: --set env.path=%s", directory,
+			 quoted);
+}
+
+static char *hint_for(const struct pipeline *pipeline, const char *command)
+{
+	AUTO(string) char *found = find_on_host(pipeline->policy, command);
+	const struct source *workspace = pipeline->sources->workspace;
+
+	if (!found)
+		return NULL;
+
+	const char *below = workspace ? path_below(found, workspace->path) : NULL;
+	AUTO(string) char *inside = below ? path_join(workspace->target, below) : xstrdup(found);
+
+	if (command[0] == '/' && strcmp(inside, found) != 0)
+		return xasprintf("in the sandbox it is %s", inside);
+	if (is_inside(pipeline->plan, inside))
+		return hint_for_present(pipeline, command, found);
+
+	AUTO(string) char *flags = flags_for(pipeline, found);
+
+	return xasprintf("%s is on the host, but not in the sandbox; add: %s", found, flags);
+}
+
+void advice_print_exec_failure(const struct pipeline *pipeline, const char *command, int number)
+{
+	AUTO(string) char *hint = number == ENOENT ? hint_for(pipeline, command) : NULL;
+
+	print_notice("%s: %s", command, number == ENOENT ? "command not found" : strerror(number));
+	if (hint)
+		print_hint(hint);
+	else if (number == ENOEXEC)
+		print_hint("a script needs a first line such as #!/bin/sh");
+	else if (number == ENOENT && strchr(command, ' '))
+		print_hint("no shell reads the command; give each word apart, or use: sh -c '...'");
+}
+
+void advice_warn_of_enclosing_repository(const struct pipeline *pipeline)
+{
+	const struct source *workspace = pipeline->sources->workspace;
+
+	if (!workspace || !workspace->from.built_in)
+		return;
+
+	AUTO(string) char *top = git_layout_enclosing(workspace->path, pipeline->policy->home);
+	AUTO(string) char *quoted = top ? text_quote(top) : NULL;
+
+	if (top)
+		strings_take(
+			&pipeline->sources->warnings,
+			xasprintf(
+				"git can't see the repository above the workspace; for that, add: -w %s",
+				quoted));
+}

@@ -1,0 +1,63 @@
+#include "launcher/cli/epilogue.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "launcher/cli/advice.h"
+#include "launcher/cli/print.h"
+
+enum {
+	GIT_FATAL = 128
+};
+
+/* Most commands in a part of a repository have no use for git, so this waits for a failure. */
+static void print_git_advice(const struct pipeline *pipeline, const char *program,
+			     const struct outcome *outcome)
+{
+	const struct strings *warnings = &pipeline->sources->warnings;
+	size_t printed = warnings->count;
+
+	if (outcome->status != OUTCOME_EXITED || outcome->exit_code == 0 ||
+	    (outcome->exit_code != GIT_FATAL && strcmp(path_name(program), "git") != 0 &&
+	     !isatty(STDERR_FILENO)))
+		return;
+	advice_warn_of_enclosing_repository(pipeline);
+	if (warnings->count > printed)
+		print_notice("%s", warnings->items[printed]);
+}
+
+void epilogue_print(const struct pipeline *pipeline, const struct strings *command,
+		    const struct guard *guard, const struct outcome *outcome)
+{
+	if (outcome->exec_errno)
+		advice_print_exec_failure(pipeline, command->items[0], outcome->exec_errno);
+	else
+		print_git_advice(pipeline, command->items[0], outcome);
+	VEC_EACH (notice, guard_notices(guard))
+		print_notice("%s", *notice);
+	VEC_EACH (file, &outcome->collected)
+		if (file->reason)
+			print_notice("not collected: %s: %s", file->path, file->reason);
+	if (outcome->limit)
+		print_notice("the limit \"%s\" ended the command [%s]", outcome->limit,
+			     error_code_name(ERROR_LIMIT_EXCEEDED));
+}
+
+int epilogue_finish_draft(const struct pipeline *pipeline, const char *name, struct error *error)
+{
+	struct draft_summary summary;
+
+	if (draft_finish(pipeline->draft, &summary, error) < 0)
+		return -1;
+	if (!isatty(STDERR_FILENO))
+		return 0;
+	if (summary.added + summary.modified + summary.deleted == 0)
+		print_notice("draft %s holds no change to apply; next: pinwrap discard %s", name,
+			     name);
+	else
+		print_notice(
+			"draft %s: %zu added, %zu changed, %zu deleted; next: pinwrap diff %s, then apply or discard",
+			name, summary.added, summary.modified, summary.deleted, name);
+	return 0;
+}

@@ -1,0 +1,243 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/cli/advice.h"
+#include "launcher/cli/drafts.h"
+#include "launcher/cli/epilogue.h"
+#include "launcher/cli/policy-flags.h"
+#include "launcher/cli/print.h"
+#include "launcher/mount/content.h"
+#include "launcher/mount/points.h"
+#include "launcher/mount/view.h"
+#include "launcher/sandbox/environment.h"
+#include "launcher/sandbox/seccomp.h"
+#include "launcher/supervise/report.h"
+#include "launcher/supervise/supervise.h"
+
+/* All that the report may tell of, however far the run got. */
+struct run {
+	struct pipeline pipeline;
+	struct strings command;
+	struct report *report;
+	struct output *output;
+	struct guard *guard;
+};
+
+static void run_cleanup(struct run *run)
+{
+	guard_cleanup(&run->guard);
+	output_cleanup(&run->output);
+	report_cleanup(&run->report);
+	strings_cleanup(&run->command);
+	pipeline_cleanup(&run->pipeline);
+}
+
+/* Clears away what killed runs left. */
+static void sweep(void)
+{
+	points_sweep();
+	scratch_sweep();
+	drafts_recover();
+}
+
+/* Whether a mount that the policy makes writable holds the host's `path`. */
+static bool is_in_reach(const struct policy *policy, const char *path)
+{
+	const struct mount_rule *workspace = &policy->workspace.mount;
+
+	for (size_t i = 0; i <= policy->mounts.count; i++) {
+		const struct mount_rule *rule =
+			i < policy->mounts.count ? &policy->mounts.items[i] : workspace;
+
+		if (!rule->source || rule->mode != MOUNT_RW)
+			continue;
+
+		AUTO(string) char *real = realpath(rule->source, NULL);
+
+		if (rule->glob || (real && path_within(path, real)))
+			return true;
+	}
+	return false;
+}
+
+/* Output files must exist before the plan, to be protected by it. */
+static int open_outputs(struct run *run, const struct arguments *arguments, struct error *error)
+{
+	const struct policy *policy = run->pipeline.policy;
+	struct report_facts facts = { .command = &run->command, .labels = &run->pipeline.labels };
+
+	if (output_open(&policy->output, &run->output, error) < 0)
+		return -1;
+	if (run->report && !arguments_have(arguments, "draft") &&
+	    is_in_reach(policy, report_path(run->report)))
+		return report_reserve(run->report, &facts, error);
+	return 0;
+}
+
+static void choose_shell(const struct plan *plan, struct strings *command)
+{
+	const char *candidates[] = { getenv("SHELL"), "/bin/bash" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(candidates) && command->count == 0; i++) {
+		AUTO(view) struct view view = { 0 };
+
+		if (!candidates[i] || candidates[i][0] != '/')
+			continue;
+		view_look(plan, candidates[i], &view);
+		if (view.state != VIEW_ABSENT && view.state != VIEW_HIDDEN)
+			strings_add(command, candidates[i]);
+	}
+	if (command->count == 0)
+		strings_add(command, "/bin/sh");
+}
+
+/* The places whose files take memory. */
+static void list_temporary(const struct pipeline *pipeline, struct strings *targets)
+{
+	VEC_EACH (step, &pipeline->plan->steps) {
+		const struct source *source = step->source;
+		bool is_draft = pipeline->draft && source == pipeline->sources->workspace;
+
+		if (step_is_writable(step) &&
+		    (source->kind == SOURCE_TMPFS ||
+		     (source->mode == MOUNT_OVERLAY && source_is_live(source) && !is_draft)))
+			strings_add(targets, step->target);
+	}
+}
+
+static int execute(struct run *run, struct outcome *outcome, struct error *error)
+{
+	struct pipeline *pipeline = &run->pipeline;
+	const struct seccomp_policy *seccomp = &pipeline->policy->seccomp;
+	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
+	AUTO(strings) struct strings environment = { 0 };
+	AUTO(strings) struct strings temporary = { 0 };
+	AUTO(fd)
+	int denials = seccomp->deny.count ? seccomp_filter_open_denials(seccomp, error) : -1;
+
+	if ((seccomp->deny.count && denials < 0) ||
+	    bwrap_call_build(&call, pipeline->policy, pipeline->plan, &pipeline->overlay, error) <
+		    0)
+		return -1;
+	environment_build(pipeline->policy, pipeline->plan, &environment);
+	list_temporary(pipeline, &temporary);
+	run->guard = guard_new(pipeline->plan);
+
+	struct job job = {
+		.policy = pipeline->policy,
+		.call = &call,
+		.command = &run->command,
+		.environment = &environment,
+		.directory = pipeline->sources->directory,
+		.tmpfs = &temporary,
+		.output = run->output,
+		.guard = run->guard,
+		.draft = pipeline->draft,
+		.command_filter = denials,
+		.files = pipeline->files,
+	};
+
+	return supervise(&job, outcome, error);
+}
+
+static int start_and_wait(struct run *run, const struct arguments *arguments,
+			  struct outcome *outcome, struct error *error)
+{
+	struct pipeline *pipeline = &run->pipeline;
+	AUTO(content) struct content content = { 0 };
+	AUTO(points) struct points points = { 0 };
+
+	if (pipeline_load(pipeline, arguments, error) < 0)
+		return -1;
+	sweep();
+	if (open_outputs(run, arguments, error) < 0 ||
+	    pipeline_plan(pipeline, arguments, true, error) < 0 ||
+	    content_freeze(&content, pipeline->sources, error) < 0 ||
+	    points_make(&points, pipeline->plan, error) < 0 ||
+	    (pipeline->draft && overlay_make_points(&pipeline->overlay, pipeline->plan, error) < 0))
+		return -1;
+	pipeline_print_warnings(pipeline);
+	if (run->command.count == 0)
+		choose_shell(pipeline->plan, &run->command);
+
+	int result = execute(run, outcome, error);
+
+	if (outcome->status == OUTCOME_REFUSED)
+		return result;
+	epilogue_print(pipeline, &run->command, run->guard, outcome);
+	return pipeline->draft
+		       ? result | epilogue_finish_draft(pipeline,
+							arguments_value(arguments, "draft"), error)
+		       : result;
+}
+
+static int write_report(const struct run *run, const struct outcome *outcome, struct error *error)
+{
+	const struct plan *plan = run->pipeline.plan;
+	VEC(struct report_mount) mounts = { 0 };
+
+	for (size_t i = 0; plan && i < plan->steps.count; i++) {
+		const struct step *step = &plan->steps.items[i];
+		const struct source *source = step->source;
+		bool is_system = !source->from.origin.file ||
+				 (source->rule && source->rule->mode == MOUNT_MIRROR &&
+				  source->from.built_in);
+
+		if (step->kind == STEP_SOURCE && source->kind != SOURCE_COPY && !is_system)
+			VEC_PUSH(&mounts, (struct report_mount){
+						  source->path, step->target,
+						  policy_mode_name(step->protection ? MOUNT_RO
+										    : source->mode),
+						  source->digest });
+	}
+
+	struct report_facts facts = {
+		.command = &run->command,
+		.labels = &run->pipeline.labels,
+		.mounts = mounts.items,
+		.mount_count = mounts.count,
+		.blocked = run->guard ? guard_blocked(run->guard) : NULL,
+	};
+	int result = report_write(run->report, &facts, outcome, error);
+
+	free(mounts.items);
+	return result;
+}
+
+static int run_and_report(const struct arguments *arguments, struct outcome *outcome,
+			  struct error *error)
+{
+	AUTO(run) struct run run = { 0 };
+	const char *report = arguments_value(arguments, "report");
+
+	VEC_EACH (word, &arguments->operands)
+		strings_add(&run.command, *word);
+	if (report && report_open(report, &run.report, error) < 0)
+		return -1;
+
+	int result = start_and_wait(&run, arguments, outcome, error);
+
+	return run.report ? result | write_report(&run, outcome, error) : result;
+}
+
+static int run(const struct arguments *arguments, struct error *error)
+{
+	AUTO(outcome) struct outcome outcome = { 0 };
+
+	return run_and_report(arguments, &outcome, error) < 0 ? -1 : outcome_exit_status(&outcome);
+}
+
+const struct command command_run = {
+	.name = "run",
+	.operands = "[--] [COMMAND...]",
+	.summary = "Run a command, or your shell, in the sandbox",
+	.details =
+		"Options end at the command. The exit status is the command's own, or: 124 a limit\n"
+		"ended it, 125 pinwrap refused or failed, 126 not executable, 127 not found.\n",
+	.flags = { policy_flags, pipeline_flags },
+	.max_operands = SIZE_MAX,
+	.wraps_command = true,
+	.run = run,
+};

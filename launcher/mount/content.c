@@ -1,0 +1,89 @@
+#include "launcher/mount/content.h"
+
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+
+static int compare_digest(const struct source *source, struct error *error)
+{
+	const char *expected = source->rule->digest;
+
+	if (!expected || strcmp(expected, source->digest) == 0)
+		return 0;
+
+	AUTO(string) char *quoted = text_quote(source->path);
+
+	error_set(error, ERROR_DIGEST_MISMATCH,
+		  "%s is not the pinned content: expected %s, found %s", source->path, expected,
+		  source->digest);
+	error_path(error, source->path);
+	return error_hint(
+		error,
+		"restore it, or if the change is meant, pin what \"pinwrap digest %s\" prints",
+		quoted);
+}
+
+static int take_copy(struct content *content, struct source *source, struct error *error)
+{
+	struct source_copy *copy = VEC_PUSH(&content->copies, (struct source_copy){ 0 });
+
+	if (source_copy_make(copy, source->fd, source->path, source->mode != MOUNT_RO, error) < 0)
+		return -1;
+	fd_cleanup(&source->fd);
+	source->fd = fd_duplicate(copy->fd);
+	source->digest = xstrdup(copy->digest);
+	if (source->fd < 0 || fstat(source->fd, &source->status) < 0)
+		return error_errno(error, ERROR_IO, "can't hold the copy of %s", source->path);
+	return 0;
+}
+
+/* Without `content`, no copy is made. */
+static int settle(struct content *content, struct source *source, struct error *error)
+{
+	const struct mount_rule *rule = source->rule;
+
+	if (!rule || source->fd < 0)
+		return 0;
+	if (rule->freeze && content) {
+		if (take_copy(content, source, error) < 0)
+			return -1;
+	} else if (rule->digest || rule->freeze) {
+		source->digest = source_digest(source->fd, source->path, error);
+		if (!source->digest)
+			return -1;
+	}
+	return compare_digest(source, error);
+}
+
+int content_freeze(struct content *content, struct sources *sources, struct error *error)
+{
+	int result = 0;
+
+	VEC_EACH (source, &sources->mounts)
+		if (settle(content, *source, error) < 0)
+			result = error_at(error, (*source)->from.origin);
+	return result;
+}
+
+int content_check(struct sources *sources, struct error *error)
+{
+	return content_freeze(NULL, sources, error);
+}
+
+void content_cleanup(struct content *content)
+{
+	VEC_EACH (copy, &content->copies)
+		source_copy_cleanup(copy);
+	free(content->copies.items);
+}
+
+int content_open(const struct step *step)
+{
+	if (step->kind == STEP_SOURCE)
+		return fd_duplicate(step->source->fd);
+	if (source_is_live(step->source))
+		return fd_duplicate(step->protection->fd);
+	return fd_open(step->source->fd, path_below(step->target, step->source->target), O_PATH);
+}

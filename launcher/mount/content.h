@@ -1,0 +1,19 @@
+/* `digest =` and `freeze = yes`: sources that are pinned by their content as well. */
+#pragma once
+
+#include "launcher/mount/plan.h"
+#include "launcher/tree/source.h"
+
+/* The private copies, which last until the cleanup. Empty when zeroed. */
+struct content {
+	VEC(struct source_copy) copies;
+};
+
+/* Compares every digest, and writes nothing. */
+int content_check(struct sources *sources, struct error *error);
+/* The same, and each frozen source comes to hold its copy. */
+int content_freeze(struct content *content, struct sources *sources, struct error *error);
+void content_cleanup(struct content *content);
+
+/* A new descriptor of what a step mounts from the host: under a frozen source, from its copy. */
+int content_open(const struct step *step);

@@ -1,0 +1,21 @@
+/* Holds a running sandbox to its plan, while the host goes on changing the files under it. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+struct guard;
+
+/*
+ * Checks that what bwrap mounted is what was planned; call it before the command starts. Borrows
+ * the sandbox's root directory and mount namespace until the guard is freed.
+ */
+int guard_attach(struct guard *guard, int root, int mount_namespace, struct error *error);
+/* Readable when guard_check() has work, or -1. */
+int guard_fd(const struct guard *guard);
+/* Puts protections back. After a failure the run must end at once. */
+int guard_check(struct guard *guard, struct error *error);
+/* The last look, once no process is left in the sandbox. */
+int guard_finish(struct guard *guard, struct error *error);
+/* Host paths that appeared during the run and were renamed or only noticed, for the report. */
+const struct strings *guard_blocked(const struct guard *guard);

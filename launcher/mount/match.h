@@ -1,0 +1,6 @@
+/* The policy's hide, show and read-only patterns become protections. */
+#pragma once
+
+#include "launcher/mount/sources.h"
+
+int match_patterns(struct sources *sources, const struct policy *policy, struct error *error);

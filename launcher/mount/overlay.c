@@ -1,0 +1,111 @@
+#include "launcher/mount/overlay.h"
+
+#include <string.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+
+static bool is_opaque(int directory)
+{
+	AUTO(fd) int readable = fd_reopen(directory, O_RDONLY);
+	char mark = 0;
+
+	return readable < 0 ||
+	       (fgetxattr(readable, "user.overlay.opaque", &mark, 1) == 1 && mark == 'y');
+}
+
+enum fit {
+	FIT_CLEAR,  /* the layers below show, or the draft has a point of the right type */
+	FIT_GONE,   /* the draft has deleted or replaced it */
+	FIT_CLOSED, /* the draft has closed a directory, so nobody can tell */
+};
+
+static enum fit fit_of(int upper, const struct step *step)
+{
+	AUTO(strings) struct strings names = { 0 };
+	AUTO(fd) int at = fd_duplicate(upper);
+	bool covered = false;
+
+	strings_split(&names, path_below(step->target, step->holder->target), "/");
+	for (size_t i = 0; i < names.count; i++) {
+		AUTO(fd) int parent = fd_steal(&at);
+		bool needs_directory = i + 1 < names.count || step_is_directory(step);
+		struct stat status;
+
+		at = fd_open(parent, names.items[i], O_PATH | O_NOFOLLOW);
+		if (at < 0 && errno == ENOENT)
+			return covered ? FIT_GONE : FIT_CLEAR;
+		if (at < 0 || fstat(at, &status) < 0)
+			return FIT_CLOSED;
+		if (needs_directory ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))
+			return FIT_GONE;
+		if (needs_directory && i + 1 < names.count &&
+		    faccessat(at, "", R_OK, AT_EMPTY_PATH) < 0)
+			return FIT_CLOSED;
+		covered |= needs_directory && is_opaque(at);
+	}
+	return FIT_CLEAR;
+}
+
+int overlay_fit(const struct overlay *overlay, struct plan *plan, struct error *error)
+{
+	AUTO(fd) int upper = fd_open(AT_FDCWD, overlay->upper, O_PATH | O_DIRECTORY);
+	int result = 0;
+
+	for (size_t i = plan->steps.count; upper >= 0 && i-- > 0;) {
+		const struct step *step = &plan->steps.items[i];
+		enum fit fit =
+			step->holder == plan->sources->workspace ? fit_of(upper, step) : FIT_CLEAR;
+		struct provenance from =
+			step->kind == STEP_SOURCE ? step->source->from : step->protection->from;
+
+		if (fit == FIT_GONE && (step->kind == STEP_HIDE ||
+					(step->kind == STEP_SOURCE && step->source->dispensable))) {
+			plan_remove(plan, i);
+		} else if (fit != FIT_CLEAR) {
+			error_set(error, ERROR_DRAFT_REFUSED,
+				  "can't mount on %s: the draft has %s it, or a directory above it",
+				  step->target, fit == FIT_GONE ? "deleted or replaced" : "closed");
+			error_hint(
+				error,
+				"apply or discard the draft, or run it under its earlier policy");
+			error_path(error, step->target);
+			result = error_at(error, from.origin);
+		}
+	}
+	return result;
+}
+
+static int make_point(int layer, const struct step *step)
+{
+	const char *path = path_below(step->target, step->holder->target);
+	AUTO(string) char *parent = path_parent(path);
+	AUTO(fd)
+	int directory = fd_make_directories(layer, step_is_directory(step) ? path : parent, 0755);
+
+	if (directory < 0 || step_is_directory(step))
+		return directory < 0 ? -1 : 0;
+	return mknodat(directory, path_name(path), S_IFREG | 0444, 0);
+}
+
+int overlay_make_points(struct overlay *overlay, const struct plan *plan, struct error *error)
+{
+	VEC_EACH (step, &plan->steps) {
+		if (step->holder != plan->sources->workspace || step->kind != STEP_SOURCE ||
+		    !step->source->point_missing)
+			continue;
+		if (!overlay->points.path && scratch_create(&overlay->points, error) < 0)
+			return -1;
+		if (make_point(overlay->points.fd, step) < 0)
+			return error_errno(error, ERROR_IO, "can't make a mount point for %s",
+					   step->target);
+	}
+	return 0;
+}
+
+void overlay_cleanup(struct overlay *overlay)
+{
+	scratch_cleanup(&overlay->points);
+}

@@ -1,0 +1,22 @@
+/* The layers of a draft's overlay, fitted to the mounts that go on top of it. */
+#pragma once
+
+#include "launcher/mount/plan.h"
+#include "launcher/tree/scratch.h"
+
+/* No draft when zeroed. */
+struct overlay {
+	const char *upper; /* host paths, borrowed */
+	const char *work;
+	/* The lowest layer holds missing mount points, which would else count as changes. */
+	struct scratch points;
+};
+
+/*
+ * Where earlier runs removed or replaced a path, drops the steps that have lost their purpose, and
+ * refuses the others.
+ */
+int overlay_fit(const struct overlay *overlay, struct plan *plan, struct error *error);
+/* Makes `points`, if any is missing. */
+int overlay_make_points(struct overlay *overlay, const struct plan *plan, struct error *error);
+void overlay_cleanup(struct overlay *overlay);

@@ -1,0 +1,202 @@
+#include "launcher/mount/pin.h"
+
+#include <mntent.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "launcher/mount/git/git.h"
+#include "launcher/mount/home.h"
+#include "launcher/mount/match.h"
+#include "launcher/mount/protect.h"
+#include "launcher/mount/rule.h"
+#include "launcher/mount/system.h"
+#include "launcher/mount/target.h"
+
+static int check_workspace(const struct source *workspace, const struct pin_request *request,
+			   struct error *error)
+{
+	const char *home = request->policy->home;
+
+	if (!S_ISDIR(workspace->status.st_mode)) {
+		error_set(error, ERROR_SOURCE_TYPE, "the workspace is not a directory: %s",
+			  workspace->path);
+		return error_hint(error, "--ro and --rw mount a single file");
+	}
+	if (workspace->from.built_in &&
+	    (strcmp(workspace->path, "/") == 0 || (home && path_within(home, workspace->path)))) {
+		error_set(error, ERROR_WORKSPACE_TOO_BROAD,
+			  "the workspace would be %s, which holds all of your files",
+			  workspace->path);
+		return error_hint(
+			error, "change to a project's directory, or name this one with \"-w .\"");
+	}
+	if (request->is_draft && (workspace->mode != MOUNT_RW || workspace->rule->freeze)) {
+		error_set(error, ERROR_POLICY_CONFLICT,
+			  "a draft needs a writable, unfrozen workspace");
+		return error_hint(error, "leave out --draft, or the workspace's mode and freeze");
+	}
+	return 0;
+}
+
+static int pin_workspace(struct sources *sources, const struct pin_request *request,
+			 struct error *error)
+{
+	const struct mount_rule *rule = &request->policy->workspace.mount;
+
+	if (!rule->source && request->is_draft) {
+		error_set(error, ERROR_POLICY_CONFLICT, "a draft needs a workspace");
+		return error_hint(error, "name one with -w");
+	}
+	if (!rule->source)
+		return 0;
+	if (rule_pin(sources, rule, request->may_create, error) < 0)
+		return -1;
+
+	struct source *workspace = sources_find(sources, rule->target);
+
+	if (workspace && check_workspace(workspace, request, error) < 0) {
+		error_path(error, workspace->path);
+		sources_remove(sources, workspace);
+		return rule->from.built_in ? -1 : error_at(error, rule->from.origin);
+	}
+	if (workspace) {
+		workspace->dispensable = false;
+		workspace->mode = request->is_draft ? MOUNT_OVERLAY : workspace->mode;
+	}
+	sources->workspace = workspace;
+	return 0;
+}
+
+/* Whether a rule may take a target that is spoken for: the workspace's, which is pinned first. */
+static int check_free(const struct sources *sources, const char *target, struct provenance from,
+		      struct error *error)
+{
+	const struct source *other = sources_find(sources, target);
+
+	if (!other)
+		return 1;
+	if (from.built_in)
+		return 0;
+	error_set(error, ERROR_POLICY_CONFLICT, "%s is the target of %s already", target,
+		  other == sources->workspace ? "the workspace" : "another mount");
+	if (other == sources->workspace)
+		error_hint(error, "set the workspace's mode, or choose another target");
+	error_hint(error, "leave out one of the two");
+	return error_at(error, from.origin);
+}
+
+static int pin_rules(struct sources *sources, const struct pin_request *request, bool globs,
+		     struct error *error)
+{
+	int result = 0;
+
+	VEC_EACH (rule, &request->policy->mounts) {
+		int is_free = rule->glob != globs ? 0
+			      : globs             ? 1
+				      : check_free(sources, rule->target, rule->from, error);
+
+		result |=
+			is_free > 0 ? rule_pin(sources, rule, request->may_create, error) : is_free;
+	}
+	return result;
+}
+
+static int pin_workspace_tmpfs(struct sources *sources, const struct rules *paths,
+			       struct error *error)
+{
+	int result = 0;
+
+	for (size_t i = 0; sources->workspace && i < paths->count; i++) {
+		const struct rule *rule = &paths->items[i];
+		AUTO(string) char *target = path_join(sources->workspace->target, rule->text);
+		const struct source *same = sources_find(sources, target);
+		int is_free = same && same->kind == SOURCE_TMPFS
+				      ? 0
+				      : check_free(sources, target, rule->from, error);
+
+		if (is_free > 0) {
+			struct source *source = sources_add(sources, SOURCE_TMPFS, target);
+
+			source->reason = "tmpfs in the workspace";
+			source->from = rule->from;
+			source->dispensable = rule->optional || rule->from.built_in;
+		}
+		result |= is_free < 0 ? -1 : 0;
+	}
+	return result;
+}
+
+/* The kernel refuses an unprivileged overlay on such a tree, and says only EINVAL. */
+static int check_no_mount_below(const struct source *source, struct error *error)
+{
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	const struct mntent *entry;
+
+	if (!table)
+		return error_errno(error, ERROR_IO, "can't read /proc/self/mounts");
+	while ((entry = getmntent(table)))
+		if (path_within(entry->mnt_dir, source->path) &&
+		    strcmp(entry->mnt_dir, source->path) != 0)
+			break;
+	if (entry) {
+		error_set(error, ERROR_SOURCE_TYPE,
+			  "can't lay an overlay over %s: another file system is mounted at %s",
+			  source->path, entry->mnt_dir);
+		error_hint(error, "unmount it, or use a directory that has none below it");
+		error_path(error, entry->mnt_dir);
+	}
+	endmntent(table);
+	return entry ? error_at(error, source->from.origin) : 0;
+}
+
+static int settle_modes(struct sources *sources, struct error *error)
+{
+	int result = 0;
+
+	VEC_EACH (item, &sources->mounts) {
+		if ((*item)->mode == MOUNT_MIRROR)
+			rule_settle_mirror(sources, *item);
+		else if ((*item)->mode == MOUNT_OVERLAY && source_is_live(*item))
+			result |= check_no_mount_below(*item, error);
+	}
+	return result;
+}
+
+static char *start_directory(const struct sources *sources, const char *current)
+{
+	const struct source *workspace = sources->workspace;
+	const char *below = workspace ? path_below(current, workspace->path) : NULL;
+
+	if (!workspace)
+		return xstrdup(sources->home);
+	return path_join(workspace->target, below ? below : ".");
+}
+
+int pin_sources(const struct pin_request *request, struct sources **out, struct error *error)
+{
+	const struct policy *policy = request->policy;
+	struct sources *sources = *out = xcalloc(1, sizeof(*sources));
+	int result = 0;
+
+	sources->home_lock = -1;
+	result |= pin_workspace(sources, request, error);
+	result |= pin_rules(sources, request, false, error);
+	result |= pin_rules(sources, request, true, error);
+	result |= pin_workspace_tmpfs(sources, &policy->workspace.tmpfs, error);
+	result |= system_pin(sources, policy, request->resolv_conf, error);
+	result |= home_pin(sources, &policy->kept_home, request->may_create, error);
+	sources->directory = start_directory(sources, policy->directory);
+
+	/* Git may add writable mounts, so each stage that asks what is writable comes after it. */
+	AUTO(git) struct git git = { 0 };
+
+	result |= git_mount(&git, sources, policy, error);
+	result |= rule_check_links(sources, error);
+	result |= git_protect(&git, sources, error);
+	result |= protect_own_files(sources, policy, request->outputs, request->may_create, error);
+	result |= match_patterns(sources, policy, error);
+	result |= git_tell_hidden(&git, sources, error);
+	result |= settle_modes(sources, error);
+	return result | target_check_all(sources, error);
+}

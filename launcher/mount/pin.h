@@ -1,0 +1,16 @@
+/* The policy becomes pinned sources: the one stage of a launch that looks at the host's files. */
+#pragma once
+
+#include "launcher/mount/sources.h"
+
+struct pin_request {
+	const struct policy *policy; /* must outlive the sources */
+	const struct strings
+		*outputs; /* host paths that pinwrap writes, and the command must not */
+	const char *resolv_conf;
+	bool is_draft;   /* the workspace becomes an overlay that is kept */
+	bool may_create; /* else nothing is written */
+};
+
+/* Goes on after a fault, so as to list them all. `*sources` is set in any case. */
+int pin_sources(const struct pin_request *request, struct sources **sources, struct error *error);

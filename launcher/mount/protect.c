@@ -1,0 +1,197 @@
+#include "launcher/mount/protect.h"
+
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/user.h"
+#include "launcher/mount/resolve.h"
+#include "launcher/mount/rule.h"
+
+static bool is_exposed(const struct sources *sources, const char *path)
+{
+	VEC_EACH (source, &sources->mounts)
+		if ((*source)->path &&
+		    (path_within(path, (*source)->path) || path_within((*source)->path, path)))
+			return true;
+	return false;
+}
+
+static int add(struct sources *sources, enum protection_kind kind, struct resolved *resolved,
+	       const char *reason, struct provenance from, struct error *error)
+{
+	if (!is_exposed(sources, resolved->path))
+		return 1;
+	if (sources->protections.count >= POLICY_MAX_MOUNTS) {
+		error_set(error, ERROR_LIMIT_EXCEEDED,
+			  "more than %d paths are hidden or read-only, %s among them",
+			  POLICY_MAX_MOUNTS, resolved->path);
+		error_hint(error, "each takes a mount: name the directories that hold them");
+		return error_at(error, from.origin);
+	}
+	VEC_PUSH(&sources->protections,
+		 (struct protection){
+			 .kind = kind,
+			 .path = STEAL(resolved->path),
+			 .fd = kind == PROTECT_READ_ONLY ? fd_steal(&resolved->fd) : -1,
+			 .status = resolved->status,
+			 .reason = xstrdup(reason),
+			 .from = from,
+		 });
+	return 1;
+}
+
+/* Called with the errno of resolve_path(). */
+static int missing_or_refuse(const struct sources *sources, const struct resolved *resolved,
+			     struct provenance from, struct error *error)
+{
+	if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP ||
+	    !is_exposed(sources, resolved->path))
+		return 0;
+	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't open %s to protect it", resolved->path);
+	error_hint(error, "check the permissions of the directories on that path");
+	error_path(error, resolved->path);
+	return error_at(error, from.origin);
+}
+
+int protect_hide(struct sources *sources, const char *path, const char *reason,
+		 struct provenance from, struct error *error)
+{
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+
+	if (resolve_path(path, &resolved) < 0)
+		return missing_or_refuse(sources, &resolved, from, error);
+	return add(sources, PROTECT_HIDE, &resolved, reason, from, error);
+}
+
+int protect_exactly(struct sources *sources, const char *path, const char *reason,
+		    struct provenance from, struct error *error)
+{
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+	int result = resolve_path(path, &resolved);
+	mode_t mode = resolved.status.st_mode;
+
+	if (resolved.links.count > 0) {
+		error_set(error, ERROR_SOURCE_SYMLINK, "read-only path goes through a symlink: %s",
+			  resolved.links.items[0]);
+		error_hint(error, "name what it leads to: %s", resolved.path);
+	} else if (result < 0) {
+		return missing_or_refuse(sources, &resolved, from, error);
+	} else if (!S_ISDIR(mode) && !S_ISREG(mode)) {
+		error_set(error, ERROR_SOURCE_TYPE, "read-only path is %s: %s",
+			  rule_type_name(mode), path);
+		error_hint(error, "a read-only mount would not stop its use; hide it");
+	} else {
+		return add(sources, PROTECT_READ_ONLY, &resolved, reason, from, error);
+	}
+	error_path(error, path);
+	return error_at(error, from.origin);
+}
+
+static int pin_link(struct sources *sources, const char *path, const char *reason,
+		    struct provenance from, struct error *error)
+{
+	AUTO(resolved) struct resolved link = { .path = xstrdup(path) };
+
+	link.fd = fd_open(AT_FDCWD, path, O_PATH | O_NOFOLLOW);
+	if (link.fd < 0 || fstat(link.fd, &link.status) < 0)
+		return missing_or_refuse(sources, &link, from, error);
+	return add(sources, PROTECT_READ_ONLY, &link, reason, from, error);
+}
+
+static int pin_links(struct sources *sources, const struct strings *links, const char *reason,
+		     struct provenance from, struct error *error)
+{
+	VEC_EACH (link, links)
+		if (sources_writer(sources, *link) &&
+		    pin_link(sources, *link, reason, from, error) < 0)
+			return -1;
+	return 1;
+}
+
+int protect_links_only(struct sources *sources, const char *path, const char *reason,
+		       struct provenance from, struct error *error)
+{
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+
+	resolve_path(path, &resolved);
+	return pin_links(sources, &resolved.links, reason, from, error);
+}
+
+int protect_through_links(struct sources *sources, const char *path, const char *reason,
+			  struct provenance from, struct error *error)
+{
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+	int found = resolve_path(path, &resolved) < 0
+			    ? missing_or_refuse(sources, &resolved, from, error)
+			    : 1;
+
+	if (found < 0 || pin_links(sources, &resolved.links, reason, from, error) < 0)
+		return -1;
+	return found ? add(sources, PROTECT_READ_ONLY, &resolved, reason, from, error) : 0;
+}
+
+void protect_absentee(struct sources *sources, const char *path, bool block)
+{
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+
+	/* Behind a dangling link, it is the link's destination that can appear. */
+	if (resolve_path(path, &resolved) < 0 && sources_writer(sources, resolved.path))
+		VEC_PUSH(&sources->absentees, (struct absentee){ STEAL(resolved.path), block });
+}
+
+static int hide_state(struct sources *sources, bool may_create, struct error *error)
+{
+	AUTO(string) char *state = user_state_directory();
+
+	if (!state || !is_exposed(sources, state))
+		return 0;
+	/* It must exist to be hidden; else the command could make it, and forge what is in it. */
+	if (may_create) {
+		AUTO(error) struct error harmless = { 0 };
+		bool is_writable = sources_writer(sources, state) != NULL;
+		AUTO(fd) int made = user_state_open(".", is_writable ? error : &harmless);
+
+		if (made < 0 && is_writable)
+			return -1;
+	}
+	return protect_hide(sources, state, "pinwrap's state directory", (struct provenance){ 0 },
+			    error);
+}
+
+static int protect_profiles(struct sources *sources, bool may_create, struct error *error)
+{
+	AUTO(string) char *profiles = user_config_directory();
+
+	if (!profiles || !is_exposed(sources, profiles))
+		return 0;
+	if (may_create && sources_writer(sources, profiles)) {
+		AUTO(fd) int made = fd_make_directories(AT_FDCWD, profiles, 0700);
+
+		if (made < 0)
+			return error_errno(error, ERROR_IO, "can't make %s to protect it",
+					   profiles);
+	}
+	return protect_through_links(sources, profiles, "pinwrap's profiles",
+				     (struct provenance){ 0 }, error);
+}
+
+static int protect_each(struct sources *sources, const struct strings *paths, const char *reason,
+			struct error *error)
+{
+	VEC_EACH (path, paths)
+		if (protect_through_links(sources, *path, reason, (struct provenance){ 0 }, error) <
+		    0)
+			return -1;
+	return 0;
+}
+
+int protect_own_files(struct sources *sources, const struct policy *policy,
+		      const struct strings *outputs, bool may_create, struct error *error)
+{
+	if (hide_state(sources, may_create, error) < 0 ||
+	    protect_profiles(sources, may_create, error) < 0 ||
+	    protect_each(sources, &policy->files, "a policy file in use", error) < 0)
+		return -1;
+	return protect_each(sources, outputs, "an output file in use", error);
+}

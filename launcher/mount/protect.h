@@ -1,0 +1,26 @@
+/* Pins single paths of the host as protected. `reason` says why, for explain. */
+#pragma once
+
+#include "launcher/mount/sources.h"
+
+/* These return 1, or 0 if nothing is at the absolute `path`. */
+
+/* Hides what the path leads to. */
+int protect_hide(struct sources *sources, const char *path, const char *reason,
+		 struct provenance from, struct error *error);
+/* Makes the path read-only; a symlink in it is refused. */
+int protect_exactly(struct sources *sources, const char *path, const char *reason,
+		    struct provenance from, struct error *error);
+/* Makes what the path leads to read-only, and each symlink on the way impossible to replace. */
+int protect_through_links(struct sources *sources, const char *path, const char *reason,
+			  struct provenance from, struct error *error);
+/* Only the latter. */
+int protect_links_only(struct sources *sources, const char *path, const char *reason,
+		       struct provenance from, struct error *error);
+
+/* Has the guard look out for a path that does not exist now, if the sandbox could make it. */
+void protect_absentee(struct sources *sources, const char *path, bool block);
+
+/* Hides pinwrap's state, and protects its profiles, the policy files and `outputs`. */
+int protect_own_files(struct sources *sources, const struct policy *policy,
+		      const struct strings *outputs, bool may_create, struct error *error);

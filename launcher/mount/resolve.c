@@ -1,0 +1,64 @@
+#include "launcher/mount/resolve.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+
+enum {
+	MOST_LINKS = 40
+};
+
+/* Replaces the first symlink in resolved->path by its text. */
+static int expand_first_link(struct resolved *resolved)
+{
+	const char *path = resolved->path;
+
+	for (const char *end = path; *end;) {
+		end = strchrnul(end + 1, '/');
+
+		AUTO(string) char *prefix = xstrndup(path, (size_t)(end - path));
+		AUTO(string) char *text = fd_read_link(AT_FDCWD, prefix);
+
+		if (!text && errno == EINVAL)
+			continue;
+		if (!text)
+			return -1;
+
+		char *link = path_clean(prefix);
+		AUTO(string) char *parent = path_parent(link);
+		char *expanded = xasprintf("%s/%s%s", text[0] == '/' ? "" : parent, text, end);
+
+		strings_take(&resolved->links, link);
+		free(resolved->path);
+		resolved->path = expanded;
+		return 0;
+	}
+	errno = ELOOP;
+	return -1;
+}
+
+int resolve_path(const char *path, struct resolved *resolved)
+{
+	*resolved = (struct resolved){ .path = xstrdup(path) };
+	/* O_PATH, so that a FIFO planted here can't block the open. */
+	do
+		resolved->fd = fd_open(AT_FDCWD, resolved->path, O_PATH);
+	while (resolved->fd < 0 && errno == ELOOP && resolved->links.count < MOST_LINKS &&
+	       expand_first_link(resolved) == 0);
+
+	int saved = errno;
+	AUTO(string) char *unclean = resolved->path;
+
+	resolved->path = path_clean(unclean);
+	errno = saved;
+	return resolved->fd < 0 ? -1 : fstat(resolved->fd, &resolved->status);
+}
+
+void resolved_cleanup(struct resolved *resolved)
+{
+	fd_cleanup(&resolved->fd);
+	free(resolved->path);
+	strings_cleanup(&resolved->links);
+}

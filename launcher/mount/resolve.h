@@ -1,0 +1,19 @@
+/* Opens a path on the host, and tells which symlinks lie on the way. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+
+struct resolved {
+	int fd;     /* O_PATH; -1 after a failure */
+	char *path; /* canonical; after a failure, as far as it could be made so */
+	struct stat status;
+	struct strings links; /* each at its canonical place, in the order met */
+};
+
+#define RESOLVED_NONE ((struct resolved){ .fd = -1 })
+
+/* `path` is absolute. Returns -1 with errno if it leads nowhere; `resolved` is filled in anyway. */
+int resolve_path(const char *path, struct resolved *resolved);
+void resolved_cleanup(struct resolved *resolved);

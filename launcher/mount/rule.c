@@ -1,0 +1,290 @@
+#include "launcher/mount/rule.h"
+
+#include <glob.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/mount/resolve.h"
+
+/* Copying this much takes about as long as bwrap does for a bind. */
+enum {
+	LARGEST_COPY = 256 * 1024
+};
+
+const char *rule_type_name(mode_t mode)
+{
+	switch (mode & S_IFMT) {
+	case S_IFDIR:
+		return "a directory";
+	case S_IFREG:
+		return "a regular file";
+	case S_IFLNK:
+		return "a symlink";
+	case S_IFIFO:
+		return "a FIFO";
+	case S_IFSOCK:
+		return "a socket";
+	default:
+		return "a device";
+	}
+}
+
+/* What the mode needs in place of `type`, or NULL if it fits. */
+static const char *wanted_type(enum mount_mode mode, mode_t type)
+{
+	if (mode == MOUNT_SOCKET)
+		return S_ISSOCK(type) ? NULL : "a socket";
+	if (mode == MOUNT_DEVICE)
+		return S_ISCHR(type) || S_ISBLK(type) ? NULL : "a device";
+	if (mode == MOUNT_OVERLAY)
+		return S_ISDIR(type) ? NULL : "a directory";
+	return S_ISDIR(type) || S_ISREG(type) ? NULL : "a directory or a regular file";
+}
+
+static int check_type(const struct mount_rule *rule, const struct resolved *resolved,
+		      struct error *error)
+{
+	mode_t type = resolved->status.st_mode;
+	const char *wanted = wanted_type(rule->mode, type);
+
+	if (!wanted)
+		return 0;
+	error_set(error, ERROR_SOURCE_TYPE, "mount source is %s, not %s: %s", rule_type_name(type),
+		  wanted, resolved->path);
+	if (S_ISSOCK(type))
+		return error_hint(error, "use the mode \"socket\" for it");
+	if (S_ISCHR(type) || S_ISBLK(type))
+		return error_hint(error, "use the mode \"device\" for it");
+	return error_hint(error, "name %s", wanted);
+}
+
+static int check_access(const struct mount_rule *rule, const struct resolved *resolved,
+			struct error *error)
+{
+	mode_t mode = resolved->status.st_mode;
+
+	/* Root owns the host's secrets, so only what everyone may read is mirrored. */
+	if (rule->mode == MOUNT_MIRROR && !(mode & S_IROTH))
+		errno = EACCES;
+	else if (S_ISSOCK(mode) || faccessat(resolved->fd, "", S_ISDIR(mode) ? R_OK | X_OK : R_OK,
+					     AT_EMPTY_PATH | AT_EACCESS) == 0)
+		return 0;
+	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't read mount source %s", resolved->path);
+	return error_hint(error, "change its permissions, or leave it out of the policy");
+}
+
+static int refuse_link(const struct resolved *resolved, struct error *error)
+{
+	AUTO(string) char *text = fd_read_link(AT_FDCWD, resolved->links.items[0]);
+
+	error_set(error, ERROR_SOURCE_SYMLINK, "mount source goes through a symlink: %s -> %s",
+		  resolved->links.items[0], text ? text : "?");
+	return error_hint(error, "name %s, or add the flag \"follow\"", resolved->path);
+}
+
+static int refuse_unavailable(const char *path, int cause, struct error *error)
+{
+	if (cause == ENOENT) {
+		error_set(error, ERROR_SOURCE_UNAVAILABLE, "mount source does not exist: %s", path);
+		return error_hint(error,
+				  "correct the path, or add the flag \"optional\" or \"create\"");
+	}
+	errno = cause;
+	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't open mount source %s", path);
+	return error_hint(error, "check the path, and the permissions of the directories on it");
+}
+
+struct source *rule_adopt(struct sources *sources, struct resolved *resolved, const char *target,
+			  enum mount_mode mode)
+{
+	struct source *source = sources_add(sources, SOURCE_HOST, target);
+
+	source->mode = mode;
+	source->fd = fd_steal(&resolved->fd);
+	source->path = STEAL(resolved->path);
+	source->status = resolved->status;
+	source->crossed = resolved->links;
+	resolved->links = (struct strings){ 0 };
+	return source;
+}
+
+/* Without `may_create` the directory stays imaginary, but a real run must be able to make it. */
+static int create_directory(struct resolved *resolved, bool may_create)
+{
+	if (may_create) {
+		resolved->fd = fd_make_directories(AT_FDCWD, resolved->path, 0777);
+		return resolved->fd < 0 ? -1 : fstat(resolved->fd, &resolved->status);
+	}
+
+	AUTO(string) char *existing = path_parent(resolved->path);
+
+	while (access(existing, F_OK) < 0 && errno == ENOENT) {
+		AUTO(string) char *missing = existing;
+
+		existing = path_parent(missing);
+	}
+	resolved->status.st_mode = S_IFDIR | 0755;
+	return access(existing, W_OK | X_OK);
+}
+
+/* Returns 1 with `resolved` fit to mount, and 0 for a source that is rightly missing. */
+static int open_source(const struct mount_rule *rule, const char *path, bool may_create,
+		       struct resolved *resolved, struct error *error)
+{
+	int cause = resolve_path(path, resolved) < 0 ? errno : 0;
+
+	if (resolved->links.count > 0 && !rule->follow && rule->mode != MOUNT_MIRROR)
+		return refuse_link(resolved, error);
+	if (cause == ENOENT && rule->create)
+		cause = create_directory(resolved, may_create) < 0 ? errno : 0;
+	else if ((cause == ENOENT || cause == ENOTDIR) && rule->optional)
+		return 0;
+	if (cause)
+		return refuse_unavailable(path, cause, error);
+	if (check_type(rule, resolved, error) < 0 ||
+	    (resolved->fd >= 0 && check_access(rule, resolved, error) < 0))
+		return -1;
+	return 1;
+}
+
+static int pin_path(struct sources *sources, const struct mount_rule *rule, const char *path,
+		    const char *target, bool may_create, struct error *error)
+{
+	/* A built-in profile must suit every machine, so what is odd on this one is left out. */
+	bool dispensable = rule->from.built_in && rule->optional;
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+	AUTO(error) struct error forgiven = { 0 };
+	int found = open_source(rule, path, may_create, &resolved, dispensable ? &forgiven : error);
+
+	if (found < 0 && !dispensable) {
+		error_path(error, path);
+		return error_at(error, rule->from.origin);
+	}
+	if (found <= 0)
+		return 0;
+
+	struct source *source = rule_adopt(sources, &resolved, target, rule->mode);
+
+	source->rule = rule;
+	source->from = rule->from;
+	source->dispensable = rule->from.built_in;
+	return 0;
+}
+
+static int pin_glob(struct sources *sources, const struct mount_rule *rule, struct error *error)
+{
+	glob_t matches = { 0 };
+	int result = 0;
+
+	glob(rule->source, 0, NULL, &matches);
+	if (matches.gl_pathc == 0 && !rule->optional) {
+		error_set(error, ERROR_SOURCE_UNAVAILABLE, "nothing matches %s", rule->source);
+		error_hint(error, "correct the pattern, or add the flag \"optional\"");
+		result = -1;
+	} else if (matches.gl_pathc > POLICY_MAX_MOUNTS) {
+		error_set(error, ERROR_LIMIT_EXCEEDED, "%s matches more than %d paths",
+			  rule->source, POLICY_MAX_MOUNTS);
+		result = error_hint(error, "mount the directory that holds them");
+	}
+	for (size_t i = 0; matches.gl_pathc <= POLICY_MAX_MOUNTS && i < matches.gl_pathc; i++) {
+		AUTO(string) char *path = path_clean(matches.gl_pathv[i]);
+
+		/* A rule that names the path is more exact, and ".*" matches no parent. */
+		if (!sources_find(sources, path) && !path_has_dotdot(matches.gl_pathv[i]) &&
+		    strcmp(path_name(matches.gl_pathv[i]), ".") != 0)
+			result |= pin_path(sources, rule, path, path, false, error);
+	}
+	globfree(&matches);
+	return result < 0 ? error_at(error, rule->from.origin) : 0;
+}
+
+int rule_pin(struct sources *sources, const struct mount_rule *rule, bool may_create,
+	     struct error *error)
+{
+	if (rule->glob)
+		return pin_glob(sources, rule, error);
+	if (rule->mode != MOUNT_TMPFS)
+		return pin_path(sources, rule, rule->source, rule->target, may_create, error);
+
+	struct source *source = sources_add(sources, SOURCE_TMPFS, rule->target);
+
+	source->rule = rule;
+	source->from = rule->from;
+	source->dispensable = rule->from.built_in;
+	return 0;
+}
+
+static const char *planted_link(const struct sources *sources, const struct source *source)
+{
+	VEC_EACH (link, &source->crossed)
+		if (sources_writer(sources, *link))
+			return *link;
+	return NULL;
+}
+
+int rule_check_links(struct sources *sources, struct error *error)
+{
+	int result = 0;
+
+	for (size_t i = sources->mounts.count; i-- > 0;) {
+		struct source *source = sources->mounts.items[i];
+		const char *link = planted_link(sources, source);
+
+		if (link && source->dispensable) {
+			sources_remove(sources, source);
+		} else if (link) {
+			error_set(
+				error, ERROR_SOURCE_SYMLINK,
+				"mount source goes through a symlink that the sandbox may write: %s",
+				link);
+			error_hint(
+				error,
+				"an earlier run could have planted it; if you trust %s, name that",
+				source->path);
+			error_path(error, link);
+			result = error_at(error, source->from.origin);
+		}
+	}
+	return result;
+}
+
+static bool is_visible_as_on_host(const struct sources *sources, const struct source *asking,
+				  const char *path)
+{
+	const struct source *source = sources_deciding(sources, path);
+
+	return source && source != asking && source->kind == SOURCE_HOST &&
+	       strcmp(source->path, source->target) == 0;
+}
+
+/* The text by which a link at the target leads, inside, where it does on the host; or NULL. */
+static char *working_link(const struct sources *sources, const struct source *source)
+{
+	if (source->crossed.count == 0 || !is_visible_as_on_host(sources, source, source->path))
+		return NULL;
+	for (size_t i = 1; i < source->crossed.count; i++)
+		if (!is_visible_as_on_host(sources, source, source->crossed.items[i]))
+			return xstrdup(source->path);
+	/* Programs read a name from the text itself, as the time zone from /etc/localtime. */
+	if (strcmp(source->crossed.items[0], source->target) == 0)
+		return fd_read_link(AT_FDCWD, source->target);
+	return xstrdup(source->path);
+}
+
+void rule_settle_mirror(struct sources *sources, struct source *source)
+{
+	const struct source *holder = sources_holder(sources, source->target);
+
+	source->mode = MOUNT_RO;
+	if (holder && holder->kind == SOURCE_HOST)
+		return;
+	source->link = working_link(sources, source);
+	if (source->link) {
+		source->kind = SOURCE_LINK;
+		fd_cleanup(&source->fd);
+	} else if (S_ISREG(source->status.st_mode) && source->status.st_size <= LARGEST_COPY) {
+		source->kind = SOURCE_COPY;
+	}
+}

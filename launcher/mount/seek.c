@@ -1,0 +1,269 @@
+/*
+ * All patterns run at once, as one automaton over the tree. This is on the launch path, so it asks
+ * the kernel for no more than a directory's listing, and not even that where only names are sought.
+ */
+#include "launcher/mount/seek.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+
+enum {
+	MOST_MATCHES = 100000
+};
+
+/* A pattern that has matched up to `part`, and has spent `depth` on "**". */
+struct state {
+	size_t pattern;
+	size_t part;
+	uint64_t depth;
+};
+
+struct visit {
+	char *path;
+	bool through_link;
+	VEC(struct state) states;
+};
+
+struct walk {
+	struct seek *seek;
+	int top_fd;
+	uint64_t depth;
+	VEC(struct visit) waiting;
+};
+
+static void visit_cleanup(struct visit *visit)
+{
+	free(visit->path);
+	free(visit->states.items);
+}
+
+static void walk_cleanup(struct walk *walk)
+{
+	VEC_EACH (visit, &walk->waiting)
+		visit_cleanup(visit);
+	free(walk->waiting.items);
+}
+
+static const struct seek_pattern *pattern_of(const struct walk *walk, const struct state *state)
+{
+	return &walk->seek->patterns.items[state->pattern];
+}
+
+static const char *part_of(const struct walk *walk, const struct state *state)
+{
+	return pattern_of(walk, state)->pattern.parts.items[state->part];
+}
+
+static bool is_any_depth(const char *part)
+{
+	return part[0] == '*' && part[1] == '*' && part[2] == '\0';
+}
+
+static void add_one_state(struct visit *visit, struct state state)
+{
+	VEC_EACH (known, &visit->states) {
+		if (known->pattern == state.pattern && known->part == state.part) {
+			known->depth = known->depth < state.depth ? known->depth : state.depth;
+			return;
+		}
+	}
+	VEC_PUSH(&visit->states, state);
+}
+
+/* "**" may stand for nothing, and is never the last part. */
+static void add_state(const struct walk *walk, struct visit *visit, struct state state)
+{
+	for (add_one_state(visit, state); is_any_depth(part_of(walk, &state));) {
+		state.part++;
+		add_one_state(visit, state);
+	}
+}
+
+static void add_match(struct walk *walk, const struct visit *visit, const char *name,
+		      struct seek_match match)
+{
+	match.path = path_join(visit->path, name);
+	VEC_PUSH(&walk->seek->matches, match);
+}
+
+static unsigned char type_at(int directory, const char *name, int flags)
+{
+	struct stat status;
+
+	if (fstatat(directory, name, &status, flags) < 0)
+		return DT_UNKNOWN;
+	return (unsigned char)IFTODT(status.st_mode);
+}
+
+struct entry {
+	int directory;
+	const char *name;
+	unsigned char type;
+};
+
+/* Takes a state whose part matches the entry one step further, into `below`. */
+static void advance(struct walk *walk, const struct visit *visit, const struct state *state,
+		    const struct entry *entry, struct visit *below)
+{
+	const struct seek_pattern *pattern = pattern_of(walk, state);
+	struct state next = { state->pattern, state->part + 1, state->depth };
+	struct seek_match match = { .pattern = state->pattern };
+	bool is_last = next.part == pattern->pattern.parts.count;
+
+	match.is_directory = entry->type == DT_DIR ||
+			     (entry->type == DT_LNK &&
+			      (is_last || strcmp(part_of(walk, state), entry->name) == 0) &&
+			      type_at(entry->directory, entry->name, 0) == DT_DIR);
+	if (!match.is_directory && (!is_last || pattern->pattern.directory_only))
+		return;
+	if (is_last) {
+		add_match(walk, visit, entry->name, match);
+	} else if (entry->type == DT_DIR || pattern->follows_links) {
+		add_state(walk, below, next);
+	} else {
+		match.finding = SEEK_LINK_ON_THE_WAY;
+		add_match(walk, visit, entry->name, match);
+	}
+}
+
+static void consider(struct walk *walk, const struct visit *visit, const struct entry *entry)
+{
+	struct visit below = { .through_link = visit->through_link || entry->type == DT_LNK };
+	bool is_open_to_any = entry->type == DT_DIR && strcmp(entry->name, ".git") != 0 &&
+			      strcmp(entry->name, "node_modules") != 0;
+
+	VEC_EACH (state, &visit->states) {
+		const char *part = part_of(walk, state);
+
+		if (!is_any_depth(part)) {
+			if (pattern_part_matches(part, entry->name))
+				advance(walk, visit, state, entry, &below);
+		} else if (is_open_to_any && state->depth < walk->depth) {
+			add_state(walk, &below,
+				  (struct state){ state->pattern, state->part, state->depth + 1 });
+		}
+	}
+	if (below.states.count > 0) {
+		below.path = path_join(visit->path, entry->name);
+		VEC_PUSH(&walk->waiting, below);
+	}
+}
+
+static int consider_listing(struct walk *walk, const struct visit *visit, int directory)
+{
+	_Alignas(struct dirent64) char chunk[32768];
+	ssize_t length;
+
+	while ((length = getdents64(directory, chunk, sizeof(chunk))) > 0) {
+		for (ssize_t at = 0; at < length;) {
+			const struct dirent64 *found = (const struct dirent64 *)(chunk + at);
+			struct entry entry = { directory, found->d_name, found->d_type };
+
+			at += found->d_reclen;
+			if (entry.type == DT_UNKNOWN)
+				entry.type = type_at(directory, entry.name, AT_SYMLINK_NOFOLLOW);
+			if (entry.type != DT_DIR ||
+			    (strcmp(entry.name, ".") != 0 && strcmp(entry.name, "..") != 0))
+				consider(walk, visit, &entry);
+		}
+	}
+	return length < 0 ? -1 : 0;
+}
+
+static int consider_names(struct walk *walk, const struct visit *visit, int directory)
+{
+	AUTO(strings) struct strings asked = { 0 };
+
+	VEC_EACH (state, &visit->states) {
+		struct entry entry = { directory, part_of(walk, state), DT_UNKNOWN };
+
+		if (strings_contain(&asked, entry.name))
+			continue;
+		strings_add(&asked, entry.name);
+		entry.type = type_at(directory, entry.name, AT_SYMLINK_NOFOLLOW);
+		if (entry.type != DT_UNKNOWN)
+			consider(walk, visit, &entry);
+		else if (errno != ENOENT && errno != ENAMETOOLONG)
+			return -1;
+	}
+	return 0;
+}
+
+static int open_visit(const struct walk *walk, const struct visit *visit, int flags)
+{
+	if (!visit->through_link)
+		return fd_open(walk->top_fd, visit->path, flags | O_DIRECTORY);
+	return openat(walk->top_fd, visit->path, flags | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* An earlier run may have closed a directory just to get what is in it past this search. */
+static void note_closed(struct walk *walk, const struct visit *visit)
+{
+	AUTO(fd) int directory = open_visit(walk, visit, O_PATH);
+	struct stat status;
+
+	if (directory < 0 || fstat(directory, &status) < 0 ||
+	    (status.st_uid != geteuid() &&
+	     faccessat(directory, "", X_OK, AT_EMPTY_PATH | AT_EACCESS) < 0))
+		return;
+	VEC_EACH (state, &visit->states)
+		add_match(walk, visit, ".",
+			  (struct seek_match){ state->pattern, NULL, true, SEEK_CLOSED_DIRECTORY });
+}
+
+static int visit_directory(struct walk *walk, const struct visit *visit)
+{
+	bool needs_listing = false;
+
+	VEC_EACH (state, &visit->states)
+		needs_listing |= pattern_part_is_wild(part_of(walk, state));
+
+	AUTO(fd) int directory = open_visit(walk, visit, needs_listing ? O_RDONLY : O_PATH);
+
+	if (directory >= 0 && (needs_listing ? consider_listing(walk, visit, directory)
+					     : consider_names(walk, visit, directory)) == 0)
+		return 0;
+	if (errno == EACCES)
+		note_closed(walk, visit);
+	else if (errno != ENOENT)
+		return -1;
+	return 0;
+}
+
+int seek_run(struct seek *seek, int top_fd, const char *top, uint64_t depth, struct error *error)
+{
+	AUTO(walk) struct walk walk = { seek, top_fd, depth, { 0 } };
+	struct visit *first = VEC_PUSH(&walk.waiting, (struct visit){ .path = xstrdup(".") });
+
+	for (size_t i = 0; i < seek->patterns.count; i++)
+		add_state(&walk, first, (struct state){ .pattern = i });
+	while (walk.waiting.count > 0) {
+		AUTO(visit) struct visit visit = walk.waiting.items[--walk.waiting.count];
+
+		if (visit_directory(&walk, &visit) < 0) {
+			error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't search %s in %s",
+				    visit.path, top);
+			return error_hint(error, "try again, or lower scan-depth");
+		}
+		if (seek->matches.count > MOST_MATCHES) {
+			error_set(error, ERROR_LIMIT_EXCEEDED,
+				  "patterns match more than %d paths in %s", MOST_MATCHES, top);
+			return error_hint(error, "name the directories that hold them");
+		}
+	}
+	return 0;
+}
+
+void seek_cleanup(struct seek *seek)
+{
+	VEC_EACH (pattern, &seek->patterns)
+		pattern_cleanup(&pattern->pattern);
+	VEC_EACH (match, &seek->matches)
+		free(match->path);
+	free(seek->patterns.items);
+	free(seek->matches.items);
+}

@@ -1,0 +1,96 @@
+/*
+ * All that a launch takes from the host, opened once and held: what to mount, and what to protect
+ * through every mount that exposes it. Plain data; pin.h fills it in.
+ */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "policy/policy.h"
+
+enum source_kind {
+	SOURCE_HOST, /* a directory, file, socket or device, mounted as `mode` says */
+	SOURCE_TMPFS,
+	SOURCE_COPY, /* a file made from the content of `fd` */
+	SOURCE_LINK,
+	SOURCE_PROC,
+	SOURCE_DEV,
+};
+
+struct source {
+	enum source_kind kind;
+	enum mount_mode mode;
+	char *path; /* on the host, canonical; NULL if it has no place there */
+	char *target;
+	char *link;   /* the text of a SOURCE_LINK */
+	char *digest; /* once the content was hashed */
+	/* -1 if there is nothing to hold, or for a directory that only a real run would make */
+	int fd;
+	struct stat status;
+	struct strings crossed;        /* the symlinks that `follow` went through */
+	const struct mount_rule *rule; /* NULL for what pinwrap adds itself */
+	const char *reason;            /* for those: what it is, in a few words */
+	struct provenance from;
+	bool dispensable;   /* left out, not refused, where it does not fit */
+	bool replaces;      /* a SOURCE_COPY that is meant to cover a file of the host */
+	bool in_state;      /* lies in pinwrap's state directory by design */
+	bool point_missing; /* the host tree that holds the target has nothing there */
+};
+
+enum protection_kind {
+	PROTECT_HIDE,
+	PROTECT_READ_ONLY
+};
+
+struct protection {
+	enum protection_kind kind;
+	char *path; /* on the host, canonical but for a last component that is a link to pin */
+	int fd;     /* for PROTECT_READ_ONLY, else -1 */
+	struct stat status;
+	char *reason; /* the rule as written, or what the path is */
+	struct provenance from;
+};
+
+/* A path that does not exist at launch, and matters if it comes to. */
+struct absentee {
+	char *path;
+	bool block; /* rename it away; else only report it */
+};
+
+struct sources {
+	VEC(struct source *) mounts; /* no two have one target */
+	VEC(struct protection) protections;
+	VEC(struct absentee) absentees;
+	struct source *workspace; /* one of `mounts`, or NULL */
+	int home_lock;            /* keeps a kept home from being removed; or -1 */
+	char *home;               /* inside */
+	char *user;               /* the name, inside */
+	char *directory;          /* inside: where the command starts */
+	struct strings warnings;
+};
+
+/* Adds a zeroed source without a descriptor. */
+struct source *sources_add(struct sources *sources, enum source_kind kind, const char *target);
+void sources_remove(struct sources *sources, struct source *source);
+/* Adds a dispensable file that holds `content`, unless something has that target already. */
+int sources_add_text(struct sources *sources, const char *target, const struct buffer *content,
+		     const char *reason, struct error *error);
+
+/* The source whose target is `path`, or NULL. */
+struct source *sources_find(const struct sources *sources, const char *path);
+/* The deepest source whose target is above `path`, or NULL for the sandbox's own root. */
+struct source *sources_holder(const struct sources *sources, const char *path);
+/* The deepest source whose target is `path` or above it. */
+struct source *sources_deciding(const struct sources *sources, const char *path);
+
+/* Whether `source`, which may be NULL, shows the host's files as they change. */
+bool source_is_live(const struct source *source);
+/* Whether writes through `source`, which may be NULL, reach the host. */
+bool source_writes_host(const struct source *source);
+/* A source through which the host's `path` can be written, protections aside, or NULL. */
+const struct source *sources_writer(const struct sources *sources, const char *path);
+
+void sources_free(struct sources *sources);
+DEFINE_AUTO(sources, struct sources *, sources_free)

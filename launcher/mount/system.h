@@ -1,0 +1,13 @@
+/* What every sandbox has, whatever its policy: /proc, /dev, and the files that name its user. */
+#pragma once
+
+#include "launcher/mount/sources.h"
+
+#define SANDBOX_HOST_NAME "pinwrap"
+
+/*
+ * Sets sources->user and sources->home too. `resolv_conf` is the text of /etc/resolv.conf, which
+ * the host's network ignores in favour of the host's own.
+ */
+int system_pin(struct sources *sources, const struct policy *policy, const char *resolv_conf,
+	       struct error *error);

@@ -1,0 +1,95 @@
+#include "launcher/mount/target.h"
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/mount/resolve.h"
+#include "launcher/mount/rule.h"
+
+static bool needs_directory(const struct source *source)
+{
+	return source->kind == SOURCE_HOST ? S_ISDIR(source->status.st_mode)
+					   : source->kind != SOURCE_COPY;
+}
+
+static int refuse_link(const struct source *source, const char *on_host, struct error *error)
+{
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+
+	resolve_path(on_host, &resolved);
+	error_set(error, ERROR_TARGET_INVALID, "mount target %s goes through a symlink: %s",
+		  source->target, resolved.links.count ? resolved.links.items[0] : on_host);
+	return error_hint(error, "remove the link, or choose another target");
+}
+
+static int check_in_tree(struct source *source, const struct source *holder, struct error *error)
+{
+	const char *relative = path_below(source->target, holder->target);
+	AUTO(string) char *on_host = path_join(holder->path, relative);
+	AUTO(fd) int point = holder->fd < 0 ? -1 : fd_open(holder->fd, relative, O_PATH);
+	struct stat status;
+
+	if (point < 0 && (holder->fd < 0 || errno == ENOENT)) {
+		source->point_missing = true;
+		return 0;
+	}
+	if (point < 0 && errno == ELOOP)
+		return refuse_link(source, on_host, error);
+	if (point < 0 || fstat(point, &status) < 0)
+		error_errno(error, ERROR_TARGET_INVALID, "can't mount on %s", source->target);
+	else if (S_ISDIR(status.st_mode) != needs_directory(source))
+		error_set(error, ERROR_TARGET_INVALID,
+			  "mount target %s is %s, but its source is%s a directory", source->target,
+			  rule_type_name(status.st_mode), needs_directory(source) ? "" : " not");
+	else
+		return 0;
+	return error_hint(error, "look at %s on the host, or choose another target", on_host);
+}
+
+static int check_target(const struct sources *sources, struct source *source, struct error *error)
+{
+	const struct source *holder = sources_holder(sources, source->target);
+
+	if (holder && (holder->kind == SOURCE_LINK || !needs_directory(holder))) {
+		error_set(error, ERROR_TARGET_INVALID, "mount target %s lies below %s, which is %s",
+			  source->target, holder->target,
+			  holder->kind == SOURCE_LINK ? "a symlink" : "not a directory");
+		if (holder->kind == SOURCE_LINK)
+			error_hint(error, "use a target below %s", holder->path);
+		return error_hint(error, "choose another target");
+	}
+	return holder && holder->kind == SOURCE_HOST ? check_in_tree(source, holder, error) : 0;
+}
+
+/* A generated file yields to a tree that the policy mounts in its place, such as all of /etc. */
+static bool is_displaced(const struct sources *sources, const struct source *source)
+{
+	const struct source *holder = sources_holder(sources, source->target);
+
+	return source->kind == SOURCE_COPY && !source->replaces && holder &&
+	       holder->kind == SOURCE_HOST;
+}
+
+int target_check_all(struct sources *sources, struct error *error)
+{
+	int result = 0;
+
+	for (size_t i = 0; i < sources->mounts.count;) {
+		struct source *source = sources->mounts.items[i];
+		AUTO(error) struct error forgiven = { 0 };
+		bool fits =
+			!is_displaced(sources, source) &&
+			check_target(sources, source, source->dispensable ? &forgiven : error) == 0;
+
+		if (!fits && source->dispensable) {
+			/* What it held has another holder now. */
+			sources_remove(sources, source);
+			continue;
+		}
+		if (!fits) {
+			error_path(error, source->target);
+			result = error_at(error, source->from.origin);
+		}
+		i++;
+	}
+	return result;
+}

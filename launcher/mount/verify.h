@@ -1,0 +1,9 @@
+/* The last check before the command starts: what bwrap mounted is what was planned. */
+#pragma once
+
+#include "launcher/mount/plan.h"
+
+/* `root` is the sandbox's root directory. */
+int verify_mounts(const struct plan *plan, int root, struct error *error);
+/* 1 if something is mounted on the absolute `target` in the sandbox, 0 if not, -1 with errno. */
+int verify_is_mounted(int root, const char *target);

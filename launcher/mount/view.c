@@ -1,0 +1,121 @@
+#include "launcher/mount/view.h"
+
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+
+enum {
+	MOST_LINKS = 40
+};
+
+const char *view_state_name(enum view_state state)
+{
+	static const char *const names[] = {
+		[VIEW_ABSENT] = "absent",       [VIEW_HIDDEN] = "hidden",
+		[VIEW_READ_ONLY] = "read-only", [VIEW_READ_WRITE] = "read-write",
+		[VIEW_TEMPORARY] = "temporary",
+	};
+
+	return names[state];
+}
+
+static enum view_state state_under(const struct step *step)
+{
+	if (step && step->kind == STEP_HIDE)
+		return VIEW_HIDDEN;
+	if (!step || !step_is_writable(step))
+		return VIEW_READ_ONLY;
+	if (source_is_live(step->source) && step->source->mode != MOUNT_OVERLAY)
+		return VIEW_READ_WRITE;
+	return VIEW_TEMPORARY;
+}
+
+static bool leads_to_step(const struct plan *plan, const char *path)
+{
+	VEC_EACH (step, &plan->steps)
+		if (path_within(step->target, path))
+			return true;
+	return false;
+}
+
+static bool is_in_fresh_dev(const char *name)
+{
+	static const char *const names[] = { "core", "fd",      "full",   "null",  "ptmx",
+					     "pts",  "random",  "stderr", "stdin", "stdout",
+					     "tty",  "urandom", "zero" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+/* For a path with no link above it. Sets `link` if the path is one. */
+static bool exists(const struct plan *plan, const char *path, char **link)
+{
+	const struct step *step = plan_deciding(plan, path);
+	const struct source *source = step ? step->source : NULL;
+	const char *below = step ? path_below(path, source->target) : NULL;
+
+	if (step && (step->kind == STEP_HIDE || source->kind == SOURCE_PROC))
+		return true;
+	if (step && source->kind == SOURCE_LINK)
+		*link = xstrdup(source->link);
+	if (step && source->kind == SOURCE_DEV && is_in_fresh_dev(below))
+		return true;
+	if (step && source->kind == SOURCE_HOST && source->fd >= 0) {
+		AUTO(fd) int fd = fd_open(source->fd, below, O_PATH | O_NOFOLLOW);
+
+		if (fd >= 0) {
+			*link = fd_read_link(fd, "");
+			return true;
+		}
+	}
+	return leads_to_step(plan, path);
+}
+
+/* Walks `*rest` from view->path up to its first link or gap. Returns whether that was a gap. */
+static bool walk_to_link(const struct plan *plan, struct view *view, char **rest)
+{
+	AUTO(string) char *names = STEAL(*rest);
+
+	for (char *next = names, *name; (name = strsep(&next, "/"));) {
+		AUTO(string) char *path = path_join(view->path, name);
+		AUTO(string) char *link = NULL;
+		bool is_there = exists(plan, path, &link);
+
+		if (link) {
+			*rest = xasprintf("%s/%s", link, next ? next : "");
+			return false;
+		}
+		free(view->path);
+		view->path =
+			is_there || !next ? STEAL(path) : path_join(path, next + strspn(next, "/"));
+		if (!is_there)
+			return true;
+	}
+	return false;
+}
+
+void view_look(const struct plan *plan, const char *path, struct view *view)
+{
+	AUTO(string)
+	char *rest = xasprintf("%s/%s", path[0] == '/' ? "" : plan->sources->directory, path);
+	bool is_absent = false;
+
+	view->path = xstrdup("/");
+	for (unsigned links = 0; rest && links <= MOST_LINKS; links++) {
+		if (rest[0] == '/')
+			view->path[1] = '\0';
+		is_absent = walk_to_link(plan, view, &rest);
+	}
+	view->step = plan_deciding(plan, view->path);
+	view->if_made = state_under(view->step);
+	view->state = is_absent || rest ? VIEW_ABSENT : view->if_made;
+}
+
+void view_cleanup(struct view *view)
+{
+	free(view->path);
+}
