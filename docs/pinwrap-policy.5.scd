@@ -157,7 +157,8 @@ cancels every *hide*, and nothing is forgiven for being built in.
 
 ## [mounts]
 
-The target is the source's own path. A source must exist, with no symlink in
+The target is the source's own path; *[mount* _NAME_*]* can give another, and a
+path that holds *:/* must be in quotes. A source must exist, with no symlink in
 any component. A target is absolute, has no *..*, and is not / or in /proc. The
 order of lines does not matter: the deepest mount or *read-only* decides.
 

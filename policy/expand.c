@@ -237,7 +237,7 @@ char *expand_quote(const char *text)
 {
 	struct buffer quoted = { 0 };
 
-	if (!strpbrk(text, "~\"'$#;, \t") && is_ascii_text(text))
+	if (!strpbrk(text, "~\"'$#;, \t") && !strstr(text, ":/") && is_ascii_text(text))
 		return xstrdup(text);
 	if (strchr(text, '\'') && text[0] != '~' && !strpbrk(text, "\"$"))
 		return xasprintf("\"%s\"", text);

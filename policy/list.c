@@ -151,6 +151,18 @@ static int add_host(const struct value_context *context, const char *text)
 	return 0;
 }
 
+/* The flags' SOURCE:TARGET would be one missing path here, which "optional" would pass over. */
+static int check_one_path(const struct value_context *context)
+{
+	const char *written = context->statement->value;
+
+	if (context->layer->literal || strchr("\"'", *written) || !strstr(written, ":/"))
+		return 0;
+	error_set(context->error, ERROR_POLICY_VALUE, "[mounts] takes one path, not %s", written);
+	return error_hint(context->error,
+			  "[mount NAME] has a source and a target; quote it if it is one path");
+}
+
 static int add_mount(const struct value_context *context, const char *text)
 {
 	const struct statement *statement = context->statement;
@@ -164,6 +176,8 @@ static int add_mount(const struct value_context *context, const char *text)
 	};
 	AUTO(string) char *source = NULL;
 
+	if (check_one_path(context) < 0)
+		return -1;
 	if (mount.glob && mount.create) {
 		error_set(context->error, ERROR_POLICY_CONFLICT, "a glob can't be created: %s",
 			  text);

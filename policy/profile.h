@@ -1,7 +1,7 @@
 /* Profiles: policies that have a name, either compiled in or NAME.ini among the user's. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/memory.h"
 
 struct profile_entry {
 	char *name;
@@ -21,8 +21,6 @@ void profile_entries_cleanup(struct profile_entries *entries);
 
 /* The text, or NULL. */
 const char *profile_built_in(const char *name);
-/* Adds what the built-in profile "secrets" hides. */
-void profile_secret_patterns(struct strings *patterns);
 /* The file of the user's profile, or NULL if there is none. The caller frees it. */
 char *profile_user_file(const char *name);
 

@@ -12,7 +12,7 @@ policy() {
 rules() {
 	local text
 	text=$(pinwrap explain "$@") || return
-	sed -E 's/ +# [^#]*$//' <<<"$text" | awk '/^\[/ { section = $0; next } NF { print section, $0 }'
+	sed -E '/^#/d; s/ +# [^#]*$//' <<<"$text" | awk '/^\[/ { section = $0; next } NF { print section, $0 }'
 }
 
 # has RULE ARGUMENTS... and lacks TEXT ARGUMENTS...

@@ -158,21 +158,6 @@ static void every_built_in_profile_loads_and_reads_back(void **state)
 	}
 }
 
-static void the_secret_patterns_are_those_of_the_profile(void **state)
-{
-	AUTO(strings) struct strings patterns = { 0 };
-	AUTO(policy)
-	struct policy *policy =
-		load_sound("[policy]\nbase = none\ninclude = secrets\n[workspace]\npath = .\n");
-
-	(void)state;
-	profile_secret_patterns(&patterns);
-	assert_true(strings_contain(&patterns, "*.pem"));
-	assert_int_equal(patterns.count, policy->workspace.hide.count);
-	VEC_EACH (rule, &policy->workspace.hide)
-		assert_true(strings_contain(&patterns, rule->text));
-}
-
 static const char *pick(unsigned *seed, const char *const *choices, size_t count)
 {
 	return choices[(size_t)rand_r(seed) % count];
@@ -251,7 +236,6 @@ int main(void)
 		cmocka_unit_test(each_setting_reaches_its_field),
 		cmocka_unit_test(faulty_lines_are_left_out_and_listed_in_order),
 		cmocka_unit_test(every_built_in_profile_loads_and_reads_back),
-		cmocka_unit_test(the_secret_patterns_are_those_of_the_profile),
 		cmocka_unit_test(any_text_can_be_written_and_arrives_whole),
 	};
 
