@@ -11,6 +11,7 @@ unit_tests = [
 
 # tools/NAME.c: programs that the bats tests find on their PATH.
 test_tools = [
+  'interfere',
   'scramble',
 ]
 
@@ -19,7 +20,7 @@ foreach name : unit_tests
 endforeach
 
 foreach name : test_tools
-  executable(name, 'tools' / name + '.c', include_directories: top)
+  executable(name, 'tools' / name + '.c', include_directories: top, dependencies: threads)
 endforeach
 
 executable('policy-keys', 'tools/policy-keys.c', dependencies: core)

@@ -86,10 +86,15 @@ int cursor_parent(struct cursor *cursor, const struct entry *entry)
 		cursor->has_top = true;
 	}
 
-	AUTO(string) char *path = entry_path(entry->parent);
+	/* A step down needs no lookup from the top, which would be quadratic in a deep tree. */
+	bool is_step = cursor->directory && entry->parent->parent == cursor->directory;
+	AUTO(string)
+	char *path = is_step ? xstrdup(entry->parent->name) : entry_path(entry->parent);
+	int fd = fd_open(is_step ? cursor->directory_fd : cursor->top_fd, path,
+			 O_PATH | O_DIRECTORY);
 
 	close_directory(cursor);
-	cursor->directory_fd = fd_open(cursor->top_fd, path, O_PATH | O_DIRECTORY);
+	cursor->directory_fd = fd;
 	if (cursor->directory_fd >= 0)
 		cursor->directory = entry->parent;
 	return cursor->directory_fd;
