@@ -13,7 +13,8 @@ int fault_changed(const char *path, struct error *error)
 
 int fault_errno(const char *verb, const char *path, struct error *error)
 {
-	if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ESTALE)
+	if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ESTALE ||
+	    errno == ENXIO)
 		return fault_changed(path, error);
 	error_errno(error, errno == EACCES ? ERROR_SOURCE_UNAVAILABLE : ERROR_IO, "can't %s %s",
 		    verb, path);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "launcher/tree/fault.h"
 #include "launcher/tree/walk.h"
 
 static int remove_entry(struct walk *walk, struct error *error)
@@ -24,8 +25,8 @@ int tree_remove(int parent, const char *name, struct error *error)
 	/* These would empty a directory that the caller did not mean. */
 	if (!name[0] || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
 		return error_set(error, ERROR_IO, "can't remove \"%s\"", name);
-	if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0 && errno == ENOENT)
-		return 0;
+	if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return errno == ENOENT ? 0 : fault_errno("remove", name, error);
 	while ((more = walk_next(&walk, error)) > 0)
 		if (remove_entry(&walk, error) < 0)
 			return -1;
