@@ -47,7 +47,7 @@ remove() {
 # unprivileged COMMAND...: for root, without its power over modes.
 unprivileged() {
 	if is_root; then
-		setpriv --bounding-set=-all --inh-caps=-all "$@"
+		setpriv --bounding-set=-dac_override,-dac_read_search,-fowner --inh-caps=-all "$@"
 	else
 		"$@"
 	fi
