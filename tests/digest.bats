@@ -49,7 +49,7 @@ changed_at() {
 }
 
 @test "names are sorted by byte in each directory, and escaped in octal" {
-	mkdir -p src/{a/z,a.b,B,'a b',$'\xff','_+@-',$'\n#*\\='}
+	mkdir -p src/a/z src/a.b src/B 'src/a b' $'src/\xff' 'src/_+@-' $'src/\n#*\\='
 	ln -s '/x y' src/l
 	assert_equal "$(pinwrap digest --manifest src)" '#mtree
 . type=dir

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # actions are for the shell that interfere starts
+# shellcheck disable=SC2030,SC2031 # a test changes what setup chose for itself alone
 load helpers
 load trees
 

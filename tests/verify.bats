@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # bats' run sets stderr
+# shellcheck disable=SC2016 # scripts are for tamper's shell
 load helpers
 load trees
 
