@@ -31,7 +31,7 @@ struct omission {
 /* Empty when zeroed. */
 struct changes {
 	VEC(struct change)
-		list; /* by path_compare(); all that is below a directory is listed too */
+	list; /* by path_compare(); all that is below a directory is listed too */
 	VEC(struct omission) left_out;
 	struct ledger ledger; /* owns the paths */
 };

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -12,7 +12,9 @@
 #include "launcher/tree/scratch.h"
 
 enum {
-	LONGEST_COMPLAINT = 4096
+	LONGEST_COMPLAINT = 4096,
+	/* fast-import takes quadratic time over the entries of one directory. */
+	BATCH_SIZE = 1000,
 };
 
 struct repository {
@@ -99,14 +101,11 @@ static int write_blob(int root, const char *path, const struct node *node, int s
 	return fd_write_all(stream, "\n", 1);
 }
 
-/* A commit for git-fast-import(1), of the very bytes whose hashes the digest covers. */
-static int write_side(const struct draft *draft, const struct changes *changes, bool after,
-		      int stream, struct error *error)
+/* The files of one side: the very bytes whose hashes the digest covers. */
+static int write_side(const struct draft *draft, const struct change *batch, size_t count,
+		      bool after, int stream, struct error *error)
 {
-	if (dprintf(stream, "commit refs/%s\ncommitter <> 0 +0000\ndata 0\n",
-		    after ? "after" : "before") < 0)
-		return error_errno(error, ERROR_IO, "can't write the files to compare");
-	VEC_EACH (change, &changes->list) {
+	for (const struct change *change = batch; change < batch + count; change++) {
 		const struct node *node = after ? &change->after : &change->before;
 
 		if (!node_has_content(node) || conflict_is_unseen(change) ||
@@ -121,6 +120,28 @@ static int write_side(const struct draft *draft, const struct changes *changes, 
 		return error_path(error, change->path);
 	}
 	return 0;
+}
+
+static int write_command(int stream, const char *text, struct error *error)
+{
+	if (fd_write_all(stream, text, strlen(text)) < 0)
+		return error_errno(error, ERROR_IO, "can't write the files to compare");
+	return 0;
+}
+
+/* For git-fast-import(1): a commit of the old side, one of the new on top, and print its name. */
+static int write_batch(const struct draft *draft, const struct change *batch, size_t count,
+		       int stream, struct error *error)
+{
+	static const char commit[] =
+		"commit refs/batch\nmark :1\ncommitter <> 0 +0000\ndata 0\ndeleteall\n";
+
+	if (write_command(stream, commit, error) < 0 ||
+	    write_side(draft, batch, count, false, stream, error) < 0 ||
+	    write_command(stream, commit, error) < 0 ||
+	    write_side(draft, batch, count, true, stream, error) < 0)
+		return -1;
+	return write_command(stream, "\nget-mark :1\n", error);
 }
 
 static int write_file(int directory, const char *name, const char *text)
@@ -147,6 +168,7 @@ static int make_repository(int scratch)
 	return fd_create(scratch, "stream", O_RDWR, 0600);
 }
 
+/* `in` is a file, and is read from its start. */
 static int run_git(const struct repository *repository, const char *const *words, int in, int out,
 		   struct error *error)
 {
@@ -161,6 +183,7 @@ static int run_git(const struct repository *repository, const char *const *words
 	strings_add(&argv, repository->scratch.path);
 	for (; *words; words++)
 		strings_add(&argv, *words);
+	lseek(in, 0, SEEK_SET);
 
 	pid_t pid = process_spawn(&(struct process){ .program = program,
 						     .argv = argv.items,
@@ -180,34 +203,39 @@ static int run_git(const struct repository *repository, const char *const *words
 			 (int)strcspn(text, "\n"), text);
 }
 
-static int import_sides(const struct draft *draft, const struct changes *changes,
-			const struct repository *repository, struct error *error)
+/* Leaves the names of the commits to show in `commits`. */
+static int import(const struct draft *draft, const struct changes *changes, size_t batch_size,
+		  const struct repository *repository, int commits, struct error *error)
 {
 	static const char *const words[] = { "fast-import", "--quiet", "--depth=0", NULL };
 	AUTO(fd) int stream = make_repository(repository->scratch.fd);
 
-	if (stream < 0)
+	if (stream < 0 || commits < 0)
 		return error_errno(error, ERROR_IO, "can't write in %s", repository->scratch.path);
-	if (write_side(draft, changes, false, stream, error) < 0 ||
-	    write_side(draft, changes, true, stream, error) < 0)
-		return -1;
-	lseek(stream, 0, SEEK_SET);
-	return run_git(repository, words, stream, -1, error);
+	for (size_t done = 0; done < changes->list.count; done += batch_size)
+		if (write_batch(draft, changes->list.items + done,
+				MIN(batch_size, changes->list.count - done), stream, error) < 0)
+			return -1;
+	return run_git(repository, words, stream, commits, error);
 }
 
 int git_compare(const struct draft *draft, const struct changes *changes,
-		const char *const *options, int out, struct error *error)
+		const char *const *options, bool at_once, int out, struct error *error)
 {
 	AUTO(repository)
 	struct repository repository = { .program = find_git(draft->workspace_path, error) };
+	AUTO(fd) int commits = fd_from_bytes("", 0);
 	AUTO(strings) struct strings words = { 0 };
 
 	if (!repository.program || scratch_create(&repository.scratch, error) < 0 ||
-	    import_sides(draft, changes, &repository, error) < 0)
+	    import(draft, changes, at_once ? changes->list.count : BATCH_SIZE, &repository, commits,
+		   error) < 0)
 		return -1;
-	strings_split(&words, "diff-tree -r --no-renames --no-ext-diff --no-textconv", " ");
+	strings_split(
+		&words,
+		"diff-tree --stdin --no-commit-id -r --no-renames --no-ext-diff --no-textconv",
+		" ");
 	for (; *options; options++)
 		strings_add(&words, *options);
-	strings_split(&words, "refs/before refs/after --", " ");
-	return run_git(&repository, (const char *const *)words.items, -1, out, error);
+	return run_git(&repository, (const char *const *)words.items, commits, out, error);
 }

@@ -90,5 +90,5 @@ int patch_write(const struct draft *draft, const struct changes *changes, enum p
 		return error_errno(error, ERROR_IO, "can't write the patch");
 	if (form == PATCH_NAME_STATUS || changes->list.count == 0)
 		return 0;
-	return git_compare(draft, changes, options[form], out, error);
+	return git_compare(draft, changes, options[form], form == PATCH_STAT, out, error);
 }

@@ -47,10 +47,9 @@ static int report_stuck(const struct journal *journal, const struct swap *swap, 
 	AUTO(string) char *parent = path_parent(path);
 	AUTO(string) char *spare = journal_spare(journal, swap);
 	AUTO(string)
-	char *kept =
-		swap->has_old
-			? xasprintf("both versions are kept, one of them as %s/%s", parent, spare)
-			: xstrdup("it is kept");
+	char *kept = swap->has_old ? xasprintf("both versions are kept, one of them as %s/%s",
+					       parent, spare)
+				   : xstrdup("it is kept");
 
 	errno = number;
 	if (step_was_overtaken())

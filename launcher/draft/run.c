@@ -127,9 +127,9 @@ int draft_finish(struct draft *draft, struct draft_summary *summary, struct erro
 {
 	AUTO(changes) struct changes changes = { 0 };
 
+	draft->unused = false;
 	if (changes_collect(draft, &changes, error) < 0)
 		return -1;
 	*summary = changes_count(&changes);
-	draft->unused &= changes.ledger.entries.count == 0;
 	return 0;
 }
