@@ -3,6 +3,16 @@ profiles = files(
   'default.ini',
   'system.ini',
   'secrets.ini',
+  'node.ini',
+  'python.ini',
+  'rust.ini',
+  'go.ini',
+  'java.ini',
+  'gpu.ini',
+  'agent.ini',
+  'claude.ini',
+  'codex.ini',
+  'gemini.ini',
 )
 
 profile_texts = custom_target(
