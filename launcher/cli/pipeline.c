@@ -6,7 +6,9 @@
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
 #include "launcher/mount/pin.h"
+#include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
+#include "launcher/sandbox/capabilities.h"
 #include "launcher/sandbox/seccomp.h"
 
 const struct flag pipeline_flags[] = {
@@ -35,12 +37,6 @@ static int read_labels(struct pipeline *pipeline, const struct arguments *argume
 	return result;
 }
 
-static void add_output(struct pipeline *pipeline, const char *path)
-{
-	if (path)
-		strings_take(&pipeline->outputs, path_join(pipeline->policy->directory, path));
-}
-
 int pipeline_load(struct pipeline *pipeline, const struct arguments *arguments, struct error *error)
 {
 	int result = read_labels(pipeline, arguments, error);
@@ -48,9 +44,6 @@ int pipeline_load(struct pipeline *pipeline, const struct arguments *arguments, 
 	result |= policy_from_arguments(arguments, &pipeline->policy, error);
 	if (!pipeline->policy)
 		return -1;
-	add_output(pipeline, pipeline->policy->output.stdout_file.value);
-	add_output(pipeline, pipeline->policy->output.stderr_file.value);
-	add_output(pipeline, arguments_value(arguments, "report"));
 	result |= network_check(&pipeline->policy->network, error);
 	return result | seccomp_filter_check(&pipeline->policy->seccomp, error);
 }
@@ -75,21 +68,52 @@ static int fit_draft(struct pipeline *pipeline, const char *name, bool is_real, 
 	return overlay_fit(&pipeline->overlay, pipeline->plan, error);
 }
 
-int pipeline_plan(struct pipeline *pipeline, const struct arguments *arguments, bool is_real,
-		  struct error *error)
+/* A report that the sandbox could write must exist, so that there is a file to protect. */
+static int protect_outputs(struct pipeline *pipeline, const struct arguments *arguments,
+			   struct error *error)
 {
-	const char *draft = arguments_value(arguments, "draft");
+	const struct policy *policy = pipeline->policy;
+	const char *const named[] = { policy->output.stdout_file.value,
+				      policy->output.stderr_file.value,
+				      arguments_value(arguments, "report") };
+	struct report_facts facts = { .command = &arguments->operands,
+				      .labels = &pipeline->labels };
+	AUTO(strings) struct strings paths = { 0 };
+
+	if (pipeline->report && sources_writer(pipeline->sources, report_path(pipeline->report)) &&
+	    report_reserve(pipeline->report, &facts, error) < 0)
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
+		if (named[i])
+			strings_take(&paths, path_join(policy->directory, named[i]));
+	return protect_files(pipeline->sources, &paths, "an output file in use", error);
+}
+
+static int pin(struct pipeline *pipeline, const struct arguments *arguments, bool is_real,
+	       struct error *error)
+{
 	struct pin_request request = {
 		.policy = pipeline->policy,
-		.outputs = &pipeline->outputs,
 		.resolv_conf = network_resolv_conf(&pipeline->policy->network),
-		.is_draft = draft != NULL,
+		.is_draft = arguments_have(arguments, "draft"),
 		.may_create = is_real,
 	};
 
 	raise_file_limit(pipeline);
 
-	int result = pin_sources(&request, &pipeline->sources, error);
+	/* The sandbox has no capabilities, so what root can read only through them is of no use. */
+	int result = capabilities_suspend(true, error);
+
+	result |= pin_sources(&request, &pipeline->sources, error);
+	result |= capabilities_suspend(false, error);
+	return result | protect_outputs(pipeline, arguments, error);
+}
+
+int pipeline_plan(struct pipeline *pipeline, const struct arguments *arguments, bool is_real,
+		  struct error *error)
+{
+	const char *draft = arguments_value(arguments, "draft");
+	int result = pin(pipeline, arguments, is_real, error);
 
 	result |= plan_build(pipeline->sources, &pipeline->plan, error);
 	if (draft && pipeline->sources->workspace && (result == 0 || !is_real))
@@ -119,5 +143,5 @@ void pipeline_cleanup(struct pipeline *pipeline)
 	sources_cleanup(&pipeline->sources);
 	policy_cleanup(&pipeline->policy);
 	strings_cleanup(&pipeline->labels);
-	strings_cleanup(&pipeline->outputs);
+	report_cleanup(&pipeline->report);
 }

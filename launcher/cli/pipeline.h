@@ -6,6 +6,7 @@
 #include "launcher/cli/command.h"
 #include "launcher/draft/draft.h"
 #include "launcher/mount/overlay.h"
+#include "launcher/supervise/report.h"
 
 /* The flags of those commands that are not policy keys. */
 extern const struct flag pipeline_flags[];
@@ -14,7 +15,7 @@ extern const struct flag pipeline_flags[];
 struct pipeline {
 	struct policy *policy;
 	struct strings labels;
-	struct strings outputs; /* host paths that pinwrap writes */
+	struct report *report; /* opened by `run`, or NULL */
 	struct sources *sources;
 	struct plan *plan;
 	struct draft *draft;

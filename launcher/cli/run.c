@@ -20,7 +20,6 @@
 struct run {
 	struct pipeline pipeline;
 	struct strings command;
-	struct report *report;
 	struct output *output;
 	struct guard *guard;
 };
@@ -29,7 +28,6 @@ static void run_cleanup(struct run *run)
 {
 	guard_cleanup(&run->guard);
 	output_cleanup(&run->output);
-	report_cleanup(&run->report);
 	strings_cleanup(&run->command);
 	pipeline_cleanup(&run->pipeline);
 }
@@ -40,40 +38,6 @@ static void sweep(void)
 	points_sweep();
 	scratch_sweep();
 	drafts_recover();
-}
-
-/* Whether a mount that the policy makes writable holds the host's `path`. */
-static bool is_in_reach(const struct policy *policy, const char *path)
-{
-	const struct mount_rule *workspace = &policy->workspace.mount;
-
-	for (size_t i = 0; i <= policy->mounts.count; i++) {
-		const struct mount_rule *rule =
-			i < policy->mounts.count ? &policy->mounts.items[i] : workspace;
-
-		if (!rule->source || rule->mode != MOUNT_RW)
-			continue;
-
-		AUTO(string) char *real = realpath(rule->source, NULL);
-
-		if (rule->glob || (real && path_within(path, real)))
-			return true;
-	}
-	return false;
-}
-
-/* Output files must exist before the plan, to be protected by it. */
-static int open_outputs(struct run *run, const struct arguments *arguments, struct error *error)
-{
-	const struct policy *policy = run->pipeline.policy;
-	struct report_facts facts = { .command = &run->command, .labels = &run->pipeline.labels };
-
-	if (output_open(&policy->output, &run->output, error) < 0)
-		return -1;
-	if (run->report && !arguments_have(arguments, "draft") &&
-	    is_in_reach(policy, report_path(run->report)))
-		return report_reserve(run->report, &facts, error);
-	return 0;
 }
 
 static void choose_shell(const struct plan *plan, struct strings *command)
@@ -152,7 +116,8 @@ static int start_and_wait(struct run *run, const struct arguments *arguments,
 	if (pipeline_load(pipeline, arguments, error) < 0)
 		return -1;
 	sweep();
-	if (open_outputs(run, arguments, error) < 0 ||
+	/* Output files must exist before the plan, to be protected by it. */
+	if (output_open(&pipeline->policy->output, &run->output, error) < 0 ||
 	    pipeline_plan(pipeline, arguments, true, error) < 0 ||
 	    content_freeze(&content, pipeline->sources, error) < 0 ||
 	    points_make(&points, pipeline->plan, error) < 0 ||
@@ -200,7 +165,7 @@ static int write_report(const struct run *run, const struct outcome *outcome, st
 		.mount_count = mounts.count,
 		.blocked = run->guard ? guard_blocked(run->guard) : NULL,
 	};
-	int result = report_write(run->report, &facts, outcome, error);
+	int result = report_write(run->pipeline.report, &facts, outcome, error);
 
 	free(mounts.items);
 	return result;
@@ -214,12 +179,12 @@ static int run_and_report(const struct arguments *arguments, struct outcome *out
 
 	VEC_EACH (word, &arguments->operands)
 		strings_add(&run.command, *word);
-	if (report && report_open(report, &run.report, error) < 0)
+	if (report && report_open(report, &run.pipeline.report, error) < 0)
 		return -1;
 
 	int result = start_and_wait(&run, arguments, outcome, error);
 
-	return run.report ? result | write_report(&run, outcome, error) : result;
+	return run.pipeline.report ? result | write_report(&run, outcome, error) : result;
 }
 
 static int run(const struct arguments *arguments, struct error *error)

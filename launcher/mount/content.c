@@ -4,7 +4,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "base/text.h"
+#include "launcher/tree/fault.h"
 
 static int compare_digest(const struct source *source, struct error *error)
 {
@@ -12,17 +12,8 @@ static int compare_digest(const struct source *source, struct error *error)
 
 	if (!expected || strcmp(expected, source->digest) == 0)
 		return 0;
-
-	AUTO(string) char *quoted = text_quote(source->path);
-
-	error_set(error, ERROR_DIGEST_MISMATCH,
-		  "%s is not the pinned content: expected %s, found %s", source->path, expected,
-		  source->digest);
-	error_path(error, source->path);
-	return error_hint(
-		error,
-		"restore it, or if the change is meant, pin what \"pinwrap digest %s\" prints",
-		quoted);
+	fault_mismatch(source->path, expected, source->digest, error);
+	return error_at(error, source->rule->set_by.digest.origin);
 }
 
 static int take_copy(struct content *content, struct source *source, struct error *error)

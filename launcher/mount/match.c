@@ -158,12 +158,10 @@ static int apply_search(struct sources *sources, const struct searches *searches
 		AUTO(string) char *path = path_join(search->top, match->path);
 
 		searched->matched = true;
-		if (apply_match(sources, searches, searched, match, path, error) >= 0)
-			continue;
-		/* One refusal says it all when there are too many. */
-		if (sources->protections.count >= POLICY_MAX_MOUNTS)
+		if (apply_match(sources, searches, searched, match, path, error) < 0)
+			result = -1;
+		if (sources->overflowed)
 			return -1;
-		result = -1;
 	}
 	for (size_t i = 0; i < search->rules.count; i++)
 		if (!search->rules.items[i].matched &&

@@ -194,7 +194,8 @@ int pin_sources(const struct pin_request *request, struct sources **out, struct 
 	result |= git_mount(&git, sources, policy, error);
 	result |= rule_check_links(sources, error);
 	result |= git_protect(&git, sources, error);
-	result |= protect_own_files(sources, policy, request->outputs, request->may_create, error);
+	result |= protect_own_directories(sources, request->may_create, error);
+	result |= protect_files(sources, &policy->files, "a policy file in use", error);
 	result |= match_patterns(sources, policy, error);
 	result |= git_tell_hidden(&git, sources, error);
 	result |= settle_modes(sources, error);

@@ -5,8 +5,6 @@
 
 struct pin_request {
 	const struct policy *policy; /* must outlive the sources */
-	const struct strings
-		*outputs; /* host paths that pinwrap writes, and the command must not */
 	const char *resolv_conf;
 	bool is_draft;   /* the workspace becomes an overlay that is kept */
 	bool may_create; /* else nothing is written */

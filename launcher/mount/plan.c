@@ -212,20 +212,27 @@ static void add_anchors(struct plan *plan, const struct step *step)
 	}
 }
 
+/* What every sandbox has does not count against the user. */
+static bool counts(const struct step *step)
+{
+	if (step->kind != STEP_SOURCE)
+		return step->protection->from.origin.file != NULL;
+	return step->source->rule && !step->source->from.built_in;
+}
+
 static int check_size(const struct plan *plan, size_t candidates, struct error *error)
 {
 	size_t mounts = 0;
 
+	if (plan->sources->overflowed)
+		return -1;
 	VEC_EACH (step, &plan->steps)
-		/* What every sandbox has does not count against the user. */
-		mounts += step->anchors.count +
-			  (step->kind != STEP_SOURCE ||
-			   (step->source->rule && !step->source->from.built_in));
+		mounts += step->anchors.count + counts(step);
 	if (candidates <= MOST_CANDIDATES && mounts <= POLICY_MAX_MOUNTS)
 		return 0;
 	error_set(
 		error, ERROR_LIMIT_EXCEEDED,
-		"the sandbox would need more than %d mounts, protected paths and their parents included",
+		"the sandbox would need more than %d mounts, counting protected paths and their parents",
 		POLICY_MAX_MOUNTS);
 	return error_hint(error, "mount or protect whole directories, not each file in them");
 }

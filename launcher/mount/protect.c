@@ -1,6 +1,7 @@
 #include "launcher/mount/protect.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
@@ -22,7 +23,11 @@ static int add(struct sources *sources, enum protection_kind kind, struct resolv
 {
 	if (!is_exposed(sources, resolved->path))
 		return 1;
-	if (sources->protections.count >= POLICY_MAX_MOUNTS) {
+	if (sources->overflowed)
+		return -1;
+	/* The plan has the exact limit. This one only bounds the work before it. */
+	if (sources->protections.count == 2 * (size_t)POLICY_MAX_MOUNTS) {
+		sources->overflowed = true;
 		error_set(error, ERROR_LIMIT_EXCEEDED,
 			  "more than %d paths are hidden or read-only, %s among them",
 			  POLICY_MAX_MOUNTS, resolved->path);
@@ -140,44 +145,39 @@ void protect_absentee(struct sources *sources, const char *path, bool block)
 		VEC_PUSH(&sources->absentees, (struct absentee){ STEAL(resolved.path), block });
 }
 
-static int hide_state(struct sources *sources, bool may_create, struct error *error)
+static bool is_missing(const char *path)
 {
-	AUTO(string) char *state = user_state_directory();
-
-	if (!state || !is_exposed(sources, state))
-		return 0;
-	/* It must exist to be hidden; else the command could make it, and forge what is in it. */
-	if (may_create) {
-		AUTO(error) struct error harmless = { 0 };
-		bool is_writable = sources_writer(sources, state) != NULL;
-		AUTO(fd) int made = user_state_open(".", is_writable ? error : &harmless);
-
-		if (made < 0 && is_writable)
-			return -1;
-	}
-	return protect_hide(sources, state, "pinwrap's state directory", (struct provenance){ 0 },
-			    error);
+	return access(path, F_OK) < 0 && errno == ENOENT;
 }
 
-static int protect_profiles(struct sources *sources, bool may_create, struct error *error)
+/* It must exist to be protected; else the command could make it, and forge what is in it. */
+static int protect_own_directory(struct sources *sources, enum protection_kind kind,
+				 const char *path, const char *reason, bool may_create,
+				 struct error *error)
 {
-	AUTO(string) char *profiles = user_config_directory();
+	struct provenance nobody = { 0 };
 
-	if (!profiles || !is_exposed(sources, profiles))
+	if (!path || !is_exposed(sources, path))
 		return 0;
-	if (may_create && sources_writer(sources, profiles)) {
-		AUTO(fd) int made = fd_make_directories(AT_FDCWD, profiles, 0700);
+	if (is_missing(path) && !may_create) {
+		AUTO(resolved) struct resolved planned = { .fd = -1, .path = xstrdup(path) };
 
-		if (made < 0)
-			return error_errno(error, ERROR_IO, "can't make %s to protect it",
-					   profiles);
+		planned.status.st_mode = S_IFDIR;
+		return add(sources, kind, &planned, reason, nobody, error);
 	}
-	return protect_through_links(sources, profiles, "pinwrap's profiles",
-				     (struct provenance){ 0 }, error);
+
+	AUTO(fd) int made = is_missing(path) ? fd_make_directories(AT_FDCWD, path, 0700) : -1;
+
+	if (is_missing(path) && sources_writer(sources, path)) {
+		error_set(error, ERROR_IO, "can't make %s, so as to protect it", path);
+		return error_hint(error, "check the permissions of the directories on that path");
+	}
+	return kind == PROTECT_HIDE ? protect_hide(sources, path, reason, nobody, error)
+				    : protect_through_links(sources, path, reason, nobody, error);
 }
 
-static int protect_each(struct sources *sources, const struct strings *paths, const char *reason,
-			struct error *error)
+int protect_files(struct sources *sources, const struct strings *paths, const char *reason,
+		  struct error *error)
 {
 	VEC_EACH (path, paths)
 		if (protect_through_links(sources, *path, reason, (struct provenance){ 0 }, error) <
@@ -186,12 +186,19 @@ static int protect_each(struct sources *sources, const struct strings *paths, co
 	return 0;
 }
 
-int protect_own_files(struct sources *sources, const struct policy *policy,
-		      const struct strings *outputs, bool may_create, struct error *error)
+int protect_own_directories(struct sources *sources, bool may_create, struct error *error)
 {
-	if (hide_state(sources, may_create, error) < 0 ||
-	    protect_profiles(sources, may_create, error) < 0 ||
-	    protect_each(sources, &policy->files, "a policy file in use", error) < 0)
+	AUTO(string) char *state = user_state_directory();
+	AUTO(string) char *profiles = user_config_directory();
+
+	if (protect_own_directory(sources, PROTECT_HIDE, state, "pinwrap's state directory",
+				  may_create, error) < 0)
 		return -1;
-	return protect_each(sources, outputs, "an output file in use", error);
+	/* Profiles are no secret, and hardly anyone has any: they need cover only from writes. */
+	if (!profiles || (is_missing(profiles) && !sources_writer(sources, profiles)))
+		return 0;
+	return protect_own_directory(sources, PROTECT_READ_ONLY, profiles, "pinwrap's profiles",
+				     may_create, error) < 0
+		       ? -1
+		       : 0;
 }

@@ -21,6 +21,8 @@ int protect_links_only(struct sources *sources, const char *path, const char *re
 /* Has the guard look out for a path that does not exist now, if the sandbox could make it. */
 void protect_absentee(struct sources *sources, const char *path, bool block);
 
-/* Hides pinwrap's state, and protects its profiles, the policy files and `outputs`. */
-int protect_own_files(struct sources *sources, const struct policy *policy,
-		      const struct strings *outputs, bool may_create, struct error *error);
+/* Calls protect_through_links() for each path. Returns 0 or -1, as does the next. */
+int protect_files(struct sources *sources, const struct strings *paths, const char *reason,
+		  struct error *error);
+/* Hides pinwrap's state, and makes the user's profiles read-only. */
+int protect_own_directories(struct sources *sources, bool may_create, struct error *error);

@@ -62,6 +62,7 @@ struct absentee {
 struct sources {
 	VEC(struct source *) mounts; /* no two have one target */
 	VEC(struct protection) protections;
+	bool overflowed; /* there were too many of those, and that has been refused */
 	VEC(struct absentee) absentees;
 	struct source *workspace; /* one of `mounts`, or NULL */
 	int home_lock;            /* keeps a kept home from being removed; or -1 */

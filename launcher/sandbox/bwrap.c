@@ -45,7 +45,7 @@ static void add_fd(struct builder *builder, const char *prefix, int fd)
 /* A directory that only a real run would make has no descriptor. */
 static void add_source_fd(struct builder *builder, const char *prefix, const struct step *step)
 {
-	if (step->kind == STEP_SOURCE && step->source->fd < 0)
+	if ((step->kind == STEP_SOURCE ? step->source->fd : step->protection->fd) < 0)
 		strings_take(&builder->call->argv, xasprintf("%sN", prefix));
 	else
 		add_fd(builder, prefix, content_open(step));

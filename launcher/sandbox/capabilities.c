@@ -37,3 +37,18 @@ int capabilities_drop(struct error *error)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't drop capabilities");
 	return 0;
 }
+
+int capabilities_suspend(bool suspend, struct error *error)
+{
+	if (geteuid() != 0)
+		return 0;
+
+	AUTO(capabilities) cap_t held = cap_get_proc();
+
+	if (!held ||
+	    (suspend ? cap_clear_flag(held, CAP_EFFECTIVE)
+		     : cap_fill(held, CAP_EFFECTIVE, CAP_PERMITTED)) < 0 ||
+	    cap_set_proc(held) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't change capabilities");
+	return 0;
+}

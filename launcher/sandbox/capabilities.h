@@ -1,6 +1,8 @@
 /* pinwrap runs with the rights of whoever starts it, and no more. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/error.h"
 
 /* Fails if this program's file is setuid or setgid, or has capabilities, whoever runs it. */
@@ -8,6 +10,10 @@ int capabilities_refuse_privilege(struct error *error);
 
 /*
  * Gives up every capability that an ordinary user's process inherited. Root only stops handing its
- * own down: it needs them to open other users' sources, and would regain them at the next exec.
+ * own down: it would regain them at the next exec.
  */
 int capabilities_drop(struct error *error);
+
+/* Sets root's capabilities aside, or takes them up again. Without them, it sees what a sandbox can.
+ */
+int capabilities_suspend(bool suspend, struct error *error);

@@ -111,6 +111,8 @@ void environment_build(const struct policy *policy, const struct plan *plan,
 	put(environment, xasprintf("HOME=%s", plan->sources->home));
 	put(environment, xasprintf("USER=%s", plan->sources->user));
 	put(environment, xasprintf("LOGNAME=%s", plan->sources->user));
+	/* Makefiles read it, and no shell may come before them to set it. */
+	put(environment, xasprintf("PWD=%s", plan->sources->directory));
 	put(environment, xstrdup("PINWRAP=1"));
 	VEC_EACH (rule, &policy->env.set)
 		put(environment, xstrdup(rule->text));
