@@ -135,7 +135,7 @@ static json_t *describe(const struct report_facts *facts, const struct outcome *
 		{ "status", json_string(status_name(outcome, fault)) },
 		{ "exit_code", exited ? json_integer(outcome->exit_code) : json_null() },
 		{ "signal", outcome->signal ? json_integer(outcome->signal) : json_null() },
-		{ "limit", json_text(fault ? NULL : outcome->limit) },
+		{ "limit", json_text(outcome->limit) },
 		{ "wall_seconds", seconds(usage->wall_ns) },
 		{ "cpu_seconds", seconds(usage->cpu_ns) },
 		{ "peak_memory_bytes", json_integer((json_int_t)usage->peak_memory) },

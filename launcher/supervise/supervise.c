@@ -8,7 +8,9 @@
 static void watch_cleanup(struct watch *watch)
 {
 	terminal_cleanup(&watch->terminal);
+	meter_detach(&watch->meter);
 	sandbox_cleanup(&watch->sandbox);
+	meter_cleanup(&watch->meter);
 	streams_cleanup(&watch->streams);
 	jobcontrol_cleanup(&watch->control);
 }
@@ -36,11 +38,13 @@ static int launch(struct watch *watch, struct error *error)
 	struct setup *setup = &message.setup;
 
 	setup->files = job->files;
-	setup->file_size = setup->processes = RLIM_INFINITY;
+	watch->control.limited = limits_need_watching(&job->policy->limits);
 	if (jobcontrol_open(&watch->control, setup, error) < 0 ||
 	    terminal_open(&watch->terminal, job->output, setup, error) < 0 ||
-	    streams_open(&watch->streams, job->output, &watch->terminal, NULL, error) < 0 ||
-	    sandbox_spawn(&watch->sandbox, job->call, -1, error) < 0)
+	    streams_open(&watch->streams, job->output, &watch->terminal,
+			 limits_quota(&watch->limits), error) < 0 ||
+	    meter_open(&watch->meter, job, setup, error) < 0 ||
+	    sandbox_spawn(&watch->sandbox, job->call, watch->meter.cgroup.fd, error) < 0)
 		return -1;
 	return send_setup(watch, &message, error);
 }
@@ -56,27 +60,21 @@ static int attach(struct watch *watch, struct error *error)
 	if (job->guard &&
 	    guard_attach(job->guard, fds[READY_ROOT], fds[READY_MOUNT_NAMESPACE], error) < 0)
 		return -1;
+	if (meter_attach(&watch->meter, &watch->sandbox, error) < 0)
+		return -1;
 	if (fds[READY_TERMINAL] < 0)
 		return 0;
-	return terminal_connect(&watch->terminal, fd_steal(&fds[READY_TERMINAL]), NULL, error);
+	return terminal_connect(&watch->terminal, fd_steal(&fds[READY_TERMINAL]),
+				limits_quota(&watch->limits), error);
 }
 
-static int conclude(struct watch *watch, struct outcome *outcome, struct error *error)
+static void note_ending(const struct ending *ending, struct outcome *outcome)
 {
-	const struct ending *ending = &watch->ending;
-
-	if (!watch->reported)
-		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
-				 "the sandbox was killed from outside");
 	outcome->ended = true;
 	outcome->exec_errno = ending->exec_errno;
 	outcome->signal = WIFSIGNALED(ending->status) ? WTERMSIG(ending->status) : 0;
 	outcome->exit_code = outcome->signal ? 0 : WEXITSTATUS(ending->status);
 	outcome->status = outcome->signal ? OUTCOME_SIGNALED : OUTCOME_EXITED;
-	outcome->usage =
-		(struct usage){ ending->wall_ns, ending->cpu_ns, ending->largest_resident, false };
-	jobcontrol_conclude(&watch->control, outcome);
-	return 0;
 }
 
 static int run(struct watch *watch, struct outcome *outcome, struct error *error)
@@ -85,18 +83,29 @@ static int run(struct watch *watch, struct outcome *outcome, struct error *error
 
 	jobcontrol_start(&watch->control);
 	sandbox_tell(&watch->sandbox, MESSAGE_START);
+	limits_start(&watch->limits);
 
 	int result = watch_command(watch, error);
 
-	if (!watch->reported)
+	if (watch->reported)
+		note_ending(&watch->ending, outcome);
+	else
 		sandbox_kill(&watch->sandbox);
 	if (job->guard && guard_finish(job->guard, error) < 0)
 		result = -1;
-	if (watch_drain(watch, error) < 0 || result < 0 || conclude(watch, outcome, error) < 0) {
+	if (watch_drain(watch, error) < 0)
+		result = -1;
+	terminal_release_keyboard(&watch->terminal);
+	jobcontrol_conclude(&watch->control, outcome);
+	limits_conclude(&watch->limits, watch->reported ? &watch->ending : NULL, outcome);
+	if (outcome->limit)
+		outcome->status = OUTCOME_LIMIT;
+	else if (result == 0 && !watch->reported)
+		result = error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "the sandbox's init was killed");
+	if (result < 0)
 		outcome->status = OUTCOME_FAILED;
-		return -1;
-	}
-	return 0;
+	return result;
 }
 
 int supervise(const struct job *job, struct outcome *outcome, struct error *error)
@@ -107,6 +116,10 @@ int supervise(const struct job *job, struct outcome *outcome, struct error *erro
 		.sandbox = SANDBOX_EMPTY,
 		.terminal = TERMINAL_EMPTY,
 		.streams = STREAMS_EMPTY,
+		.meter = METER_EMPTY,
+		.limits = { .policy = &job->policy->limits,
+			    .sandbox = &watch.sandbox,
+			    .meter = &watch.meter },
 		.control = { .sandbox = &watch.sandbox,
 			     .terminal = &watch.terminal,
 			     .signals = -1 },

@@ -23,6 +23,7 @@ struct job {
 	struct guard *guard;
 	struct draft *draft; /* or NULL */
 	int command_filter;  /* a seccomp program that spares the init, or -1 */
+	bool reported;       /* measure its usage even if no limit needs it */
 	struct rlimit files; /* the command's RLIMIT_NOFILE */
 };
 

@@ -102,6 +102,8 @@ static int handle_events(struct watch *watch, const struct pollfd *waits, struct
 	/* The host went on changing files while pinwrap was stopped. */
 	if (watch->control.resumes && waits[SLOT_GUARD].fd >= 0 && guard_check(guard, error) < 0)
 		return -1;
+	if (watch->running && limits_enforce(&watch->limits, error) < 0)
+		return -1;
 	return streams_check(&watch->streams, error);
 }
 
@@ -109,7 +111,8 @@ int watch_command(struct watch *watch, struct error *error)
 {
 	for (watch->running = true; watch->running;) {
 		struct pollfd waits[SLOT_COUNT];
-		uint64_t deadline = jobcontrol_settle(&watch->control);
+		uint64_t deadline = clock_earlier(jobcontrol_settle(&watch->control),
+						  limits_deadline(&watch->limits));
 
 		list_waits(watch, waits);
 		if (wait_until(waits, SLOT_COUNT, deadline, error) < 0 ||
@@ -123,6 +126,7 @@ int watch_drain(struct watch *watch, struct error *error)
 {
 	struct relay *outputs[] = { &watch->streams.relays[1], &watch->streams.relays[2],
 				    &watch->terminal.screen };
+	uint64_t deadline = limits_drain_deadline(&watch->limits);
 
 	streams_drain(&watch->streams);
 	relay_drain(&watch->terminal.screen);
@@ -134,11 +138,11 @@ int watch_drain(struct watch *watch, struct error *error)
 			open |= relay_is_open(outputs[i]);
 			due |= relay_is_due(outputs[i]);
 		}
-		if (!open)
+		if (!open || clock_now() >= deadline)
 			return 0;
 		list_waits(watch, waits);
 		waits[SLOT_KEYBOARD].fd = -1;
-		if (wait_until(waits, SLOT_SIGNALS + 1, due ? 0 : NEVER, error) < 0)
+		if (wait_until(waits, SLOT_SIGNALS + 1, due ? 0 : deadline, error) < 0)
 			return -1;
 		if (waits[SLOT_SIGNALS].revents && jobcontrol_take_fatal(&watch->control))
 			return 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launcher/supervise/jobcontrol.h"
+#include "launcher/supervise/limits.h"
 #include "launcher/supervise/streams.h"
 #include "launcher/supervise/supervise.h"
 
@@ -11,6 +12,8 @@ struct watch {
 	struct terminal terminal;
 	struct streams streams;
 	struct jobcontrol control;
+	struct meter meter;
+	struct limits limits;
 	bool running;
 	bool reported; /* the init has sent `ending` */
 	struct ending ending;
