@@ -1,5 +1,6 @@
 #include "launcher/cli/advice.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -52,6 +53,9 @@ static bool mounts(const struct policy *policy, const char *path)
 		AUTO(string) char *real = rule->source ? realpath(rule->source, NULL) : NULL;
 
 		if (real && (path_within(path, rule->target) || path_within(path, real)))
+			return true;
+		if (rule->glob && rule->source &&
+		    fnmatch(rule->source, path, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
 			return true;
 	}
 	return false;

@@ -28,12 +28,18 @@ static void print_git_advice(const struct pipeline *pipeline, const char *progra
 }
 
 void epilogue_print(const struct pipeline *pipeline, const struct strings *command,
-		    const struct guard *guard, const struct outcome *outcome)
+		    const struct guard *guard, const struct network_log *refusals,
+		    const struct outcome *outcome)
 {
+	AUTO(strings) struct strings lines = { 0 };
+
 	if (outcome->exec_errno)
 		advice_print_exec_failure(pipeline, command->items[0], outcome->exec_errno);
 	else
 		print_git_advice(pipeline, command->items[0], outcome);
+	network_log_lines(refusals, &lines);
+	VEC_EACH (line, &lines)
+		print_notice("%s", *line);
 	VEC_EACH (notice, guard_notices(guard))
 		print_notice("%s", *notice);
 	VEC_EACH (file, &outcome->collected)

@@ -9,6 +9,7 @@
 #include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
 #include "launcher/sandbox/capabilities.h"
+#include "launcher/sandbox/locate.h"
 #include "launcher/sandbox/seccomp.h"
 
 const struct flag pipeline_flags[] = {
@@ -89,6 +90,26 @@ static int protect_outputs(struct pipeline *pipeline, const struct arguments *ar
 	return protect_files(pipeline->sources, &paths, "an output file in use", error);
 }
 
+static struct source *dispensable_overlay(const struct sources *sources)
+{
+	VEC_EACH (source, &sources->mounts)
+		if ((*source)->dispensable && (*source)->mode == MOUNT_OVERLAY)
+			return *source;
+	return NULL;
+}
+
+/* With a bwrap that has no overlays, a tool starts with an empty cache instead of the host's. */
+static void forgo_caches(struct sources *sources)
+{
+	AUTO(error) struct error reported_later = { 0 };
+	AUTO(string)
+	char *bwrap = dispensable_overlay(sources) ? locate_bwrap(sources, &reported_later) : NULL;
+
+	if (bwrap && !locate_has_option(bwrap, "--tmp-overlay"))
+		for (struct source *cache; (cache = dispensable_overlay(sources));)
+			sources_remove(sources, cache);
+}
+
 static int pin(struct pipeline *pipeline, const struct arguments *arguments, bool is_real,
 	       struct error *error)
 {
@@ -106,6 +127,7 @@ static int pin(struct pipeline *pipeline, const struct arguments *arguments, boo
 
 	result |= pin_sources(&request, &pipeline->sources, error);
 	result |= capabilities_suspend(false, error);
+	forgo_caches(pipeline->sources);
 	return result | protect_outputs(pipeline, arguments, error);
 }
 

@@ -22,10 +22,14 @@ struct run {
 	struct strings command;
 	struct output *output;
 	struct guard *guard;
+	struct network *network;
+	struct network_log refusals;
 };
 
 static void run_cleanup(struct run *run)
 {
+	network_log_cleanup(&run->refusals);
+	network_cleanup(&run->network);
 	guard_cleanup(&run->guard);
 	output_cleanup(&run->output);
 	strings_cleanup(&run->command);
@@ -98,12 +102,16 @@ static int execute(struct run *run, struct outcome *outcome, struct error *error
 		.tmpfs = &temporary,
 		.output = run->output,
 		.guard = run->guard,
+		.network = run->network,
 		.draft = pipeline->draft,
 		.command_filter = denials,
 		.files = pipeline->files,
 	};
 
-	return supervise(&job, outcome, error);
+	int result = supervise(&job, outcome, error);
+
+	network_finish(run->network, &run->refusals);
+	return result;
 }
 
 static int start_and_wait(struct run *run, const struct arguments *arguments,
@@ -113,7 +121,9 @@ static int start_and_wait(struct run *run, const struct arguments *arguments,
 	AUTO(content) struct content content = { 0 };
 	AUTO(points) struct points points = { 0 };
 
-	if (pipeline_load(pipeline, arguments, error) < 0)
+	/* The network's helper starts first, so that it is ready when the sandbox is. */
+	if (pipeline_load(pipeline, arguments, error) < 0 ||
+	    network_prepare(&pipeline->policy->network, &run->network, error) < 0)
 		return -1;
 	sweep();
 	/* Output files must exist before the plan, to be protected by it. */
@@ -131,7 +141,7 @@ static int start_and_wait(struct run *run, const struct arguments *arguments,
 
 	if (outcome->status == OUTCOME_REFUSED)
 		return result;
-	epilogue_print(pipeline, &run->command, run->guard, outcome);
+	epilogue_print(pipeline, &run->command, run->guard, &run->refusals, outcome);
 	return pipeline->draft
 		       ? result | epilogue_finish_draft(pipeline,
 							arguments_value(arguments, "draft"), error)
@@ -158,9 +168,11 @@ static int write_report(const struct run *run, const struct outcome *outcome, st
 						  source->digest });
 	}
 
+	AUTO(json) json_t *denied = network_log_json(&run->refusals);
 	struct report_facts facts = {
 		.command = &run->command,
 		.labels = &run->pipeline.labels,
+		.network_denied = denied,
 		.mounts = mounts.items,
 		.mount_count = mounts.count,
 		.blocked = run->guard ? guard_blocked(run->guard) : NULL,

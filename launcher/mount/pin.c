@@ -150,17 +150,43 @@ static int check_no_mount_below(const struct source *source, struct error *error
 	return entry ? error_at(error, source->from.origin) : 0;
 }
 
+/* A profile's cache is worth having only where an overlay can be had. */
+static int settle_overlay(struct sources *sources, struct source *source, struct error *error)
+{
+	AUTO(error) struct error forgiven = { 0 };
+
+	if (!source->dispensable)
+		return check_no_mount_below(source, error);
+	if (check_no_mount_below(source, &forgiven) < 0)
+		sources_remove(sources, source);
+	return 0;
+}
+
 static int settle_modes(struct sources *sources, struct error *error)
 {
 	int result = 0;
 
-	VEC_EACH (item, &sources->mounts) {
-		if ((*item)->mode == MOUNT_MIRROR)
-			rule_settle_mirror(sources, *item);
-		else if ((*item)->mode == MOUNT_OVERLAY && source_is_live(*item))
-			result |= check_no_mount_below(*item, error);
-	}
+	for (size_t i = sources->mounts.count; i-- > 0;)
+		if (sources->mounts.items[i]->mode == MOUNT_OVERLAY &&
+		    source_is_live(sources->mounts.items[i]))
+			result |= settle_overlay(sources, sources->mounts.items[i], error);
+	VEC_EACH (source, &sources->mounts)
+		if ((*source)->mode == MOUNT_MIRROR)
+			rule_settle_mirror(sources, *source);
 	return result;
+}
+
+/* A profile's toolchain that lies in the workspace is there already, and must stay as writable. */
+static void drop_from_workspace(struct sources *sources)
+{
+	for (size_t i = sources->mounts.count; sources->workspace && i-- > 0;) {
+		struct source *source = sources->mounts.items[i];
+
+		if (source->dispensable && source->path &&
+		    path_within(source->path, sources->workspace->path) &&
+		    path_within(source->target, sources->workspace->target))
+			sources_remove(sources, source);
+	}
 }
 
 static char *start_directory(const struct sources *sources, const char *current)
@@ -183,6 +209,7 @@ int pin_sources(const struct pin_request *request, struct sources **out, struct 
 	result |= pin_workspace(sources, request, error);
 	result |= pin_rules(sources, request, false, error);
 	result |= pin_rules(sources, request, true, error);
+	drop_from_workspace(sources);
 	result |= pin_workspace_tmpfs(sources, &policy->workspace.tmpfs, error);
 	result |= system_pin(sources, policy, request->resolv_conf, error);
 	result |= home_pin(sources, &policy->kept_home, request->may_create, error);

@@ -1,9 +1,16 @@
 #include "launcher/sandbox/locate.h"
 
+#include <string.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "launcher/mount/resolve.h"
+
+enum {
+	LONGEST_HELP = 1 << 20
+};
 
 /* An earlier run may have written in the workspace, whatever this one may do there. */
 static bool may_be_planted(const struct sources *sources, const char *path)
@@ -58,4 +65,17 @@ char *locate_bwrap(const struct sources *sources, struct error *error)
 	error_hint(error, passed_over ? "install bubblewrap elsewhere, or mount less"
 				      : "install the package \"bubblewrap\"");
 	return NULL;
+}
+
+bool locate_has_option(const char *program, const char *option)
+{
+	AUTO(fd) int output = fd_from_bytes("", 0);
+	AUTO(buffer) struct buffer help = { 0 };
+	struct process process = { .program = program,
+				   .argv = (char *const[]){ "bwrap", "--help", NULL },
+				   .streams = { -1, output, -1 } };
+	pid_t pid = output < 0 ? -1 : process_spawn(&process);
+
+	return pid > 0 && process_wait(pid) == 0 && lseek(output, 0, SEEK_SET) == 0 &&
+	       fd_read_all(output, LONGEST_HELP, &help) == 0 && strstr(help.data, option);
 }

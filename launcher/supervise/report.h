@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "launcher/json.h"
 #include "launcher/supervise/outcome.h"
 
 struct report_mount {
@@ -18,7 +19,7 @@ struct report_facts {
 	const struct strings *labels; /* KEY=VALUE; the last one of a key counts */
 	const struct report_mount *mounts;
 	size_t mount_count;
-	const struct strings *network_denied;
+	json_t *network_denied;
 	const struct strings *blocked;
 };
 

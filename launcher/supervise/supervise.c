@@ -62,6 +62,8 @@ static int attach(struct watch *watch, struct error *error)
 		return -1;
 	if (meter_attach(&watch->meter, &watch->sandbox, error) < 0)
 		return -1;
+	if (network_attach(job->network, fds[READY_NETWORK_NAMESPACE], error) < 0)
+		return -1;
 	if (fds[READY_TERMINAL] < 0)
 		return 0;
 	return terminal_connect(&watch->terminal, fd_steal(&fds[READY_TERMINAL]),

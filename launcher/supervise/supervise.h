@@ -5,6 +5,7 @@
 
 #include "launcher/draft/draft.h"
 #include "launcher/mount/guard.h"
+#include "launcher/net/network.h"
 #include "launcher/sandbox/bwrap.h"
 #include "launcher/supervise/outcome.h"
 #include "launcher/supervise/output.h"
@@ -21,10 +22,11 @@ struct job {
 	const struct strings *tmpfs;
 	const struct output *output;
 	struct guard *guard;
-	struct draft *draft; /* or NULL */
-	int command_filter;  /* a seccomp program that spares the init, or -1 */
-	bool reported;       /* measure its usage even if no limit needs it */
-	struct rlimit files; /* the command's RLIMIT_NOFILE */
+	struct network *network; /* or NULL */
+	struct draft *draft;     /* or NULL */
+	int command_filter;      /* a seccomp program that spares the init, or -1 */
+	bool reported;           /* measure its usage even if no limit needs it */
+	struct rlimit files;     /* the command's RLIMIT_NOFILE */
 };
 
 /*
