@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "launcher/cli/meter.h"
+#include "launcher/cli/gauge.h"
 #include "launcher/cli/tree-flags.h"
 #include "launcher/tree/manifest.h"
 #include "launcher/tree/operand.h"
@@ -15,7 +15,7 @@ static const struct flag flags[] = {
 static int read_source(const struct arguments *arguments, struct listing *listing,
 		       struct error *error)
 {
-	AUTO(meter) struct meter meter = meter_start();
+	AUTO(gauge) struct gauge gauge = gauge_start();
 	AUTO(criteria) struct criteria criteria = criteria_default();
 	AUTO(operand) struct operand source = { 0 };
 
@@ -24,7 +24,7 @@ static int read_source(const struct arguments *arguments, struct listing *listin
 	    operand_source(&source, arguments->operands.items[0], error) < 0)
 		return -1;
 
-	struct job job = { .source = source.place, .criteria = &criteria, .watch = &meter.watch };
+	struct job job = { .source = source.place, .criteria = &criteria, .watch = &gauge.watch };
 
 	return scan_tree(&job, listing, error);
 }

@@ -1,4 +1,4 @@
-#include "launcher/cli/meter.h"
+#include "launcher/cli/gauge.h"
 #include "launcher/cli/tree-flags.h"
 #include "launcher/tree/operand.h"
 #include "launcher/tree/publish.h"
@@ -13,7 +13,7 @@ static const struct flag flags[] = {
 static int make_copy(const struct arguments *arguments, struct listing *listing,
 		     struct error *error)
 {
-	AUTO(meter) struct meter meter = meter_start();
+	AUTO(gauge) struct gauge gauge = gauge_start();
 	AUTO(criteria) struct criteria criteria = criteria_default();
 	AUTO(string) char *digest = NULL;
 	AUTO(operand) struct operand source = { 0 };
@@ -25,7 +25,7 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 	    operand_new(&destination, arguments->operands.items[1], error) < 0)
 		return -1;
 
-	struct job job = { source.place, &criteria, .will_sync = true, .watch = &meter.watch };
+	struct job job = { source.place, &criteria, .will_sync = true, .watch = &gauge.watch };
 
 	return publish_copy(&job, &(struct publication){ destination.place, digest }, listing,
 			    error);

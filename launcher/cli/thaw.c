@@ -1,4 +1,4 @@
-#include "launcher/cli/meter.h"
+#include "launcher/cli/gauge.h"
 #include "launcher/cli/tree-flags.h"
 #include "launcher/tree/frozen.h"
 #include "launcher/tree/operand.h"
@@ -12,7 +12,7 @@ static const struct flag flags[] = {
 
 static int thaw_in_place(const struct arguments *arguments, struct error *error)
 {
-	AUTO(meter) struct meter meter = meter_start();
+	AUTO(gauge) struct gauge gauge = gauge_start();
 	AUTO(operand) struct operand operand = { 0 };
 
 	if (arguments->flags.count > 0) {
@@ -22,13 +22,13 @@ static int thaw_in_place(const struct arguments *arguments, struct error *error)
 	}
 	if (operand_made(&operand, arguments->operands.items[0], error) < 0)
 		return -1;
-	return frozen_thaw(&operand.place, &meter.watch, error);
+	return frozen_thaw(&operand.place, &gauge.watch, error);
 }
 
 static int make_copy(const struct arguments *arguments, struct listing *listing,
 		     struct error *error)
 {
-	AUTO(meter) struct meter meter = meter_start();
+	AUTO(gauge) struct gauge gauge = gauge_start();
 	AUTO(string) char *digest = NULL;
 	AUTO(operand) struct operand source = { 0 };
 	AUTO(operand) struct operand copy = { 0 };
@@ -41,7 +41,7 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 	    operand_new(&copy, arguments->operands.items[1], error) < 0)
 		return -1;
 
-	struct job job = { source.place, &criteria, .writable = true, .watch = &meter.watch };
+	struct job job = { source.place, &criteria, .writable = true, .watch = &gauge.watch };
 
 	if (publish_copy(&job, &(struct publication){ copy.place, frozen.digest }, listing,
 			 error) == 0)

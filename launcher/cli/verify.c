@@ -1,4 +1,4 @@
-#include "launcher/cli/meter.h"
+#include "launcher/cli/gauge.h"
 #include "launcher/cli/print.h"
 #include "launcher/cli/tree-flags.h"
 #include "launcher/tree/fault.h"
@@ -60,9 +60,9 @@ static int conclude(const struct frozen *frozen, const struct verdict *verdict, 
 
 static int examine(const struct frozen *frozen, struct verdict *verdict, struct error *error)
 {
-	AUTO(meter) struct meter meter = meter_start();
+	AUTO(gauge) struct gauge gauge = gauge_start();
 
-	return frozen_verify(frozen, &meter.watch, verdict, error);
+	return frozen_verify(frozen, &gauge.watch, verdict, error);
 }
 
 static int verify(const struct arguments *arguments, struct error *error)

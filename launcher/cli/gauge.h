@@ -8,7 +8,7 @@
 
 #include "launcher/tree/job.h"
 
-struct meter {
+struct gauge {
 	struct watch watch; /* for the job */
 	sigset_t held;
 	bool on_terminal;
@@ -16,6 +16,6 @@ struct meter {
 	uint64_t next_milliseconds;
 };
 
-struct meter meter_start(void);
+struct gauge gauge_start(void);
 /* Wipes the line. A signal that was held back ends the program here. */
-void meter_cleanup(struct meter *meter);
+void gauge_cleanup(struct gauge *gauge);

@@ -1,4 +1,4 @@
-#include "launcher/cli/meter.h"
+#include "launcher/cli/gauge.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,25 +40,25 @@ static void draw(const struct progress *progress)
 
 static bool carry_on(struct watch *watch, const struct progress *progress)
 {
-	struct meter *meter = (struct meter *)watch;
+	struct gauge *gauge = (struct gauge *)watch;
 	sigset_t pending;
 
-	if (meter->on_terminal && milliseconds() >= meter->next_milliseconds) {
-		meter->next_milliseconds = milliseconds() + REDRAW_MILLISECONDS;
+	if (gauge->on_terminal && milliseconds() >= gauge->next_milliseconds) {
+		gauge->next_milliseconds = milliseconds() + REDRAW_MILLISECONDS;
 		/* A job in the background would write over the shell's prompt. */
 		if (tcgetpgrp(STDERR_FILENO) == getpgrp()) {
 			draw(progress);
-			meter->is_shown = true;
+			gauge->is_shown = true;
 		}
 	}
 	sigpending(&pending);
-	sigandset(&pending, &pending, &meter->held);
+	sigandset(&pending, &pending, &gauge->held);
 	return sigisemptyset(&pending);
 }
 
-struct meter meter_start(void)
+struct gauge gauge_start(void)
 {
-	struct meter meter = {
+	struct gauge gauge = {
 		.watch.carry_on = carry_on,
 		.on_terminal = isatty(STDERR_FILENO),
 		.next_milliseconds = milliseconds() + QUIET_MILLISECONDS,
@@ -66,24 +66,24 @@ struct meter meter_start(void)
 	sigset_t blocked;
 
 	sigprocmask(SIG_BLOCK, NULL, &blocked);
-	sigemptyset(&meter.held);
+	sigemptyset(&gauge.held);
 	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++) {
 		struct sigaction action;
 
 		/* One that the caller ignored, as nohup does, or blocked must not stop the work. */
 		sigaction(ending_signals[i], NULL, &action);
 		if (action.sa_handler != SIG_IGN && !sigismember(&blocked, ending_signals[i]))
-			sigaddset(&meter.held, ending_signals[i]);
+			sigaddset(&gauge.held, ending_signals[i]);
 	}
-	sigprocmask(SIG_BLOCK, &meter.held, NULL);
+	sigprocmask(SIG_BLOCK, &gauge.held, NULL);
 	/* So that a limit on the size of files is an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
-	return meter;
+	return gauge;
 }
 
-void meter_cleanup(struct meter *meter)
+void gauge_cleanup(struct gauge *gauge)
 {
-	if (meter->is_shown)
+	if (gauge->is_shown)
 		fputs("\r\033[K", stderr);
-	sigprocmask(SIG_UNBLOCK, &meter->held, NULL);
+	sigprocmask(SIG_UNBLOCK, &gauge->held, NULL);
 }
