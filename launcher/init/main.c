@@ -17,6 +17,7 @@
 #include "launcher/init/clock.h"
 #include "launcher/init/protocol.h"
 #include "launcher/init/start.h"
+#include "launcher/net/landlock.h"
 
 struct init {
 	int control;
@@ -83,6 +84,9 @@ static int get_ready(struct init *init)
 	if (setup->wants_terminal)
 		fds[READY_TERMINAL] = open_terminal(init);
 	if (setup->wants_terminal && fds[READY_TERMINAL] < 0)
+		return -1;
+	init->step = STEP_SOCKETS;
+	if (setup->scopes_sockets && landlock_scope_sockets() < 0)
 		return -1;
 	init->step = STEP_NAMESPACES;
 	if (setup->wants_segments)

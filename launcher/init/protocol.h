@@ -56,6 +56,7 @@ enum init_step {
 	STEP_SETUP,
 	STEP_DIRECTORY,
 	STEP_TERMINAL,
+	STEP_SOCKETS,
 	STEP_NAMESPACES,
 	STEP_START,
 	STEP_COUNT,
@@ -66,6 +67,7 @@ struct setup {
 	struct rlimit files;
 	rlim_t file_size; /* RLIM_INFINITY: as inherited */
 	rlim_t processes;
+	uint32_t scopes_sockets; /* shut out the abstract sockets of the host's network */
 	uint32_t wants_segments;
 	uint32_t wants_terminal;
 	struct termios modes;

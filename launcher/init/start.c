@@ -72,7 +72,7 @@ static int execute(const struct launch *launch, const struct strings *programs)
 	return failure;
 }
 
-static int lower_limit(int resource, rlim_t value)
+static int lower_limit(unsigned resource, rlim_t value)
 {
 	struct rlimit limit;
 

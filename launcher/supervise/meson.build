@@ -14,6 +14,7 @@ launcher_sources += files(
   'oversize.c',
   'relay.c',
   'report.c',
+  'results.c',
   'sandbox.c',
   'streams.c',
   'supervise.c',

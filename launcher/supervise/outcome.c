@@ -40,7 +40,6 @@ void outcome_cleanup(struct outcome *outcome)
 	VEC_EACH (item, &outcome->collected) {
 		free(item->path);
 		free(item->digest);
-		free(item->reason);
 	}
 	free(STEAL(outcome->collected.items));
 	outcome->collected.count = outcome->collected.capacity = 0;

@@ -28,11 +28,11 @@ struct usage {
 	bool from_cgroup;
 };
 
-struct collected {
+struct result_file {
 	char *path;   /* relative to the workspace, and to `collect-to` */
 	char *digest; /* NULL if it was left out */
-	char *reason; /* why it was left out, or NULL */
-	const char *code;
+	uint64_t size;
+	const char *reason; /* why it was left out, or NULL */
 };
 
 /* Zeroed, it is a refusal. */
@@ -45,7 +45,8 @@ struct outcome {
 	int exec_errno;    /* why the command could not be executed, or 0 */
 	const char *limit; /* the key's name, or NULL */
 	struct usage usage;
-	VEC(struct collected) collected;
+	bool abstract_sockets_open; /* the host's, for want of Landlock */
+	VEC(struct result_file) collected;
 };
 
 /*

@@ -91,14 +91,22 @@ static json_t *describe_collected(const struct outcome *outcome)
 {
 	json_t *array = json_array();
 
-	VEC_EACH (item, &outcome->collected) {
-		json_t *left_out = item->reason ? json_pack("{ss so}", "code", item->code,
-							    "message", json_text(item->reason))
-						: json_null();
+	VEC_EACH (file, &outcome->collected)
+		if (file->digest)
+			json_array_append_new(array,
+					      json_pack("{so sI ss}", "path", json_text(file->path),
+							"size", (json_int_t)file->size, "digest",
+							file->digest));
+	return array;
+}
 
-		json_array_append_new(array, json_pack("{so ss? so}", "path", json_text(item->path),
-						       "digest", item->digest, "error", left_out));
-	}
+static json_t *describe_not_collected(const struct outcome *outcome)
+{
+	json_t *array = json_array();
+
+	VEC_EACH (file, &outcome->collected)
+		if (!file->digest)
+			json_array_append_new(array, json_text(file->path));
 	return array;
 }
 
@@ -147,6 +155,9 @@ static json_t *describe(const struct report_facts *facts, const struct outcome *
 		  facts->network_denied ? json_incref(facts->network_denied) : json_array() },
 		{ "blocked", list_or_empty(facts->blocked) },
 		{ "collected", describe_collected(outcome) },
+		{ "not_collected", describe_not_collected(outcome) },
+		{ "caveats", outcome->abstract_sockets_open ? json_pack("[s]", "abstract-sockets")
+							    : json_array() },
 		{ "error", fault ? json_fault(fault) : json_null() },
 	};
 	json_t *object = json_object();

@@ -104,6 +104,7 @@ int sandbox_failure(const struct message *message, const char *directory, struct
 	static const char *const tasks[STEP_COUNT] = {
 		[STEP_SETUP] = "read its orders",
 		[STEP_TERMINAL] = "open a terminal",
+		[STEP_SOCKETS] = "shut out the host's abstract sockets",
 		[STEP_NAMESPACES] = "open its namespaces",
 		[STEP_START] = "run the command",
 	};

@@ -3,11 +3,14 @@
 #include <sys/wait.h>
 
 #include "base/fd.h"
+#include "launcher/net/landlock.h"
+#include "launcher/supervise/results.h"
 #include "launcher/supervise/watch.h"
 
 static void watch_cleanup(struct watch *watch)
 {
 	terminal_cleanup(&watch->terminal);
+	fd_cleanup(&watch->workspace);
 	meter_detach(&watch->meter);
 	sandbox_cleanup(&watch->sandbox);
 	meter_cleanup(&watch->meter);
@@ -31,12 +34,16 @@ static int send_setup(struct watch *watch, const struct message *message, struct
 	return 0;
 }
 
-static int launch(struct watch *watch, struct error *error)
+static int launch(struct watch *watch, struct outcome *outcome, struct error *error)
 {
 	const struct job *job = watch->job;
 	struct message message = { .type = MESSAGE_SETUP };
 	struct setup *setup = &message.setup;
 
+	if (job->policy->network.mode == NETWORK_HOST) {
+		setup->scopes_sockets = landlock_can_scope_sockets();
+		outcome->abstract_sockets_open = !setup->scopes_sockets;
+	}
 	setup->files = job->files;
 	watch->control.limited = limits_need_watching(&job->policy->limits);
 	if (jobcontrol_open(&watch->control, setup, error) < 0 ||
@@ -62,12 +69,14 @@ static int attach(struct watch *watch, struct error *error)
 		return -1;
 	if (meter_attach(&watch->meter, &watch->sandbox, error) < 0)
 		return -1;
-	if (network_attach(job->network, fds[READY_NETWORK_NAMESPACE], error) < 0)
+	if (network_attach(job->network, fds[READY_NETWORK_NAMESPACE], error) < 0 ||
+	    results_attach(job, fds[READY_ROOT], &watch->workspace, error) < 0)
 		return -1;
-	if (fds[READY_TERMINAL] < 0)
-		return 0;
-	return terminal_connect(&watch->terminal, fd_steal(&fds[READY_TERMINAL]),
-				limits_quota(&watch->limits), error);
+	if (fds[READY_TERMINAL] >= 0 &&
+	    terminal_connect(&watch->terminal, fd_steal(&fds[READY_TERMINAL]),
+			     limits_quota(&watch->limits), error) < 0)
+		return -1;
+	return job->draft ? draft_attach(job->draft, watch->sandbox.ready.sender, error) : 0;
 }
 
 static void note_ending(const struct ending *ending, struct outcome *outcome)
@@ -105,6 +114,8 @@ static int run(struct watch *watch, struct outcome *outcome, struct error *error
 	else if (result == 0 && !watch->reported)
 		result = error_set(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "the sandbox's init was killed");
+	if (result == 0)
+		result = results_collect(job, watch->workspace, outcome, error);
 	if (result < 0)
 		outcome->status = OUTCOME_FAILED;
 	return result;
@@ -115,6 +126,7 @@ int supervise(const struct job *job, struct outcome *outcome, struct error *erro
 	AUTO(watch)
 	struct watch watch = {
 		.job = job,
+		.workspace = -1,
 		.sandbox = SANDBOX_EMPTY,
 		.terminal = TERMINAL_EMPTY,
 		.streams = STREAMS_EMPTY,
@@ -126,7 +138,7 @@ int supervise(const struct job *job, struct outcome *outcome, struct error *erro
 			     .terminal = &watch.terminal,
 			     .signals = -1 },
 	};
-	int early_signal = launch(&watch, error) < 0 ? -1 : watch_setup(&watch, error);
+	int early_signal = launch(&watch, outcome, error) < 0 ? -1 : watch_setup(&watch, error);
 
 	if (early_signal > 0) {
 		*outcome = (struct outcome){ .status = OUTCOME_SIGNALED,

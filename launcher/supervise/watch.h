@@ -14,6 +14,7 @@ struct watch {
 	struct jobcontrol control;
 	struct meter meter;
 	struct limits limits;
+	int workspace; /* as the sandbox sees it, if something is to be collected */
 	bool running;
 	bool reported; /* the init has sent `ending` */
 	struct ending ending;

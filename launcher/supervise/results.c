@@ -1,0 +1,44 @@
+#include "launcher/supervise/results.h"
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/tree/collect.h"
+
+int results_attach(const struct job *job, int root, int *workspace, struct error *error)
+{
+	const char *target = job->policy->workspace.mount.target;
+
+	if (job->policy->output.collect.count == 0)
+		return 0;
+	*workspace = fd_open(root, target + 1, O_PATH | O_DIRECTORY);
+	if (*workspace < 0)
+		return error_errno(error, ERROR_IO, "can't open %s in the sandbox", target);
+	return 0;
+}
+
+int results_collect(const struct job *job, int workspace, struct outcome *outcome,
+		    struct error *error)
+{
+	const struct output_policy *policy = &job->policy->output;
+	const char *destination = policy->collect_to.value;
+	AUTO(strings) struct strings paths = { 0 };
+	AUTO(collected) struct collected collected = { 0 };
+
+	if (workspace < 0)
+		return 0;
+	VEC_EACH (rule, &policy->collect)
+		strings_add(&paths, rule->text);
+	if (collect_paths(workspace, job->policy->workspace.mount.target, &paths,
+			  output_collect_parent(job->output), path_name(destination), destination,
+			  &collected, error) < 0)
+		return -1;
+	VEC_EACH (file, &collected.files)
+		VEC_PUSH(&outcome->collected, (struct result_file){ .path = STEAL(file->path),
+								    .digest = STEAL(file->digest),
+								    .size = file->size });
+	VEC_EACH (path, &collected.missing)
+		VEC_PUSH(&outcome->collected,
+			 (struct result_file){ .path = xstrdup(*path),
+					       .reason = "it does not exist" });
+	return 0;
+}
