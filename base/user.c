@@ -15,6 +15,12 @@ enum {
 static char *canonical(const char *path)
 {
 	AUTO(string) char *clean = path_clean(path);
+	AUTO(fd) int direct = fd_open(AT_FDCWD, clean, O_PATH);
+
+	/* Each launch asks several times, and one call shows that there is no link to resolve. */
+	if (direct >= 0 || errno == ENOENT)
+		return STEAL(clean);
+
 	AUTO(string) char *existing = xstrdup(clean);
 
 	for (;;) {
