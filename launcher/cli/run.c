@@ -106,6 +106,7 @@ static int execute(struct run *run, struct outcome *outcome, struct error *error
 		.draft = pipeline->draft,
 		.command_filter = denials,
 		.files = pipeline->files,
+		.reported = pipeline->report != NULL,
 	};
 
 	int result = supervise(&job, outcome, error);
