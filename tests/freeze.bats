@@ -52,12 +52,14 @@ link_refused() {
 	assert_equal "$(top_names)" "blocked.mtree dest dest.mtree empty file link src"
 }
 
-@test "a stale manifest is replaced, and not written through" {
+@test "a stale manifest is replaced, but nothing else under its name" {
 	sample_tree
-	echo precious >other
-	ln -s other dest.mtree
+	echo precious >file.mtree
+	ln -s file.mtree link.mtree
+	refused destination-exists freeze src/bin file
+	refused destination-exists freeze src/bin link
+	assert_equal "$(<link.mtree)" precious
 	pinwrap freeze src/bin dest
-	assert_equal "$(<other)" precious
 	remove dest
 	pinwrap freeze --links-under . src dest
 	pinwrap verify --digest "$SAMPLE" dest

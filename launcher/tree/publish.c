@@ -50,15 +50,32 @@ static int exists(const char *shown, struct error *error)
 				 "\"pinwrap thaw\" first");
 }
 
-/* With `may_replace`, only a directory is in the way. */
-static int check_free(const struct stage *stage, const char *name, const char *shown,
-		      bool may_replace, struct error *error)
+static int check_free(const struct stage *stage, struct error *error)
 {
 	struct stat status;
 
-	if (fstatat(stage->parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
-		return errno == ENOENT ? 0 : fault_write(shown, error);
-	return may_replace && !S_ISDIR(status.st_mode) ? 0 : exists(shown, error);
+	if (fstatat(stage->parent, stage->destination->name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+		return exists(stage->destination->shown, error);
+	return errno == ENOENT ? 0 : fault_write(stage->destination->shown, error);
+}
+
+/* A stale manifest is replaced. Anything else under its name is the user's. */
+static int check_manifest_name(const struct stage *stage, struct error *error)
+{
+	AUTO(fd) int pinned = fd_open(stage->parent, stage->manifest_name, O_PATH | O_NOFOLLOW);
+	char start[sizeof(MANIFEST_HEADER)] = "";
+	struct stat status;
+
+	if (pinned < 0 || fstat(pinned, &status) < 0)
+		return errno == ENOENT ? 0 : fault_write(stage->manifest_shown, error);
+	if (!S_ISREG(status.st_mode))
+		return exists(stage->manifest_shown, error);
+
+	AUTO(fd) int fd = fd_reopen(pinned, O_RDONLY);
+
+	if (fd < 0 || read(fd, start, sizeof(start) - 1) < 0)
+		return fault_errno("read", stage->manifest_shown, error);
+	return strcmp(start, MANIFEST_HEADER) == 0 ? 0 : exists(stage->manifest_shown, error);
 }
 
 static int take_turn(struct stage *stage, struct error *error)
@@ -90,13 +107,13 @@ static int prepare(struct stage *stage, struct error *error)
 	if (take_turn(stage, error) < 0)
 		return -1;
 	claim_sweep(stage->parent);
-	if (check_free(stage, destination->name, destination->shown, false, error) < 0)
+	if (check_free(stage, error) < 0)
 		return -1;
 	if (!stage->is_tree || stage->job->writable)
 		return 0;
 	stage->manifest_name = xasprintf("%s" MANIFEST_SUFFIX, destination->name);
 	stage->manifest_shown = xasprintf("%s" MANIFEST_SUFFIX, destination->shown);
-	return check_free(stage, stage->manifest_name, stage->manifest_shown, true, error);
+	return check_manifest_name(stage, error);
 }
 
 static int stage_copy(struct stage *stage, const char *expected, struct listing *listing,
@@ -160,11 +177,10 @@ static int commit(struct stage *stage, struct error *error)
 {
 	int parent = stage->parent;
 
+	/* With the claim held and the tree still absent, a manifest there is stale. */
+	if (check_free(stage, error) < 0)
+		return -1;
 	if (stage->manifest_name) {
-		/* The claim is held and the tree is absent, so a manifest there is stale. */
-		if (check_free(stage, stage->destination->name, stage->destination->shown, false,
-			       error) < 0)
-			return -1;
 		stage->placed_manifest = renameat(parent, stage->claim.manifest_name, parent,
 						  stage->manifest_name) == 0;
 		if (!stage->placed_manifest || sync_names(stage) < 0)

@@ -116,14 +116,14 @@ static void *run_filtered(void *argument)
 
 static bool names_path(const struct seccomp_notif *request, const char *ending)
 {
-	char link[64];
-	char path[PATH_MAX] = "";
+	char name[64];
+	char target[PATH_MAX] = "";
 
-	snprintf(link, sizeof(link), "/proc/%u/fd/%d", request->pid, (int)request->data.args[0]);
+	snprintf(name, sizeof(name), "/proc/%u/fd/%d", request->pid, (int)request->data.args[0]);
 
-	ssize_t start = readlink(link, path, sizeof(path) - 1) - (ssize_t)strlen(ending);
+	ssize_t start = readlink(name, target, sizeof(target) - 1) - (ssize_t)strlen(ending);
 
-	return start >= 0 && strcmp(path + start, ending) == 0;
+	return start >= 0 && strcmp(target + start, ending) == 0;
 }
 
 static int act(const struct seccomp_notif *request, char *action)
