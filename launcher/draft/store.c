@@ -15,6 +15,11 @@
 #include "launcher/draft/survey.h"
 #include "launcher/tree/remove.h"
 
+enum {
+	LOCK_TRIES = 10,
+	LOCK_PAUSE_MICROSECONDS = 5000,
+};
+
 static const char trash_prefix[] = ".trash-";
 
 struct draft *store_name(const char *name, struct error *error)
@@ -89,6 +94,17 @@ static bool is_on_shelf(const struct draft *draft)
 	       fd_same_file(&held, &named);
 }
 
+/* store_is_busy() holds the lock for an instant, which must not turn anyone away. */
+static int take_lock(const struct draft *draft)
+{
+	for (int tries = 1; flock(draft->directory, LOCK_EX | LOCK_NB) < 0; tries++) {
+		if (errno != EWOULDBLOCK || tries == LOCK_TRIES)
+			return -1;
+		usleep(LOCK_PAUSE_MICROSECONDS);
+	}
+	return 0;
+}
+
 int store_lock(struct draft *draft, bool make, struct error *error)
 {
 	if (make) {
@@ -103,7 +119,7 @@ int store_lock(struct draft *draft, bool make, struct error *error)
 
 	if (found <= 0)
 		return found == 0 && make ? refuse_busy(draft, error) : found;
-	if (flock(draft->directory, LOCK_EX | LOCK_NB) < 0)
+	if (take_lock(draft) < 0)
 		return errno == EWOULDBLOCK
 			       ? refuse_busy(draft, error)
 			       : error_errno(error, ERROR_IO, "can't lock %s", draft->path);

@@ -9,7 +9,8 @@
 
 enum {
 	MOST_FAULTS = 20,
-	MOST_LINKS = 40, /* as in the kernel */
+	/* The kernel gives up here, but a program that resolves links itself may not. */
+	MOST_LINKS = 40,
 };
 
 /* The text of the link that `path` is once the changes are applied, or NULL. */
@@ -44,13 +45,14 @@ static bool link_leaves(const struct draft *draft, const struct changes *changes
 	AUTO(string) char *reached = path_parent(link);
 
 	strings_add(&pending, path_name(link));
-	for (int links = 0; pending.count > 0 && links <= MOST_LINKS;) {
+	for (int links = 0; pending.count > 0;) {
 		AUTO(string) char *name = STEAL(pending.items[pending.count - 1]);
 		AUTO(string) char *next = path_join(reached, name);
 		AUTO(string) char *text = link_after(draft, changes, next);
 
 		pending.count--;
-		if (text ? text[0] == '/' : links == 0 || path_has_dotdot(next))
+		if (text ? text[0] == '/' || links == MOST_LINKS
+			 : links == 0 || path_has_dotdot(next))
 			return true;
 		if (text) {
 			push_reversed(&pending, text);
@@ -120,8 +122,8 @@ static int check_change(const struct draft *draft, const struct changes *changes
 				 conflict_text(change->conflict));
 	if (change->after.type == NODE_LINK && !terms->allow_links &&
 	    link_leaves(draft, changes, path)) {
-		error_set(error, ERROR_DRAFT_REFUSED, "the link %s leads out of the workspace",
-			  path);
+		error_set(error, ERROR_DRAFT_REFUSED,
+			  "the link %s leads out of the workspace, or has no end", path);
 		return error_hint(error, "if that is as it should be, add --allow-links");
 	}
 	return 0;
