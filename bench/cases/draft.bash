@@ -21,6 +21,13 @@ contender run-in-draft pinwrap run --draft ten true
 race 50
 ratio run-in-draft run '<= 1.3'
 
+# Without the search for files to hide, which both of the above spend most of their time on.
+pinwrap run --draft few -w "$T/small" sh -c "$CHANGE"
+contender small-run pinwrap run -w "$T/small" true
+contender small-run-in-draft pinwrap run -w "$T/small" --draft few true
+race 50
+ratio small-run-in-draft small-run
+
 contender diff pinwrap diff ten
 contender git-status git status
 race 20

@@ -1,0 +1,259 @@
+#!/usr/bin/env bats
+# Runs in a draft, and the drafts' store.
+# shellcheck disable=SC2016 # scripts are quoted for the shell in the sandbox
+load draft-helpers
+
+@test "a run in a draft leaves the real tree as it is, and the next one goes on from there" {
+	echo one >file
+	before=$(snapshot)
+	run edit 'echo two >>file; mkdir new'
+	assert_equal "$status:$output" 0:
+	assert_equal "$(snapshot)" "$before"
+	assert_equal "$(edit 'cat file; ls -d new')" $'one\ntwo\nnew'
+	assert_equal "$(pinwrap run --draft other cat file)" one
+}
+
+@test "a draft is its owner's alone, and can't be reached from the sandbox" {
+	edit 'touch new'
+	assert_equal "$(stat -c %a "$DRAFTS" "$DRAFTS/fix")" $'700\n700'
+	run ! pinwrap run --draft fix test -e "$DRAFTS/fix"
+}
+
+@test "the top of a draft has the workspace's mode" {
+	chmod 750 .
+	assert_equal "$(edit 'stat -c %a .; chmod 0 .')" 750
+	assert_equal "$(pinwrap diff fix)" ''
+	assert_equal "$(edit 'stat -c %a .')" 750
+}
+
+@test "hidden and read-only paths are in force in a draft, and so are their parents" {
+	mkdir -p conf golden
+	echo secret >conf/key
+	echo right >golden/answer
+	pinwrap run --draft open bash -ec 'cat conf/key; echo wrong >golden/answer; rm -r conf'
+	for attempt in 'cat conf/key' 'echo wrong >golden/answer' 'rm -r conf' 'rm -r golden'; do
+		run -1 pinwrap run --draft fix --hide conf/key --read-only golden bash -c "$attempt"
+		assert_lacks "$output" secret
+	done
+	assert_equal "$(pinwrap diff fix)" ''
+}
+
+@test "mount points are no changes, and leave nothing in the tree" {
+	mkdir "$T/data" cache
+	echo 42 >"$T/oracle"
+	echo secret >.env
+	before=$(snapshot)
+	pinwrap run --draft fix --ro "$T/oracle:$PWD/deep/down/oracle" --ro "$T/data:$PWD/data" \
+		--set workspace.tmpfs=cache/tmp bash -ec 'grep -q 42 deep/down/oracle; touch cache/tmp/x'
+	assert_equal "$(pinwrap diff --name-status fix)" ''
+	pinwrap apply fix
+	assert_equal "$(snapshot)" "$before"
+}
+
+@test "a link or a deletion left by one run doesn't misdirect the mounts of the next" {
+	mkdir conf other
+	echo secret >conf/key
+	echo plain >other/key
+	edit 'rm -r conf; ln -s other conf'
+	run pinwrap run --draft fix --hide conf/key bash -c 'echo "[$(cat other/key)]"'
+	[[ $output == '[plain]' || $status == 125 ]]
+	assert_equal "$(pinwrap diff --name-status fix)" $'T\tconf\nD\tconf/key'
+}
+
+@test "a draft belongs to one workspace" {
+	edit true
+	mkdir "$T/elsewhere"
+	refused draft-refused run --draft fix -w "$T/elsewhere" true
+	assert_contains "$output" "$T/project"
+	refused draft-refused check --draft fix -w "$T/elsewhere"
+}
+
+@test "a draft can't be kept inside its own workspace" {
+	XDG_STATE_HOME=$PWD/state run -125 pinwrap run --draft fix true
+	assert_contains "$output" XDG_STATE_HOME
+}
+
+@test "a name that could be a path is refused" {
+	for name in ../x a/b .hidden ''; do
+		run -125 pinwrap run --draft "$name" true
+		refused usage discard "$name"
+	done
+}
+
+@test "check, and a run that is refused, make no draft" {
+	pinwrap check --draft fix
+	refused source-unavailable run --draft fix --ro "$T/missing" true
+	[[ ! -e $DRAFTS/fix ]]
+}
+
+@test "a draft that does not exist is named, with the nearest that does" {
+	edit true
+	for command in diff apply discard; do
+		refused draft-refused "$command" fxi
+		assert_contains "$output" 'no draft named fxi'
+	done
+	refused draft-refused diff fixx
+	assert_contains "$output" 'did you mean "fix"'
+}
+
+@test "a second user of a draft gets draft-busy" {
+	start_edit 'touch new'
+	refused draft-busy run --draft fix true
+	for command in diff apply discard; do
+		refused draft-busy "$command" fix
+	done
+	end_edit
+	pinwrap apply fix
+	[[ -e new ]]
+}
+
+@test "a draft stays busy while the sandbox of a killed pinwrap lives" {
+	edit 'touch new'
+	sleep 600 3>&- &
+	sandbox=$!
+	birth=$(cut -d ' ' -f 22 "/proc/$sandbox/stat")
+	printf '%s\0' "$sandbox $birth 1 0 " >"$DRAFTS/fix/running"
+	run pinwrap diff fix
+	busy=$output
+	# Another process with the same number holds nothing.
+	printf '%s\0' "$sandbox 1 1 0 " >"$DRAFTS/fix/running"
+	run pinwrap diff --name-status fix
+	kill "$sandbox"
+	assert_contains "$busy" '[draft-busy]'
+	assert_equal "$output" $'A\tnew'
+}
+
+@test "the run is marked with the sandbox's first process" {
+	start_edit true
+	read -r pid _ <"$DRAFTS/fix/running" || true
+	numbers=$(grep NSpid "/proc/$pid/status")
+	end_edit
+	[[ $numbers == *$'\t1' && ! -e $DRAFTS/fix/running ]]
+}
+
+@test "after a killed run, its changes apply unless the host has touched them since it began" {
+	echo one | tee mine >theirs
+	start_edit 'echo two | tee -a mine >>theirs'
+	kill -KILL "$RUN_PID"
+	wait "$RUN_PID" || true
+	echo host >theirs
+	eventually pinwrap diff --digest fix
+	unapplied draft-conflict
+	assert_contains "$output" theirs
+	assert_lacks "$output" mine
+	edit 'echo host >theirs'
+	pinwrap apply fix
+	assert_equal "$(cat mine theirs)" $'one\ntwo\nhost'
+}
+
+@test "what the command closed stays closed in the next run, also after a diff" {
+	edit 'mkdir -p a/b; echo text >a/b/file; chmod 0 a/b/file a/b; chmod 100 a'
+	assert_contains "$(pinwrap diff fix)" +text
+	assert_equal "$(edit 'stat -c %a a a/b; chmod 700 a/b; stat -c %a a/b/file')" $'100\n0\n0'
+	assert_contains "$(pinwrap diff fix)" '# mode 0700: a/b'
+}
+
+@test "list and discard work on closed directories and very deep trees" {
+	edit 'mkdir -p closed/in; chmod 0 closed/in closed
+		down=$(printf "d/%.0s" {1..500}); for _ in {1..10}; do mkdir -p $down; cd $down; done'
+	assert_contains "$(pinwrap list)" fix
+	refused limit-exceeded diff fix
+	refused limit-exceeded apply fix
+	(ulimit -n 64 && pinwrap discard fix)
+	assert_equal "$(ls -A "$DRAFTS")" ''
+}
+
+@test "a huge sparse file is refused at once, and can be removed in another run" {
+	edit 'truncate -s 1T huge; touch small'
+	refused limit-exceeded diff --digest fix
+	edit 'rm huge'
+	assert_equal "$(pinwrap diff --name-status fix)" $'A\tsmall'
+}
+
+@test "discard takes several drafts, also one whose workspace is gone" {
+	mkdir gone
+	pinwrap run --draft one -w gone true
+	edit true
+	rmdir gone
+	refused source-unavailable diff one
+	pinwrap discard one fix
+	assert_equal "$(ls -A "$DRAFTS")" ''
+}
+
+@test "discard --home removes a kept home, and not the draft of that name" {
+	pinwrap run --draft fix --home fix sh -c 'touch ~/kept'
+	pinwrap run --home fix sh -c 'test -e ~/kept'
+	pinwrap discard --home fix
+	run -1 pinwrap run --home fix sh -c 'test -e ~/kept'
+	[[ -d $DRAFTS/fix ]]
+	refused usage discard
+}
+
+@test "what a killed discard leaves, the next one sweeps" {
+	edit 'touch a b'
+	pinwrap run --draft other true
+	run ! traced -e inject=unlinkat:signal=KILL:when=2 pinwrap discard fix
+	assert_lacks "$(pinwrap list)" fix
+	pinwrap discard other
+	assert_equal "$(ls -A "$DRAFTS")" ''
+}
+
+@test "a file system mounted below the workspace works, or is named" {
+	mkdir below
+	run bwrap --unshare-user --dev-bind / / --tmpfs "$PWD/below" pinwrap run --draft fix true
+	((status == 0)) || assert_contains "$output" "$PWD/below"
+}
+
+@test "renaming a directory from before the draft is EXDEV, and mv gives the right tree" {
+	mkdir -p old/sub
+	echo text >old/sub/file
+	run ! pinwrap run --draft fix perl -e 'rename "old", "new" or die "$!\n"'
+	assert_contains "$output" cross-device
+	edit 'mv old new'
+	pinwrap apply fix
+	assert_equal "$(find . -type f -exec grep -H text {} +; ls)" $'./new/sub/file:text\nnew'
+}
+
+# These bytes are what users have on disk. They never change; a new format gets a new test.
+write_format_1() {
+	local one=2c8b08da5ce60398e1f19af0e5dccc744df274b826abe585eaba68c525434806
+	echo one | tee edited >removed
+	mkdir -p "$DRAFTS/fix/upper" "$DRAFTS/fix/work"
+	echo two | tee "$DRAFTS/fix/upper/edited" >"$DRAFTS/fix/upper/new file"
+	mknod "$DRAFTS/fix/upper/removed" c 0 0
+	printf '%s\0' "pinwrap-draft 1 $PWD" >"$DRAFTS/fix/record"
+	printf '%s\0' "f 644 4 $one 0 1 edited" '- 0 0 - 0 1 new file' "f 644 4 $one 0 1 removed" \
+		>"$DRAFTS/fix/baselines"
+	printf '%s\0' '200 new file' >"$DRAFTS/fix/modes"
+}
+
+@test "a draft of format 1 opens whole, with the digest that it had" {
+	write_format_1
+	assert_equal "$(pinwrap diff --digest fix)" draft-sha256:fc6566adc8821ab29e36b54d4828435bbad6cc867f338c86bf4a30a87951842a
+	pinwrap apply fix
+	assert_equal "$(ls; cat edited; stat -c %a 'new file')" $'edited\nnew file\ntwo\n200'
+}
+
+@test "a run writes format 1" {
+	write_format_1
+	mv "$DRAFTS/fix" "$T/expected"
+	edit 'echo two | tee edited >"new file"; chmod 200 "new file"; rm removed'
+	for file in record baselines modes; do
+		cmp "$DRAFTS/fix/$file" "$T/expected/$file"
+	done
+}
+
+@test "a later format and a damaged file are refused, and can still be listed and discarded" {
+	write_format_1
+	truncate -s -1 "$DRAFTS/fix/baselines"
+	unapplied draft-refused
+	assert_contains "$output" damaged
+	printf '%s\0' "pinwrap-draft 2 $PWD" >"$DRAFTS/fix/record"
+	unapplied draft-refused
+	assert_contains "$output" 'format 2'
+	rm "$DRAFTS/fix/record"
+	refused draft-refused run --draft fix true
+	[[ -e $DRAFTS/fix/upper/edited ]]
+	assert_contains "$(pinwrap list)" fix
+	pinwrap discard fix
+}
