@@ -1,0 +1,216 @@
+#include "launcher/trace/calls.h"
+
+#include <limits.h>
+#include <seccomp.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+
+/* What the argument `detail` says about the use. */
+enum form {
+	FORM_PLAIN,
+	FORM_NO_FOLLOW,
+	FORM_AT_FLAGS,
+	FORM_OPEN_FLAGS,
+	FORM_OPEN_HOW,
+	FORM_ACCESS_MODE,
+	FORM_ADDRESS, /* the path is in a socket address of that length */
+	FORM_SECCOMP, /* no path; see calls_asks_for_listener() */
+};
+
+/* Arguments count from 1, so that 0 is none. A call with two paths has two rows. */
+static const struct shape {
+	const char *name;
+	unsigned directory;
+	unsigned path;
+	enum use use;
+	enum form form;
+	unsigned detail;
+} shapes[] = {
+	{ "open", 0, 1, USE_READ, FORM_OPEN_FLAGS, 2 },
+	{ "openat", 1, 2, USE_READ, FORM_OPEN_FLAGS, 3 },
+	{ "openat2", 1, 2, USE_READ, FORM_OPEN_HOW, 3 },
+	{ "creat", 0, 1, USE_CREATE, FORM_PLAIN, 0 },
+	{ "execve", 0, 1, USE_EXECUTE, FORM_PLAIN, 0 },
+	{ "execveat", 1, 2, USE_EXECUTE, FORM_AT_FLAGS, 5 },
+	{ "stat", 0, 1, USE_LOOK, FORM_PLAIN, 0 },
+	{ "stat64", 0, 1, USE_LOOK, FORM_PLAIN, 0 },
+	{ "lstat", 0, 1, USE_LOOK, FORM_NO_FOLLOW, 0 },
+	{ "lstat64", 0, 1, USE_LOOK, FORM_NO_FOLLOW, 0 },
+	{ "newfstatat", 1, 2, USE_LOOK, FORM_AT_FLAGS, 4 },
+	{ "fstatat64", 1, 2, USE_LOOK, FORM_AT_FLAGS, 4 },
+	{ "statx", 1, 2, USE_LOOK, FORM_AT_FLAGS, 3 },
+	{ "statfs", 0, 1, USE_LOOK, FORM_PLAIN, 0 },
+	{ "readlink", 0, 1, USE_LOOK, FORM_NO_FOLLOW, 0 },
+	{ "readlinkat", 1, 2, USE_LOOK, FORM_NO_FOLLOW, 0 },
+	{ "chdir", 0, 1, USE_READ, FORM_PLAIN, 0 },
+	{ "access", 0, 1, USE_LOOK, FORM_ACCESS_MODE, 2 },
+	{ "faccessat", 1, 2, USE_LOOK, FORM_ACCESS_MODE, 3 },
+	{ "faccessat2", 1, 2, USE_LOOK, FORM_ACCESS_MODE, 3 },
+	{ "truncate", 0, 1, USE_WRITE, FORM_PLAIN, 0 },
+	{ "chmod", 0, 1, USE_WRITE, FORM_PLAIN, 0 },
+	{ "fchmodat", 1, 2, USE_WRITE, FORM_PLAIN, 0 },
+	{ "utimensat", 1, 2, USE_WRITE, FORM_AT_FLAGS, 4 },
+	{ "mkdir", 0, 1, USE_MAKE_DIRECTORY, FORM_NO_FOLLOW, 0 },
+	{ "mkdirat", 1, 2, USE_MAKE_DIRECTORY, FORM_NO_FOLLOW, 0 },
+	{ "mknodat", 1, 2, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "rmdir", 0, 1, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "unlink", 0, 1, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "unlinkat", 1, 2, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "symlink", 0, 2, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "symlinkat", 2, 3, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "link", 0, 2, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "linkat", 3, 4, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "rename", 0, 1, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "rename", 0, 2, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "renameat", 1, 2, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "renameat", 3, 4, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "renameat2", 1, 2, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "renameat2", 3, 4, USE_ENTRY, FORM_NO_FOLLOW, 0 },
+	{ "bind", 0, 2, USE_ENTRY, FORM_ADDRESS, 3 },
+	{ "connect", 0, 2, USE_READ, FORM_ADDRESS, 3 },
+	{ "seccomp", 0, 0, USE_LOOK, FORM_SECCOMP, 2 },
+};
+
+static void list_for(uint32_t architecture, struct calls *calls)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(shapes); i++) {
+		int number = seccomp_syscall_resolve_name_arch(architecture, shapes[i].name);
+
+		/* A name that the architecture lacks has a negative number. */
+		if (number >= 0)
+			VEC_PUSH(calls, (struct call){ architecture, number, &shapes[i] });
+	}
+}
+
+void calls_list(const struct seccomp_policy *policy, struct calls *calls)
+{
+	uint32_t native = seccomp_arch_native();
+
+	list_for(native, calls);
+	if (policy->multiarch.value)
+		list_for(native == SCMP_ARCH_X86_64 ? SCMP_ARCH_X86 : SCMP_ARCH_ARM, calls);
+}
+
+static bool is_call(const struct call *call, const struct seccomp_data *data)
+{
+	return call->number == data->nr && call->architecture == data->arch;
+}
+
+bool calls_asks_for_listener(const struct calls *calls, const struct seccomp_data *data)
+{
+	VEC_EACH (call, calls)
+		if (is_call(call, data) && call->shape->form == FORM_SECCOMP)
+			return (uint32_t)data->args[0] == SECCOMP_SET_MODE_FILTER &&
+			       (data->args[1] & SECCOMP_FILTER_FLAG_NEW_LISTENER);
+	return false;
+}
+
+/* Stops short, without a failure, where the caller's memory ends. */
+static ssize_t peek(const struct seccomp_notif *request, uint64_t address, void *bytes, size_t size)
+{
+	struct iovec here = { bytes, size };
+	struct iovec there = { (void *)(uintptr_t)address, size };
+
+	return process_vm_readv((pid_t)request->pid, &here, 1, &there, 1, 0);
+}
+
+static void read_open_flags(uint64_t flags, struct touch *touch)
+{
+	touch->follows = !(flags & O_NOFOLLOW);
+	if (flags & O_PATH)
+		touch->use = USE_LOOK;
+	else if (flags & O_CREAT)
+		touch->use = USE_CREATE;
+	else if ((flags & O_ACCMODE) != O_RDONLY)
+		touch->use = USE_WRITE;
+}
+
+static struct touch read_use(const struct shape *shape, const struct seccomp_notif *request)
+{
+	struct touch touch = { .use = shape->use, .follows = shape->form != FORM_NO_FOLLOW };
+	uint64_t detail = shape->detail ? request->data.args[shape->detail - 1] : 0;
+
+	/* The flags are the first member of struct open_how. */
+	if (shape->form == FORM_OPEN_FLAGS ||
+	    (shape->form == FORM_OPEN_HOW && peek(request, detail, &detail, sizeof(detail)) > 0))
+		read_open_flags(detail, &touch);
+	else if (shape->form == FORM_AT_FLAGS)
+		touch.follows = !(detail & AT_SYMLINK_NOFOLLOW);
+	else if (shape->form == FORM_ACCESS_MODE && (detail & (R_OK | W_OK)))
+		touch.use = detail & W_OK ? USE_WRITE : USE_READ;
+	return touch;
+}
+
+/* Leaves `name` empty if the call names no path. */
+static int read_name(const struct shape *shape, const struct seccomp_notif *request,
+		     char name[PATH_MAX])
+{
+	uint64_t address = request->data.args[shape->path - 1];
+
+	if (shape->form != FORM_ADDRESS)
+		return !address || peek(request, address, name, PATH_MAX - 1) >= 0 ? 0 : -1;
+
+	struct sockaddr_un peer = { 0 };
+	uint32_t size = (uint32_t)request->data.args[shape->detail - 1];
+
+	if (peek(request, address, &peer, size < sizeof(peer) ? size : sizeof(peer)) < 0)
+		return -1;
+	if (peer.sun_family == AF_UNIX)
+		memcpy(name, peer.sun_path, sizeof(peer.sun_path));
+	return 0;
+}
+
+/* The kernel spells a directory of another mount namespace as that namespace sees it. */
+static char *read_directory(const struct shape *shape, const struct seccomp_notif *request)
+{
+	int fd = shape->directory ? (int)request->data.args[shape->directory - 1] : AT_FDCWD;
+	AUTO(string)
+	char *link = fd == AT_FDCWD ? xasprintf("/proc/%u/cwd", request->pid)
+				    : xasprintf("/proc/%u/fd/%d", request->pid, fd);
+
+	return fd_read_link(AT_FDCWD, link);
+}
+
+static int read_touch(const struct shape *shape, const struct seccomp_notif *request,
+		      struct touches *touches)
+{
+	char name[PATH_MAX] = "";
+
+	if (read_name(shape, request, name) < 0)
+		return -1;
+	if (!name[0])
+		return 0;
+
+	struct touch touch = read_use(shape, request);
+	AUTO(string) char *directory = name[0] == '/' ? NULL : read_directory(shape, request);
+
+	if (name[0] == '/')
+		touch.path = xstrdup(name);
+	else if (directory && directory[0] == '/')
+		touch.path = xasprintf("%s/%s", directory, name);
+	if (touch.path)
+		VEC_PUSH(touches, touch);
+	return 0;
+}
+
+int calls_read(const struct calls *calls, const struct seccomp_notif *request,
+	       struct touches *touches)
+{
+	VEC_EACH (call, calls)
+		if (is_call(call, &request->data) && call->shape->path &&
+		    read_touch(call->shape, request, touches) < 0)
+			return -1;
+	return 0;
+}
+
+void touches_cleanup(struct touches *touches)
+{
+	VEC_EACH (touch, touches)
+		free(touch->path);
+	free(touches->items);
+}

@@ -1,0 +1,9 @@
+launcher_sources += files(
+  'calls.c',
+  'finding.c',
+  'misses.c',
+  'program.c',
+  'refusals.c',
+  'remedy.c',
+  'trace.c',
+)

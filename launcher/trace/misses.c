@@ -1,0 +1,201 @@
+#include "launcher/trace/misses.h"
+
+#include <elf.h>
+#include <linux/openat2.h>
+#include <search.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "launcher/mount/view.h"
+
+enum {
+	MOST_BYTES = 8 << 20,
+	BYTES_BESIDE_PATH = 128,
+	SCRIPT_LINE = 256, /* what the kernel reads of "#!" */
+};
+
+/* The plan does not know what the command made in a tmpfs or an overlay; the sandbox does. */
+static int open_inside(const struct misses *misses, const char *path, bool follows)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC | (follows ? 0 : O_NOFOLLOW),
+				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
+
+	return (int)syscall(SYS_openat2, misses->root, path, &how, sizeof(how));
+}
+
+static bool is_absent(const struct misses *misses, const char *path)
+{
+	AUTO(fd) int fd = open_inside(misses, path, true);
+
+	return fd < 0 && errno == ENOENT;
+}
+
+/* In a sandbox within the sandbox, paths mean something else. */
+static bool has_own_root(const struct misses *misses, pid_t caller)
+{
+	AUTO(string) char *link = xasprintf("/proc/%d/root", caller);
+	struct stat ours, theirs;
+
+	return fstat(misses->root, &ours) == 0 && stat(link, &theirs) == 0 &&
+	       !fd_same_file(&ours, &theirs);
+}
+
+static int compare_paths(const void *one, const void *other)
+{
+	return strcmp(((const struct miss *)one)->path, ((const struct miss *)other)->path);
+}
+
+static struct miss *find(const struct misses *misses, const struct miss *like)
+{
+	struct miss **found = tfind(like, &misses->by_path, compare_paths);
+
+	return found ? *found : NULL;
+}
+
+static void record(struct misses *misses, const struct miss *seen)
+{
+	struct miss *miss = find(misses, seen);
+
+	if (!miss && misses->bytes > MOST_BYTES) {
+		misses->overflowed = true;
+		return;
+	}
+	if (!miss) {
+		miss = *VEC_PUSH(&misses->all, (struct miss *)xcalloc(1, sizeof(*miss)));
+		miss->path = xstrdup(seen->path);
+		misses->bytes += strlen(miss->path) + BYTES_BESIDE_PATH;
+		if (!tsearch(miss, &misses->by_path, compare_paths))
+			memory_exhausted();
+	}
+	if (miss->kind == MISS_NONE || seen->use >= miss->use) {
+		miss->kind = seen->kind;
+		miss->use = seen->use;
+	}
+	miss->time = seen->time;
+}
+
+/* As view_look(), but a final symlink is left alone where the call changes the name itself. */
+static void look(const struct plan *plan, const struct touch *touch, struct view *view)
+{
+	if (touch->use < USE_MAKE_DIRECTORY) {
+		view_look(plan, touch->path, view);
+		return;
+	}
+
+	AUTO(string) char *clean = path_clean(touch->path);
+	AUTO(string) char *parent = path_parent(clean);
+
+	view_look(plan, parent, view);
+
+	AUTO(string) char *resolved = view->path;
+
+	view->path = path_join(resolved, path_name(clean));
+
+	const struct step *own = plan_deciding(plan, view->path);
+
+	if (own && own->protection) {
+		view->step = own;
+		view->if_made = own->kind == STEP_HIDE ? VIEW_HIDDEN : VIEW_READ_ONLY;
+	}
+}
+
+/* What a mounted tree lacks, the host lacks too. A kept home only stands in the place of one. */
+static bool shows_host(const struct step *step)
+{
+	return step && step->source->kind == SOURCE_HOST && !step->source->in_state;
+}
+
+static bool is_of_a_process(const char *path)
+{
+	return path_within(path, "/proc") || path_within(path, "/dev/fd") ||
+	       path_within(path, "/dev/pts") || text_starts_with(path, "/dev/std");
+}
+
+static enum miss_kind classify(const struct misses *misses, const struct view *view, enum use use,
+			       bool exists)
+{
+	AUTO(string) char *parent = path_parent(view->path);
+
+	if (is_of_a_process(view->path) || (exists && use == USE_MAKE_DIRECTORY))
+		return MISS_NONE;
+	if (view->if_made == VIEW_HIDDEN)
+		return MISS_HIDDEN;
+	if (!exists && (use < USE_CREATE || is_absent(misses, parent)))
+		return shows_host(view->step) ? MISS_NONE : MISS_ABSENT;
+	return use >= USE_WRITE && view->if_made == VIEW_READ_ONLY ? MISS_READ_ONLY : MISS_NONE;
+}
+
+/*
+ * The kernel opens a script's interpreter without a call of the command's. Returns that, or else
+ * tells whether the file is a 32-bit program.
+ */
+static char *read_program(int held, bool *is_32_bit)
+{
+	struct stat status;
+	char start[SCRIPT_LINE] = "";
+
+	if (fstat(held, &status) < 0 || !S_ISREG(status.st_mode))
+		return NULL;
+
+	AUTO(fd) int fd = fd_reopen(held, O_RDONLY | O_NONBLOCK);
+
+	if (fd < 0 || read(fd, start, sizeof(start) - 1) < 0)
+		return NULL;
+	*is_32_bit = text_starts_with(start, ELFMAG) && start[EI_CLASS] == ELFCLASS32;
+
+	const char *name = start + 2 + strspn(start + 2, " \t");
+
+	return text_starts_with(start, "#!") && name[0] == '/'
+		       ? xstrndup(name, strcspn(name, " \t\n"))
+		       : NULL;
+}
+
+/* Returns the interpreter of a script that is executed, or NULL. */
+static char *note(struct misses *misses, const struct touch *touch, pid_t caller, uint64_t time)
+{
+	AUTO(fd) int fd = open_inside(misses, touch->path, touch->follows);
+	AUTO(view) struct view view = { 0 };
+	bool is_32_bit = false;
+
+	if (fd < 0 ? errno != ENOENT : touch->use == USE_LOOK)
+		return NULL;
+	look(misses->plan, touch, &view);
+
+	char *interpreter =
+		fd >= 0 && touch->use == USE_EXECUTE ? read_program(fd, &is_32_bit) : NULL;
+	struct miss seen = { view.path, classify(misses, &view, touch->use, fd >= 0), touch->use,
+			     time };
+	struct miss *earlier = touch->use >= USE_CREATE ? find(misses, &seen) : NULL;
+
+	if (is_32_bit && !misses->multiarch)
+		seen.kind = MISS_32_BIT;
+	if (seen.kind != MISS_NONE && !has_own_root(misses, caller))
+		record(misses, &seen);
+	else if (earlier && earlier->kind == MISS_ABSENT)
+		earlier->kind = MISS_NONE;
+	return interpreter;
+}
+
+void misses_note(struct misses *misses, const struct touch *touch, pid_t caller, uint64_t time)
+{
+	AUTO(string) char *interpreter = note(misses, touch, caller, time);
+
+	if (interpreter)
+		free(note(misses, &(struct touch){ interpreter, USE_EXECUTE, true }, caller, time));
+}
+
+static void miss_free(void *miss)
+{
+	free(((struct miss *)miss)->path);
+	free(miss);
+}
+
+void misses_cleanup(struct misses *misses)
+{
+	tdestroy(misses->by_path, miss_free);
+	free(misses->all.items);
+}

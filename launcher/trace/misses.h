@@ -1,0 +1,36 @@
+/* Gathers the paths that the sandbox kept from a call, going by the sandbox alone. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "launcher/mount/plan.h"
+#include "launcher/trace/calls.h"
+
+enum miss_kind {
+	MISS_NONE, /* the command made the path itself, later on */
+	MISS_ABSENT,
+	MISS_HIDDEN,
+	MISS_READ_ONLY,
+	MISS_32_BIT, /* a program that the filter kills at its first call */
+};
+
+struct miss {
+	char *path; /* inside, after symlinks */
+	enum miss_kind kind;
+	enum use use; /* the most that was wanted */
+	uint64_t time;
+};
+
+struct misses {
+	const struct plan *plan;
+	int root; /* of the sandbox; borrowed */
+	bool multiarch;
+	VEC(struct miss *) all;
+	void *by_path; /* for tsearch() */
+	size_t bytes;
+	bool overflowed; /* some were dropped, to bound the memory */
+};
+
+/* To be called while the caller waits, before its call has changed anything. */
+void misses_note(struct misses *misses, const struct touch *touch, pid_t caller, uint64_t time);
+void misses_cleanup(struct misses *misses);

@@ -1,0 +1,114 @@
+#include "launcher/trace/program.h"
+
+#include <seccomp.h>
+#include <string.h>
+
+#include "base/fd.h"
+
+static struct filter_request request_for(const struct seccomp_policy *policy,
+					 enum filter_refusal refusal)
+{
+	return (struct filter_request){ .policy = policy,
+					.architecture = seccomp_arch_native(),
+					.refusal = refusal };
+}
+
+/* The denials go first: of two filters that fail a call, the later one chooses the errno. */
+static int build(const struct seccomp_policy *policy, enum filter_refusal refusal,
+		 struct filter *filter, struct error *error)
+{
+	struct filter_request request = request_for(policy, refusal);
+
+	if (policy->deny.count > 0 && filter_add_denials(filter, &request, error) < 0)
+		return -1;
+	return filter_add_allowlist(filter, &request, error);
+}
+
+int program_build_untraced(const struct seccomp_policy *policy, struct filter *filter,
+			   struct error *error)
+{
+	return build(policy, FILTER_FAIL, filter, error);
+}
+
+static int errno_of(uint32_t action)
+{
+	if (action == SECCOMP_RET_ALLOW)
+		return 0;
+	if ((action & SECCOMP_RET_ACTION_FULL) == SECCOMP_RET_ERRNO && (action & SECCOMP_RET_DATA))
+		return (int)(action & SECCOMP_RET_DATA);
+	return ENOSYS;
+}
+
+/* It knows the instructions that libseccomp writes. Any other refuses the call. */
+int program_errno(const struct filter *filter, const struct seccomp_data *call)
+{
+	uint32_t value = 0;
+
+	for (size_t i = 0; i < filter->code.count; i++) {
+		const struct sock_filter *at = &filter->code.items[i];
+
+		if (at->code == (BPF_LD | BPF_W | BPF_ABS) &&
+		    at->k <= sizeof(*call) - sizeof(value))
+			memcpy(&value, (const char *)call + at->k, sizeof(value));
+		else if (at->code == (BPF_ALU | BPF_AND | BPF_K))
+			value &= at->k;
+		else if (at->code == (BPF_JMP | BPF_JA))
+			i += at->k;
+		else if (at->code == (BPF_JMP | BPF_JEQ | BPF_K))
+			i += value == at->k ? at->jt : at->jf;
+		else if (at->code == (BPF_JMP | BPF_JGT | BPF_K))
+			i += value > at->k ? at->jt : at->jf;
+		else if (at->code == (BPF_JMP | BPF_JGE | BPF_K))
+			i += value >= at->k ? at->jt : at->jf;
+		else
+			return at->code == (BPF_RET | BPF_K) ? errno_of(at->k) : ENOSYS;
+	}
+	return ENOSYS;
+}
+
+static int store(const struct filter *filter, struct error *error)
+{
+	int fd = fd_from_bytes(filter->code.items, filter->code.count * sizeof(struct sock_filter));
+
+	return fd >= 0 ? fd : error_errno(error, ERROR_IO, "can't store the system call filter");
+}
+
+int program_open_for_init(const struct seccomp_policy *policy, struct error *error)
+{
+	AUTO(filter) struct filter filter = { 0 };
+	struct filter_request request = request_for(policy, FILTER_NOTIFY);
+
+	return filter_add_allowlist(&filter, &request, error) < 0 ? -1 : store(&filter, error);
+}
+
+static void add_watch(struct filter *filter, const struct call *call)
+{
+	const struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)call->number, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call->architecture, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(code); i++)
+		VEC_PUSH(&filter->code, code[i]);
+}
+
+int program_open_for_command(const struct seccomp_policy *policy, const struct calls *calls,
+			     struct error *error)
+{
+	AUTO(filter) struct filter filter = { 0 };
+
+	/* The call that hands the listener over would wait for that listener's answer. */
+	VEC_EACH (rule, &policy->deny) {
+		if (strcmp(rule->text, "sendmsg") != 0)
+			continue;
+		error_set(error, ERROR_POLICY_CONFLICT, "--trace can't start without sendmsg");
+		error_hint(error, "for the traced run, add: --set seccomp.allow=sendmsg");
+		return error_at(error, rule->from.origin);
+	}
+	VEC_EACH (call, calls)
+		add_watch(&filter, call);
+	return build(policy, FILTER_NOTIFY, &filter, error) < 0 ? -1 : store(&filter, error);
+}

@@ -1,0 +1,9 @@
+/* Holds a missed path against the host, and thinks of the lines that would bring it in. */
+#pragma once
+
+#include "launcher/trace/finding.h"
+#include "launcher/trace/misses.h"
+
+/* Adds nothing if the call would have failed outside the sandbox too. */
+void remedy_find(const struct miss *miss, const struct policy *policy, const struct plan *plan,
+		 struct findings *findings);

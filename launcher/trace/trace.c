@@ -1,0 +1,154 @@
+#include "launcher/trace/trace.h"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "launcher/trace/misses.h"
+#include "launcher/trace/program.h"
+#include "launcher/trace/refusals.h"
+#include "launcher/trace/remedy.h"
+
+/* Linux 6.6, and newer than some distributions' headers. */
+#ifndef SECCOMP_IOCTL_NOTIF_SET_FLAGS
+#define SECCOMP_IOCTL_NOTIF_SET_FLAGS SECCOMP_IOW(4, __u64)
+#define SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP 1UL
+#endif
+
+struct trace {
+	const struct policy *policy;
+	struct filter untraced; /* decides every answer */
+	struct calls calls;
+	int init_filter;
+	int command_filter;
+	int listener;
+	uint64_t clock; /* counts the calls */
+	struct refusals refusals;
+	struct misses misses;
+	bool met_unreadable;
+};
+
+int trace_open(const struct policy *policy, const struct plan *plan, struct trace **out,
+	       struct error *error)
+{
+	const struct seccomp_policy *seccomp = &policy->seccomp;
+	struct trace *trace = *out = xcalloc(1, sizeof(*trace));
+
+	trace->policy = policy;
+	trace->init_filter = trace->command_filter = trace->listener = -1;
+	trace->misses = (struct misses){ .plan = plan, .multiarch = seccomp->multiarch.value };
+	calls_list(seccomp, &trace->calls);
+	if (program_build_untraced(seccomp, &trace->untraced, error) < 0)
+		return -1;
+	trace->init_filter = program_open_for_init(seccomp, error);
+	if (trace->init_filter >= 0)
+		trace->command_filter = program_open_for_command(seccomp, &trace->calls, error);
+	return trace->command_filter < 0 ? -1 : 0;
+}
+
+int trace_init_filter(const struct trace *trace)
+{
+	return trace->init_filter;
+}
+
+int trace_command_filter(const struct trace *trace)
+{
+	return trace->command_filter;
+}
+
+void trace_attach(struct trace *trace, int listener, int root)
+{
+	trace->listener = listener;
+	trace->misses.root = root;
+	/* Only for speed: the caller and the supervisor take turns on one processor. */
+	ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+}
+
+int trace_fd(const struct trace *trace)
+{
+	return trace->listener;
+}
+
+/* The command can rewrite a path once it was read, which may mislead the list but nothing else. */
+static void note_paths(struct trace *trace, const struct seccomp_notif *request)
+{
+	AUTO(touches) struct touches touches = { 0 };
+
+	if (calls_read(&trace->calls, request, &touches) < 0 && errno == EPERM)
+		trace->met_unreadable = true;
+	/* If the caller is gone, its id may be another process's by now. */
+	if (touches.count == 0 ||
+	    ioctl(trace->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &request->id) < 0)
+		return;
+	VEC_EACH (touch, &touches)
+		misses_note(&trace->misses, touch, (pid_t)request->pid, trace->clock);
+}
+
+/* Returns the errno that the call fails with, or 0 if it may go on. */
+static int judge(struct trace *trace, const struct seccomp_notif *request)
+{
+	int number = program_errno(&trace->untraced, &request->data);
+
+	/*
+	 * The kernel allows one listener, and says EBUSY too. But were pinwrap killed, a listener
+	 * of the command's own would take the place of this one, and could let refused calls
+	 * through.
+	 */
+	if (!number && calls_asks_for_listener(&trace->calls, &request->data))
+		number = EBUSY;
+	trace->clock++;
+	if (number)
+		refusals_note(&trace->refusals, &request->data, number, trace->clock);
+	else
+		note_paths(trace, request);
+	return number;
+}
+
+int trace_serve(struct trace *trace, short events, struct error *error)
+{
+	struct seccomp_notif request = { 0 };
+
+	if (!(events & POLLIN)) {
+		if (events & POLLHUP)
+			fd_cleanup(&trace->listener);
+		return 0;
+	}
+	if (ioctl(trace->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) == 0) {
+		int number = judge(trace, &request);
+		struct seccomp_notif_resp answer = {
+			.id = request.id,
+			.error = -number,
+			.flags = number ? 0 : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE,
+		};
+
+		if (TEMP_FAILURE_RETRY(ioctl(trace->listener, SECCOMP_IOCTL_NOTIF_SEND, &answer)) ==
+		    0)
+			return 0;
+	}
+	/* ENOENT: a signal took the caller out of the call. */
+	if (errno == ENOENT || errno == EINTR)
+		return 0;
+	return error_errno(error, ERROR_IO, "can't answer a traced call");
+}
+
+void trace_conclude(const struct trace *trace, struct findings *findings)
+{
+	refusals_conclude(&trace->refusals, &trace->policy->seccomp, findings);
+	VEC_EACH (miss, &trace->misses.all)
+		remedy_find(*miss, trace->policy, trace->misses.plan, findings);
+	findings_group(findings, trace->policy, trace->misses.plan);
+	findings->is_partial = trace->met_unreadable || trace->misses.overflowed;
+}
+
+void trace_free(struct trace *trace)
+{
+	filter_cleanup(&trace->untraced);
+	free(trace->calls.items);
+	fd_cleanup(&trace->init_filter);
+	fd_cleanup(&trace->command_filter);
+	fd_cleanup(&trace->listener);
+	refusals_cleanup(&trace->refusals);
+	misses_cleanup(&trace->misses);
+	free(trace);
+}

@@ -1,0 +1,32 @@
+/*
+ * "run --trace": the kernel holds each refused call, and each call that takes a path, until the
+ * supervisor has taken note of it. The answer is always what the untraced filter would have said.
+ */
+#pragma once
+
+#include "launcher/trace/finding.h"
+
+struct trace;
+
+/* Borrows the policy and the plan. */
+int trace_open(const struct policy *policy, const struct plan *plan, struct trace **trace,
+	       struct error *error);
+/* Borrowed seccomp programs: for bwrap, and for the command, to be loaded with a listener. */
+int trace_init_filter(const struct trace *trace);
+int trace_command_filter(const struct trace *trace);
+
+/* Takes over the filter's listener, and borrows the sandbox's root directory for trace_serve(). */
+void trace_attach(struct trace *trace, int listener, int root);
+/* Readable when trace_serve() has work, or -1. */
+int trace_fd(const struct trace *trace);
+/* Answers one call. `events` is what poll() said. After a failure the run must end. */
+int trace_serve(struct trace *trace, short events, struct error *error);
+
+/*
+ * For after the run: only now is the host asked about the paths, so that the command can't learn
+ * from an answer's delay what is there. Sorts the latest first.
+ */
+void trace_conclude(const struct trace *trace, struct findings *findings);
+
+void trace_free(struct trace *trace);
+DEFINE_AUTO(trace, struct trace *, trace_free)
