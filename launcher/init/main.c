@@ -109,6 +109,7 @@ static int start(struct init *init)
 	struct start start = { .setup = &init->setup.message.setup,
 			       .launch = &init->launch,
 			       .filter = &filter,
+			       .control = init->control,
 			       .foreground = init->in_foreground ? init->terminal : -1 };
 
 	for (int stream = 0; stream < 3; stream++)

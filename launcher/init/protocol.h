@@ -2,7 +2,7 @@
  * What the supervisor and the init say to each other over their SOCK_SEQPACKET pair:
  *
  *   supervisor:  SETUP         START  { SIGNAL | FOREGROUND | BACKGROUND }
- *   init:               READY         { STOPPED }                           ENDED
+ *   init:               READY         [ LISTENING ]  { STOPPED }            ENDED
  *
  * The init may answer FAILED in place of READY or ENDED. At the end of the stream it exits, and
  * the kernel kills all else in the sandbox. Both programs come from one build, so messages are
@@ -24,6 +24,7 @@ enum message_type {
 	MESSAGE_FOREGROUND, /* let the command read its terminal */
 	MESSAGE_BACKGROUND, /* stop it when it tries to */
 	MESSAGE_READY,
+	MESSAGE_LISTENING, /* slot 0 has the listener of the command's filter */
 	MESSAGE_STOPPED,
 	MESSAGE_ENDED,
 	MESSAGE_FAILED,
@@ -68,6 +69,7 @@ struct setup {
 	rlim_t file_size; /* RLIM_INFINITY: as inherited */
 	rlim_t processes;
 	uint32_t scopes_sockets; /* shut out the abstract sockets of the host's network */
+	uint32_t wants_listener;
 	uint32_t wants_segments;
 	uint32_t wants_terminal;
 	struct termios modes;

@@ -7,6 +7,7 @@ struct start {
 	const struct setup *setup;
 	const struct launch *launch;
 	const struct buffer *filter; /* empty, or an array of struct sock_filter */
+	int control;                 /* takes LISTENING */
 	int streams[3];
 	int foreground; /* the terminal that the command is to own from the start, or -1 */
 };

@@ -200,13 +200,14 @@ static void add_namespaces(struct builder *builder)
 static int add_init(struct builder *builder, struct error *error)
 {
 	AUTO(string) char *init = process_companion("pinwrap-init", error);
-	int filter = init ? seccomp_filter_open(&builder->policy->seccomp, error) : -1;
+	int given = builder->call->filter;
+	int filter = init && given < 0 ? seccomp_filter_open(&builder->policy->seccomp, error) : -1;
 	int ends[2] = { -1, -1 };
 
-	if (filter < 0)
+	if (!init || (given < 0 && filter < 0))
 		return -1;
 	ADD(builder, "--seccomp");
-	add_fd(builder, "", filter);
+	add_fd(builder, "", given < 0 ? filter : fd_duplicate(given));
 	ADD(builder, "--");
 	add_fd(builder, "/proc/self/fd/", open(init, O_PATH | O_CLOEXEC));
 	socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends);

@@ -12,9 +12,11 @@ struct bwrap_call {
 	VEC(int) fds;
 	/* The supervisor's end of the SOCK_SEQPACKET pair that leads to the init. */
 	int control;
+	/* Borrowed, and set before building: a seccomp program in place of the policy's, or -1. */
+	int filter;
 };
 
-#define BWRAP_CALL_NONE ((struct bwrap_call){ .control = -1 })
+#define BWRAP_CALL_NONE ((struct bwrap_call){ .control = -1, .filter = -1 })
 
 /* Finds bwrap, and builds its arguments. Nothing is written or started. */
 int bwrap_call_build(struct bwrap_call *call, const struct policy *policy, const struct plan *plan,

@@ -45,6 +45,7 @@ static int launch(struct watch *watch, struct outcome *outcome, struct error *er
 		outcome->abstract_sockets_open = !setup->scopes_sockets;
 	}
 	setup->files = job->files;
+	setup->wants_listener = job->trace != NULL;
 	watch->control.limited = limits_need_watching(&job->policy->limits);
 	if (jobcontrol_open(&watch->control, setup, error) < 0 ||
 	    terminal_open(&watch->terminal, job->output, setup, error) < 0 ||

@@ -9,6 +9,7 @@
 #include "launcher/sandbox/bwrap.h"
 #include "launcher/supervise/outcome.h"
 #include "launcher/supervise/output.h"
+#include "launcher/trace/trace.h"
 #include "policy/policy.h"
 
 /* All of it is borrowed. */
@@ -24,6 +25,7 @@ struct job {
 	struct guard *guard;
 	struct network *network; /* or NULL */
 	struct draft *draft;     /* or NULL */
+	struct trace *trace;     /* or NULL; serves the listener of `command_filter` */
 	int command_filter;      /* a seccomp program that spares the init, or -1 */
 	bool reported;           /* measure its usage even if no limit needs it */
 	struct rlimit files;     /* the command's RLIMIT_NOFILE */

@@ -1,5 +1,6 @@
 #include "launcher/supervise/watch.h"
 
+#include "base/fd.h"
 #include "launcher/init/clock.h"
 
 enum slot {
@@ -9,6 +10,7 @@ enum slot {
 	SLOT_SIGNALS,
 	SLOT_CONTROL,
 	SLOT_GUARD,
+	SLOT_TRACE,
 	SLOT_COUNT,
 };
 
@@ -53,6 +55,7 @@ static void list_waits(const struct watch *watch, struct pollfd *waits)
 	waits[SLOT_SIGNALS] = readable(watch->control.signals);
 	waits[SLOT_CONTROL] = readable(watch->sandbox.control);
 	waits[SLOT_GUARD] = readable(watch->job->guard ? guard_fd(watch->job->guard) : -1);
+	waits[SLOT_TRACE] = readable(watch->job->trace ? trace_fd(watch->job->trace) : -1);
 }
 
 static void carry_bytes(struct watch *watch, const struct pollfd *waits)
@@ -77,6 +80,11 @@ static int hear_init(struct watch *watch, struct error *error)
 		jobcontrol_follow_stop(&watch->control, message->signal.number);
 		return 0;
 	}
+	if (received > 0 && message->type == MESSAGE_LISTENING && watch->job->trace) {
+		trace_attach(watch->job->trace, fd_steal(&packet.fds[0]),
+			     watch->sandbox.ready.fds[READY_ROOT]);
+		return 0;
+	}
 	watch->running = false;
 	if (received > 0 && message->type == MESSAGE_FAILED)
 		return sandbox_failure(message, watch->job->directory, error);
@@ -91,6 +99,9 @@ static int handle_events(struct watch *watch, const struct pollfd *waits, struct
 	struct guard *guard = watch->job->guard;
 
 	if (waits[SLOT_GUARD].revents && guard_check(guard, error) < 0)
+		return -1;
+	if (waits[SLOT_TRACE].revents &&
+	    trace_serve(watch->job->trace, waits[SLOT_TRACE].revents, error) < 0)
 		return -1;
 	carry_bytes(watch, waits);
 	if (waits[SLOT_KEYBOARD].revents)
