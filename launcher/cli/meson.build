@@ -20,6 +20,7 @@ cli_sources = files(
   'print.c',
   'run.c',
   'thaw.c',
+  'trace.c',
   'tree-flags.c',
   'verify.c',
 )

@@ -31,6 +31,16 @@ void print_notice(const char *format, ...)
 	print_escaped(stderr, "pinwrap: ", text);
 }
 
+void print_aside(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO(string) char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	print_escaped(stderr, "", text);
+}
+
 void print_hint(const char *hint)
 {
 	print_escaped(stderr, "  hint: ", hint);

@@ -13,5 +13,7 @@ void print_overview(void);
 
 /* To standard error, after "pinwrap: ". */
 void print_notice(const char *format, ...) PRINTF(1);
+/* To standard error, with nothing before it. */
+void print_aside(const char *format, ...) PRINTF(1);
 void print_hint(const char *hint);
 void print_error(const struct error *error);

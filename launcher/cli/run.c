@@ -8,6 +8,7 @@
 #include "launcher/cli/epilogue.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
+#include "launcher/cli/trace.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/points.h"
 #include "launcher/mount/view.h"
@@ -22,6 +23,7 @@ struct run {
 	struct strings command;
 	struct output *output;
 	struct guard *guard;
+	struct trace *trace;
 	struct network *network;
 	struct network_log refusals;
 };
@@ -30,6 +32,7 @@ static void run_cleanup(struct run *run)
 {
 	network_log_cleanup(&run->refusals);
 	network_cleanup(&run->network);
+	trace_cleanup(&run->trace);
 	guard_cleanup(&run->guard);
 	output_cleanup(&run->output);
 	strings_cleanup(&run->command);
@@ -85,6 +88,7 @@ static int execute(struct run *run, struct outcome *outcome, struct error *error
 	AUTO(fd)
 	int denials = seccomp->deny.count ? seccomp_filter_open_denials(seccomp, error) : -1;
 
+	call.filter = run->trace ? trace_init_filter(run->trace) : -1;
 	if ((seccomp->deny.count && denials < 0) ||
 	    bwrap_call_build(&call, pipeline->policy, pipeline->plan, &pipeline->overlay, error) <
 		    0)
@@ -104,7 +108,8 @@ static int execute(struct run *run, struct outcome *outcome, struct error *error
 		.guard = run->guard,
 		.network = run->network,
 		.draft = pipeline->draft,
-		.command_filter = denials,
+		.trace = run->trace,
+		.command_filter = run->trace ? trace_command_filter(run->trace) : denials,
 		.files = pipeline->files,
 		.reported = pipeline->report != NULL,
 	};
@@ -134,6 +139,9 @@ static int start_and_wait(struct run *run, const struct arguments *arguments,
 	    points_make(&points, pipeline->plan, error) < 0 ||
 	    (pipeline->draft && overlay_make_points(&pipeline->overlay, pipeline->plan, error) < 0))
 		return -1;
+	if (arguments_have(arguments, "trace") &&
+	    trace_open(pipeline->policy, pipeline->plan, &run->trace, error) < 0)
+		return -1;
 	pipeline_print_warnings(pipeline);
 	if (run->command.count == 0)
 		choose_shell(pipeline->plan, &run->command);
@@ -143,6 +151,8 @@ static int start_and_wait(struct run *run, const struct arguments *arguments,
 	if (outcome->status == OUTCOME_REFUSED)
 		return result;
 	epilogue_print(pipeline, &run->command, run->guard, &run->refusals, outcome);
+	if (run->trace)
+		trace_print(run->trace, arguments);
 	return pipeline->draft
 		       ? result | epilogue_finish_draft(pipeline,
 							arguments_value(arguments, "draft"), error)
@@ -214,7 +224,7 @@ const struct command command_run = {
 	.details =
 		"Options end at the command. The exit status is the command's own, or: 124 a limit\n"
 		"ended it, 125 pinwrap refused or failed, 126 not executable, 127 not found.\n",
-	.flags = { policy_flags, pipeline_flags },
+	.flags = { policy_flags, pipeline_flags, trace_flags },
 	.max_operands = SIZE_MAX,
 	.wraps_command = true,
 	.run = run,
