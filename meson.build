@@ -32,6 +32,19 @@ add_project_arguments(
   language: 'c',
 )
 
+hardening = cc.get_supported_arguments(
+  '-fcf-protection',
+  '-fstack-clash-protection',
+  '-fstack-protector-strong',
+  '-mbranch-protection=standard',
+)
+# Fortified functions need the optimizer, and hide their arguments from the sanitizers.
+if get_option('optimization') not in ['0', 'plain'] and get_option('b_sanitize') == 'none'
+  hardening += ['-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2']
+endif
+add_project_arguments(hardening, language: 'c')
+add_project_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack', language: 'c')
+
 inih = dependency('inih')
 jansson = dependency('jansson')
 libcap = dependency('libcap')
@@ -51,6 +64,7 @@ core = declare_dependency(
   link_with: static_library(
     'core',
     base_sources + policy_sources + launcher_sources,
+    c_args: get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : [],
     dependencies: core_dependencies,
   ),
   dependencies: core_dependencies,
@@ -78,6 +92,8 @@ pinwrap_net = executable(
   install: true,
   install_dir: helper_dir,
 )
+
+subdir('docs')
 
 if get_option('tests')
   subdir('tests')

@@ -15,6 +15,10 @@ test_tools = [
   'scramble',
 ]
 
+# fuzz/NAME.c, for libFuzzer. Seeds in fuzz/NAME/ and words in fuzz/NAME.dict are used if there.
+fuzz_targets = [
+]
+
 foreach name : unit_tests
   test(name, executable('unit-' + name, 'unit' / name + '.c', dependencies: [core, cmocka]))
 endforeach

@@ -1,0 +1,200 @@
+# What ./dev and .ci/run do. The caller sets REPO.
+# shellcheck source=scripts/packages.bash
+source "$REPO/scripts/packages.bash"
+# shellcheck source=scripts/tally.bash
+source "$REPO/scripts/tally.bash"
+
+BUILD=${PINWRAP_BUILD:-$REPO/build}
+SANITIZE=('-Db_sanitize=address,undefined' -Db_lundef=false -Dc_args=-fno-sanitize-recover=all)
+
+say() { echo "dev: $*" >&2; }
+
+die() {
+	say "$@"
+	exit 125
+}
+
+# $SCRATCH is a directory that any user may enter, removed at exit.
+scratch_make() {
+	[[ ! ${SCRATCH-} ]] || return 0
+	SCRATCH=$(mktemp -d /tmp/pinwrap-dev.XXXXXX)
+	chmod 755 "$SCRATCH"
+	trap scratch_remove EXIT
+}
+
+scratch_remove() {
+	[[ ! ${SCRATCH-} ]] || { chmod -R u+rwX "$SCRATCH" && rm -rf "$SCRATCH"; }
+	SCRATCH=
+}
+
+quietly() {
+	local output
+	output=$("$@" 2>&1 </dev/null) || { echo "$output" >&2 && false; }
+}
+
+# configure DIRECTORY [OPTION...]
+configure() {
+	local directory=$1
+	shift
+	if [[ ! -f $directory/build.ninja ]]; then
+		say "setting up $directory"
+		quietly meson setup "$directory" "$REPO" -Dtests=false "$@"
+	elif (($# > 0)); then
+		quietly meson configure "$directory" "$@"
+	fi
+}
+
+# build DIRECTORY [OPTION...]
+build() {
+	packages_need build
+	{ configure "$@" && quietly ninja -C "$1"; } || die "the build in $1 failed"
+}
+
+suite_names() {
+	find "$REPO/tests" -mindepth 2 -maxdepth 2 -name '*.bats' -printf '%h\n' |
+		sed 's|.*/||' | sort -u | paste -sd ' '
+}
+
+unit_tests() {
+	local program
+	for program in "$1"/tests/unit-*; do
+		[[ ! -f $program ]] || tally "${program##*/}" timeout 600 "$program"
+	done
+}
+
+# bats_files LABEL FILE... runs them side by side, by way of the command in AS_USER.
+bats_files() {
+	local label=$1 logs log
+	shift
+	logs=$(mktemp -d "$SCRATCH/logs.XXXXXX")
+	chmod 1777 "$logs"
+	echo "== $label"
+	printf '%s\0' "$@" | "${AS_USER[@]}" xargs -0 -n 1 -P "${PINWRAP_JOBS:-$(nproc)}" \
+		"${TREE:-$REPO}/scripts/bats-file" "$logs" || FAILURES+=("$label: bats did not run")
+	for log in "$logs"/*.tap; do
+		tally_tap "$label, $(basename "$log" .tap)" "$log"
+	done
+}
+
+# tree_copy BUILD DESTINATION: the sources and the built programs, readable by everyone.
+tree_copy() {
+	mkdir -p "$2/build"
+	tar -C "$REPO" -c --anchored --exclude=./.git --exclude='./build*' . | tar -C "$2" -xo
+	tar -C "$1" -c --exclude='*.p' --exclude='*.a' --exclude='meson-*' . | tar -C "$2/build" -xo
+	chmod -R a+rX "$2"
+}
+
+# bats_unprivileged LABEL BUILD FILE...: from a copy, as that user may not reach the checkout.
+bats_unprivileged() {
+	local label=$1 TREE AS_USER
+	TREE=$(mktemp -d "$SCRATCH/tree.XXXXXX")
+	tree_copy "$2" "$TREE"
+	shift 2
+	AS_USER=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups
+		env -C "$TREE" -u TMPDIR HOME=/nonexistent USER=nobody LOGNAME=nobody
+		PATH="$SYSTEM_PATH" PINWRAP_BUILD="$TREE/build")
+	bats_files "$label" "${@/#"$REPO"/$TREE}"
+}
+
+# A suite that needs more than bats has a program "run" of its own.
+test_suite() {
+	local suite=$REPO/tests/$1
+	packages_need "$1"
+	if [[ -x $suite/run ]]; then
+		scratch_remove
+		exec "$suite/run" "${@:2}"
+	fi
+	PINWRAP_JOBS=1 PINWRAP_FILE_TIMEOUT=3600 bats_files "suite $1" "$suite"/*.bats
+}
+
+task_test() {
+	local files=("$REPO"/tests/*.bats) suite='' name
+	if [[ " $(suite_names) " == *" ${1:-/} "* ]]; then
+		suite=$1
+	elif (($# > 0)); then
+		files=()
+		for name; do
+			[[ -f $name ]] || name=$REPO/tests/${name%.bats}.bats
+			[[ -f $name ]] || die "no test file $name; the suites are: $(suite_names)"
+			files+=("$(readlink -f "$name")")
+		done
+	fi
+
+	packages_need build
+	packages_need test
+	build "$BUILD" -Dtests=true
+	export PINWRAP_BUILD=$BUILD
+	if [[ $suite ]]; then
+		test_suite "$@"
+		return
+	fi
+	(($# > 0)) || unit_tests "$BUILD"
+	bats_files "as $(id -un)" "${files[@]}"
+	((EUID != 0)) || bats_unprivileged "as nobody" "$BUILD" "${files[@]}"
+}
+
+# each_file BATCH COMMAND...: over the names on standard input, on all processors.
+each_file() {
+	xargs -r -d '\n' -P "$(nproc)" -n "$@"
+}
+
+lint_format() { grep '\.[ch]$' "$1" | each_file 50 clang-format --dry-run --Werror; }
+
+lint_tidy() {
+	# gcc's flags are in the database, and clang does not know them all.
+	grep '\.c$' "$1" | each_file 1 clang-tidy --quiet -p "$BUILD" \
+		--extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+}
+
+lint_shell() {
+	local file
+	while read -r file; do
+		if [[ $file =~ \.(bash|bats|sh)$ ]] || grep -qm1 '^#!.*[ /]\(ba\)\?sh\b' <(head -1 "$file"); then
+			echo "$file"
+		fi
+	done <"$1" | each_file 5 shellcheck
+}
+
+in_repo() (
+	set +o pipefail
+	cd "$REPO" && "$@"
+)
+
+task_lint() {
+	packages_need build
+	packages_need lint
+	build "$BUILD" -Dtests=true
+	if (($# > 0)); then
+		find "$@" -type f -exec readlink -f {} +
+	else
+		git -C "$REPO" ls-files --cached --others --exclude-standard
+	fi >"$SCRATCH/files" || die "can't list the files to check"
+	tally clang-format in_repo lint_format "$SCRATCH/files"
+	tally shellcheck in_repo lint_shell "$SCRATCH/files"
+	tally clang-tidy in_repo lint_tidy "$SCRATCH/files"
+}
+
+# What a target finds stays in the build directory, and the next run starts from there.
+fuzz_one() {
+	local directory=$1 name=$2 seconds=$3 source=$REPO/tests/fuzz/$2 inputs=()
+	[[ ! -f $source.dict ]] || inputs+=("-dict=$source.dict")
+	[[ ! -d $source ]] || inputs+=("$source")
+	mkdir -p "$directory/corpus/$name" && quietly ninja -C "$directory" "tests/fuzz-$name" &&
+		env -C "$SCRATCH" "$directory/tests/fuzz-$name" -max_total_time="$seconds" -timeout=20 \
+			-verbosity=0 -artifact_prefix="$directory/$name-" \
+			"$directory/corpus/$name" "${inputs[@]}"
+}
+
+task_fuzz() {
+	local directory=$REPO/build-fuzz sources name
+	mapfile -t sources < <(compgen -G "$REPO/tests/fuzz/${1:-*}.c")
+	((${#sources[@]} > 0)) || die "no such target in tests/fuzz"
+	packages_need build
+	packages_need clang
+	CC=clang configure "$directory" -Dtests=true -Dfuzz=true "${SANITIZE[@]}" ||
+		die "can't set up $directory"
+	for name in "${sources[@]}"; do
+		name=$(basename "$name" .c)
+		tally "fuzz $name" fuzz_one "$directory" "$name" "${2:-15}"
+	done
+}
