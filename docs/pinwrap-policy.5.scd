@@ -266,7 +266,7 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 	Of any file that is written.
 
 *tmp-size* = _SIZE_
-	Of each temporary file system.
+	Of the temporary file systems and vanishing overlays, together.
 
 *output* = _SIZE_
 	Of standard output and standard error.

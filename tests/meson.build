@@ -11,6 +11,7 @@ unit_tests = [
 
 # tools/NAME.c: programs that the bats tests find on their PATH.
 test_tools = [
+  'hog',
   'interfere',
   'scramble',
 ]

@@ -87,10 +87,24 @@ static int lower_limit(unsigned resource, rlim_t value)
 	return setrlimit(resource, &limit);
 }
 
+static int restore_signals(uint64_t ignored)
+{
+	static const uint64_t default_action[4];
+	sigset_t none;
+
+	for (int number = 1; number <= SIGSYS; number++)
+		if (ignored >> number & 1)
+			signal(number, SIG_IGN);
+	/* posix_spawn() leaves the C library's own signals ignored, and signal() won't touch them. */
+	for (int number = SIGSYS + 1; number < SIGRTMIN; number++)
+		syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
+	sigemptyset(&none);
+	return sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
 static int prepare(const struct start *start)
 {
 	const struct setup *setup = start->setup;
-	sigset_t none;
 
 	if (setpgid(0, 0) < 0)
 		return -1;
@@ -103,11 +117,7 @@ static int prepare(const struct start *start)
 	    lower_limit(RLIMIT_FSIZE, setup->file_size) < 0 ||
 	    lower_limit(RLIMIT_NPROC, setup->processes) < 0)
 		return -1;
-	for (int number = 1; number < 64; number++)
-		if (setup->ignored_signals >> number & 1)
-			signal(number, SIG_IGN);
-	sigemptyset(&none);
-	return sigprocmask(SIG_SETMASK, &none, NULL);
+	return restore_signals(setup->ignored_signals);
 }
 
 /* The child sends it itself: its execve will wait for an answer, and the init for that execve. */

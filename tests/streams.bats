@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# The standard streams are no way round the mounts, and otherwise behave as they do outside.
+# shellcheck disable=SC2016 # for the shell inside
+load helpers
+load mounts
+
+TAMPER='echo changed >/dev/stdin; echo changed >>/proc/self/fd/0; truncate -s 0 /dev/stdin
+	chmod 777 /dev/stdin; touch /dev/stdin; echo changed >&0; true'
+
+@test "a directory on any stream is refused" {
+	refused source-type run touch started <"$HOME"
+	run -125 sh -c 'pinwrap run touch started 1<"$HOME"'
+	assert_contains "$output" 'standard output is a directory'
+	run -125 sh -c 'pinwrap run touch started 2<"$HOME"'
+	[[ ! -e started ]]
+}
+
+@test "a descriptor that only names a file is refused" {
+	echo secret >"$T/secret"
+	run -125 python3 -c 'import os, sys
+os.dup2(os.open(sys.argv[1], os.O_PATH), 0)
+os.execvp("pinwrap", ["pinwrap", "run", "cat", "/dev/stdin"])' "$T/secret"
+	assert_contains "$output" '[source-type]'
+}
+
+@test "a file given as input can't be changed through it" {
+	echo original | tee "$T/control" >"$T/input"
+	sh -c "$TAMPER" <"$T/control"
+	assert_lacks "$(<"$T/control")" original
+	before=$(stat -c '%a %s %y %z' "$T/input")
+	inside "$TAMPER" <"$T/input"
+	inside "$TAMPER" <>"$T/input"
+	assert_equal "$(stat -c '%a %s %y %z' "$T/input")" "$before"
+	assert_equal "$(<"$T/input")" original
+}
+
+@test "a file given as input can still be sought and mapped" {
+	seq 1000 >"$T/input"
+	run -0 pinwrap run python3 -c 'import mmap, os
+print(os.lseek(0, -5, os.SEEK_END), mmap.mmap(0, 0, prot=mmap.PROT_READ)[:1])' <"$T/input"
+	assert_equal "$output" "3888 b'1'"
+}
+
+@test "input starts where the caller stopped, and goes on where the command stopped" {
+	seq 100000 >"$T/input"
+	cp "$T/input" "$T/deleted"
+	exec {named}<"$T/input" {deleted}<"$T/deleted"
+	rm "$T/deleted"
+	for fd in "$named" "$deleted"; do
+		read -r first <&"$fd"
+		second=$(inside 'read -r line; echo "$line"' <&"$fd")
+		read -r third <&"$fd"
+		assert_equal "$first $second $third" '1 2 3'
+		pinwrap run cat <&"$fd" | cmp - <(seq 4 100000)
+	done
+}
+
+@test "a deleted file given as input can't be changed either" {
+	echo original >"$T/input"
+	ln "$T/input" "$T/other-name"
+	exec {input}<"$T/input"
+	rm "$T/input"
+	inside "exec 3<&0; ($TAMPER) <&3 & sleep 0.1" <&"$input"
+	assert_equal "$(<"$T/other-name") $(stat -c %a "$T/other-name")" 'original 644'
+}
+
+@test "a log that output is appended to can't be read, cut or given another mode" {
+	echo earlier >"$T/log"
+	inside 'exec 3</dev/stdout; dd if=/dev/fd/3 iflag=nonblock of=stolen 2>/dev/null
+		chmod 4777 /dev/stdout; echo later >/dev/stdout' >>"$T/log"
+	assert_equal "$(<"$T/log") $(stat -c %a "$T/log")" $'earlier\nlater 644'
+	assert_equal "$(<stolen)" ''
+}
+
+@test "output and errors keep their order in one file, and stay apart in two" {
+	local script='for i in $(seq 500); do echo out $i; echo err $i >&2; done'
+	inside "$script" >"$T/both" 2>&1
+	cmp "$T/both" <(sh -c "$script" 2>&1)
+	inside "$script" >"$T/out" 2>"$T/err"
+	cmp "$T/out" <(grep out "$T/both")
+	cmp "$T/err" <(grep err "$T/both")
+}
+
+@test "bytes pass unchanged through files and pipes" {
+	head -c 5M /dev/urandom >"$T/noise"
+	pinwrap run cat <"$T/noise" | pinwrap run --set limits.output=5M cat | pinwrap run cat >"$T/copy"
+	cmp "$T/noise" "$T/copy"
+}
+
+@test "a reader that leaves gives the command SIGPIPE" {
+	for limit in none 1G; do
+		env --default-signal pinwrap run --set "limits.output=$limit" yes | head -1
+		assert_equal "${PIPESTATUS[0]}" 141
+	done
+}
+
+@test "output that can't be written is a failure, not a silent loss" {
+	run -125 sh -c 'ulimit -f 1000; pinwrap run head -c 2M /dev/zero >"$0"' "$T/out"
+	assert_contains "$output" "can't write to standard output: File too large [io-error]"
+}
+
+@test "closed streams are no obstacle" {
+	inside 'cat && echo out && echo err >&2 && touch ran' <&- >&- 2>&-
+	[[ -e ran ]]
+}
