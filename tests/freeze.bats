@@ -97,6 +97,15 @@ link_refused() {
 	refused tree-symlink freeze --links-under . --only link/b src other
 }
 
+@test "with --only, the rest of the source may change meanwhile, and may hold the copy" {
+	mkdir -p src/chosen
+	touch src/{chosen/file,volatile}
+	interfere getdents64 src/chosen 'rm src/volatile; touch src/new' pinwrap freeze --only chosen src src/dest
+	assert_equal "$(names src/dest)" "chosen chosen/file"
+	run -1 interfere read chosen/file 'touch src/chosen/new' pinwrap freeze --only chosen src dest
+	assert_contains "$output" "src/chosen [source-changed]"
+}
+
 @test "--exclude takes patterns as in .gitignore, at any depth" {
 	mkdir -p src/{build,a/build,a/b/c/d/cache}
 	touch src/{x.log,a/b/c/d/y.log,a/cache,build/1,a/b/c/d/cache/2}

@@ -61,8 +61,10 @@ static bool is_within_any(const char *path, const struct strings *directories)
 
 enum selection criteria_select(const struct criteria *criteria, const char *path, bool is_directory)
 {
+	bool is_top = strcmp(path, ".") == 0;
+
 	VEC_EACH (pattern, &criteria->exclude)
-		if (pattern_matches(pattern, path, is_directory))
+		if (!is_top && pattern_matches(pattern, path, is_directory))
 			return CRITERIA_SKIP;
 	if (criteria->only.count == 0 || is_within_any(path, &criteria->only))
 		return CRITERIA_TAKE;

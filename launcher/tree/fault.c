@@ -21,12 +21,6 @@ int fault_errno(const char *verb, const char *path, struct error *error)
 	return error_path(error, path);
 }
 
-int fault_write(const char *path, struct error *error)
-{
-	error_errno(error, ERROR_IO, "can't write %s", path);
-	return error_path(error, path);
-}
-
 int fault_mismatch(const char *path, const char *expected, const char *actual, struct error *error)
 {
 	error_set(error, ERROR_DIGEST_MISMATCH, "%s has other content: expected %s, found %s", path,

@@ -98,15 +98,15 @@ static int prepare(struct stage *stage, struct error *error)
 	const struct place *destination = stage->destination;
 	struct stat status;
 
-	if (fstatat(source->parent, source->name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) < 0)
-		return fault_errno("read", source->shown, error);
-	stage->is_tree = S_ISDIR(status.st_mode);
 	stage->parent = fd_open(destination->parent, ".", O_RDONLY | O_DIRECTORY);
 	if (stage->parent < 0)
 		return fault_write(destination->shown, error);
 	if (take_turn(stage, error) < 0)
 		return -1;
 	claim_sweep(stage->parent);
+	if (fstatat(source->parent, source->name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) < 0)
+		return fault_errno("read", source->shown, error);
+	stage->is_tree = S_ISDIR(status.st_mode);
 	if (check_free(stage, error) < 0)
 		return -1;
 	if (!stage->is_tree || stage->job->writable)

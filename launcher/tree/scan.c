@@ -37,29 +37,6 @@ static int refuse(const struct scan *scan, enum error_code code, const char *wha
 	return error_hint(error, "%s", hint);
 }
 
-/* 1 to take the present entry, 0 to skip it. */
-static int select_entry(struct scan *scan, struct error *error)
-{
-	const struct walk *walk = &scan->walk;
-	const struct criteria *criteria = scan->job->criteria;
-	enum selection selection =
-		walk->depth ? criteria_select(criteria, walk->path, walk->type == S_IFDIR)
-			    : CRITERIA_TAKE;
-
-	if (walk->depth == 0 && walk->type == S_IFLNK)
-		return refuse(scan, ERROR_SOURCE_SYMLINK, "this is a symlink",
-			      "name what it leads to", error);
-	if (selection == CRITERIA_PASS_THROUGH && walk->type == S_IFLNK)
-		return refuse(scan, ERROR_TREE_SYMLINK, "a chosen path goes through a symlink",
-			      "name the path that it leads to", error);
-	if (selection == CRITERIA_SKIP ||
-	    (selection == CRITERIA_PASS_THROUGH && walk->type != S_IFDIR))
-		return 0;
-	if (strings_contain(&criteria->only, walk->path))
-		strings_add(&scan->found, walk->path);
-	return 1;
-}
-
 /* Files are the pool's; it finds their directories made. */
 static int copy_entry(struct scan *scan, const struct entry *entry, struct error *error)
 {
@@ -85,12 +62,13 @@ static int copy_entry(struct scan *scan, const struct entry *entry, struct error
 	return 0;
 }
 
-static int take_entry(struct scan *scan, struct error *error)
+static int take_entry(struct scan *scan, bool is_passage, struct error *error)
 {
 	struct walk *walk = &scan->walk;
 	struct entry *entry =
 		listing_add(scan->listing, scan->directory, walk->name, &walk->status);
 
+	entry->is_passage = is_passage;
 	if (walk->type == S_IFLNK) {
 		entry->link = fd_read_link(walk->parent, walk->name);
 		if (!entry->link && errno == EINVAL)
@@ -110,19 +88,38 @@ static int take_entry(struct scan *scan, struct error *error)
 	return pool_add(scan->pool, scan->listing, error);
 }
 
+static int visit(struct scan *scan, struct error *error)
+{
+	struct walk *walk = &scan->walk;
+	const struct criteria *criteria = scan->job->criteria;
+	enum selection selection = criteria_select(criteria, walk->path, walk->type == S_IFDIR);
+
+	/* No stat of what is skipped: it may come and go as it likes. */
+	if (selection == CRITERIA_SKIP)
+		return 0;
+	if (walk_stat(walk, error) < 0)
+		return -1;
+	if (walk->depth == 0 && walk->type == S_IFLNK)
+		return refuse(scan, ERROR_SOURCE_SYMLINK, "this is a symlink",
+			      "name what it leads to", error);
+	if (selection == CRITERIA_PASS_THROUGH && walk->type == S_IFLNK)
+		return refuse(scan, ERROR_TREE_SYMLINK, "a chosen path goes through a symlink",
+			      "name the path that it leads to", error);
+	if (selection == CRITERIA_PASS_THROUGH && walk->type != S_IFDIR && walk->depth > 0)
+		return 0;
+	if (strings_contain(&criteria->only, walk->path))
+		strings_add(&scan->found, walk->path);
+	return take_entry(scan, selection == CRITERIA_PASS_THROUGH, error);
+}
+
 static int list_entries(struct scan *scan, struct error *error)
 {
 	int more;
 
 	while ((more = walk_next(&scan->walk, error)) > 0) {
-		if (scan->walk.leaving && scan->directory) {
+		if (scan->walk.leaving && scan->directory)
 			scan->directory = scan->directory->parent;
-			continue;
-		}
-
-		int selected = select_entry(scan, error);
-
-		if (selected < 0 || (selected && take_entry(scan, error) < 0))
+		else if (visit(scan, error) < 0)
 			return -1;
 	}
 	return more;
@@ -152,7 +149,7 @@ static int check_directories(const struct scan *scan, struct error *error)
 	AUTO(cursor) struct cursor cursor = { .top = &scan->job->source };
 
 	for (const struct entry *entry = scan->listing->top; entry; entry = entry->next) {
-		if (!S_ISDIR(entry->mode))
+		if (!S_ISDIR(entry->mode) || entry->is_passage)
 			continue;
 
 		int parent = cursor_parent(&cursor, entry);
@@ -191,8 +188,7 @@ int scan_tree(const struct job *job, struct listing *listing, struct error *erro
 	struct scan scan = {
 		.job = job,
 		.listing = listing,
-		.walk = walk_start(job->source.parent, job->source.name, job->source.shown,
-				   WALK_STAT),
+		.walk = walk_start(job->source.parent, job->source.name, job->source.shown, 0),
 		.copy.top = job->copy,
 		.pool = pool_new(job),
 	};

@@ -131,7 +131,7 @@ int walk_enter(struct walk *walk, struct error *error)
 		level_cleanup(&level);
 		return walk_fail(walk, "read", error);
 	}
-	if ((walk->flags & WALK_STAT) && !fd_same_file(&status, &walk->status)) {
+	if (walk->has_status && !fd_same_file(&status, &walk->status)) {
 		level_cleanup(&level);
 		errno = ENOENT;
 		return walk_fail(walk, "read", error);
@@ -147,6 +147,7 @@ int walk_enter(struct walk *walk, struct error *error)
 /* Makes the entry that the innermost level gave last, or else the top, the present one. */
 static void present(struct walk *walk)
 {
+	walk->has_status = false;
 	walk->depth = walk->levels.count;
 	if (walk->depth == 0) {
 		buffer_truncate(&walk->text, 0);
@@ -200,6 +201,17 @@ static int leave(struct walk *walk, struct error *error)
 	return -1;
 }
 
+int walk_stat(struct walk *walk, struct error *error)
+{
+	int flags = AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH;
+
+	if (!walk->has_status && fstatat(walk->parent, walk->name, &walk->status, flags) < 0)
+		return walk_fail(walk, "read", error);
+	walk->has_status = true;
+	walk->type = walk->status.st_mode & S_IFMT;
+	return 0;
+}
+
 int walk_next(struct walk *walk, struct error *error)
 {
 	unsigned char type = DT_UNKNOWN;
@@ -219,9 +231,5 @@ int walk_next(struct walk *walk, struct error *error)
 	present(walk);
 	if (type != DT_UNKNOWN && !(walk->flags & WALK_STAT))
 		return 1;
-	if (fstatat(walk->parent, walk->name, &walk->status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) <
-	    0)
-		return walk_fail(walk, "read", error);
-	walk->type = walk->status.st_mode & S_IFMT;
-	return 1;
+	return walk_stat(walk, error) < 0 ? -1 : 1;
 }

@@ -39,6 +39,7 @@ struct walk {
 	const char *shown;
 	unsigned flags;
 	bool started;
+	bool has_status;
 	struct buffer text;
 	VEC(struct walk_level) levels;
 };
@@ -56,6 +57,8 @@ void walk_cleanup(struct walk *walk);
  * case it is at its end.
  */
 int walk_next(struct walk *walk, struct error *error);
+/* Fills in `status`, and `type` anew, for a walk that needs them of only some entries. */
+int walk_stat(struct walk *walk, struct error *error);
 /* Goes into the present entry, a directory; else it is skipped, as after a failure. Keeps errno. */
 int walk_enter(struct walk *walk, struct error *error);
 
