@@ -3,6 +3,7 @@ cmocka = dependency('cmocka')
 # unit/NAME.c, run by "meson test".
 unit_tests = [
   'base',
+  'network',
   'pattern',
   'policy',
   'units',

@@ -1,0 +1,204 @@
+#!/usr/bin/env bats
+# The profiles for toolchains and agents, on homes that are laid out as the real installers do.
+# shellcheck disable=SC2016,SC2154 # scripts for the sandbox; bats' run sets stderr
+
+load helpers
+
+PROFILES=(node python rust go java gpu agent claude codex gemini)
+
+setup() {
+	common_setup
+	unset "${!NVM_@}" "${!FNM_@}" "${!PYENV_@}" "${!CARGO_@}" "${!RUSTUP_@}" "${!SDKMAN_@}" \
+		"${!ANTHROPIC_@}" "${!OPENAI_@}" "${!GOOGLE_@}" GOROOT JAVA_HOME
+}
+
+# put FILE [TEXT]
+put() {
+	mkdir -p "${1%/*}"
+	echo "${2-content}" >"$1"
+}
+
+# tool FILE SCRIPT
+tool() {
+	put "$1" $'#!/bin/sh\n'"$2"
+	chmod +x "$1"
+}
+
+# brings_in PROFILE COMMAND OUTPUT: "not found" names the profile, and that makes it work.
+brings_in() {
+	run -127 pinwrap run -- "$(command -v "$2")"
+	assert_contains "$output" "-p $1"
+	run -0 pinwrap run -p "$1" -- "$2"
+	assert_equal "$output" "$3"
+	run ! pinwrap run -p "$1" -- sh -c 'echo >>"$(command -v "$1")"' - "$2"
+	assert_contains "$output" "Read-only"
+}
+
+@test "all profiles run without a word, alone and together, in an empty home and project" {
+	for profile in "${PROFILES[@]}"; do
+		assert_equal "$(pinwrap run -p "$profile" -- echo ran 2>&1)" ran
+	done
+	assert_equal "$(pinwrap run "${PROFILES[@]/#/--policy=}" -- echo ran 2>&1)" ran
+	assert_equal "$(ls -A . ~ | xargs)" ".: $HOME: .local"
+}
+
+@test "they run in an odd home: dangling links, files for directories, variables at the defaults" {
+	ln -s nowhere ~/.nvm
+	put ~/.npm
+	put ~/.pyenv/version
+	mkdir -p ~/.cargo/bin ~/.rustup
+	export NVM_DIR=~/.nvm PYENV_ROOT=~/.pyenv CARGO_HOME=~/.cargo RUSTUP_HOME=~/.rustup/
+	export JAVA_HOME=/usr/lib/jvm/default-java GOROOT=/usr
+	assert_equal "$(pinwrap run "${PROFILES[@]/#/--policy=}" -- echo ran 2>&1)" ran
+}
+
+@test "node from nvm is the version that the host's PATH picks" {
+	for version in 18 20 22; do
+		tool ~/.nvm/versions/node/v$version/bin/node "echo v$version"
+	done
+	PATH=~/.nvm/versions/node/v20/bin:$PATH brings_in node node v20
+}
+
+@test "python from pyenv works through its shim" {
+	put ~/.pyenv/version 3.12
+	tool ~/.pyenv/versions/3.12/bin/python 'echo 3.12'
+	tool ~/.pyenv/versions/3.13/bin/python 'echo 3.13'
+	tool ~/.pyenv/shims/python \
+		'exec ~/.pyenv/versions/"${PYENV_VERSION:-$(cat ~/.pyenv/version)}"/bin/python'
+	PATH=~/.pyenv/shims:$PATH
+	brings_in python python 3.12
+	PYENV_VERSION=3.13 brings_in python python 3.13
+}
+
+@test "uv and its Python come in, and the rest of ~/.local/bin does not" {
+	tool ~/.local/bin/uv 'echo uv'
+	tool ~/.local/bin/deploy 'echo token'
+	tool ~/.local/share/uv/python/cpython-3.99/bin/python3.99 'readlink -f "$0"'
+	ln -s ~/.local/share/uv/python/cpython-3.99/bin/python3.99 ~/.local/bin
+	PATH=~/.local/bin:$PATH
+	brings_in python python3.99 ~/.local/share/uv/python/cpython-3.99/bin/python3.99
+	assert_equal "$(pinwrap run -p python -- sh -c 'uv; ls ~/.local/bin' | xargs)" "uv python3.99 uv"
+}
+
+@test "cargo from rustup works, also from a RUSTUP_HOME of the user's choice" {
+	tool ~/.cargo/bin/rustup 'exec "${RUSTUP_HOME:-$HOME/.rustup}/toolchains/stable/bin/${0##*/}"'
+	ln -s rustup ~/.cargo/bin/cargo
+	tool ~/.rustup/toolchains/stable/bin/cargo 'echo stable'
+	tool "$T/rustup/toolchains/stable/bin/cargo" 'echo moved'
+	PATH=~/.cargo/bin:$PATH
+	brings_in rust cargo stable
+	RUSTUP_HOME=$T/rustup brings_in rust cargo moved
+}
+
+@test "go from ~/sdk and java from SDKMAN! work" {
+	tool ~/sdk/go1.99/bin/go 'echo go1.99'
+	PATH=~/sdk/go1.99/bin:$PATH brings_in go go go1.99
+	tool ~/.sdkman/candidates/java/99/bin/java 'ls "$JAVA_HOME"'
+	ln -s ~/.sdkman/candidates/java/99 ~/.sdkman/candidates/java/current
+	export JAVA_HOME=~/.sdkman/candidates/java/current
+	PATH=$JAVA_HOME/bin:$PATH brings_in java java bin
+}
+
+@test "a toolchain behind a link into a dotfiles directory works" {
+	tool ~/dotfiles/nvm/versions/node/v20/bin/node 'echo linked'
+	ln -s dotfiles/nvm ~/.nvm
+	export NVM_DIR=~/.nvm
+	PATH=~/.nvm/versions/node/v20/bin:$PATH brings_in node node linked
+}
+
+@test "a toolchain that lies in the workspace stays writable" {
+	tool jdk/bin/java 'echo local'
+	JAVA_HOME=$PWD/jdk pinwrap run -p java -- touch jdk/new
+}
+
+@test "an agent commits under the name in a ~/.gitconfig that is a link" {
+	put ~/dotfiles/gitconfig $'[user]\nname = Linked\nemail = linked@example.test'
+	ln -s dotfiles/gitconfig ~/.gitconfig
+	git init -q
+	pinwrap run -p claude -- git commit -q --allow-empty -m first
+	assert_equal "$(git log --format=%an)" Linked
+}
+
+@test "a cache is read and written inside, and the host's stays as it was" {
+	bwrap --help | grep -q -- --tmp-overlay || skip "this bubblewrap has no overlays"
+	for pair in node:.npm/_cacache python:.cache/pip python:.cache/uv rust:.cargo/registry \
+		go:go/pkg/mod go:.cache/go-build java:.m2/repository; do
+		cache=$HOME/${pair#*:}
+		put "$cache/entry" clean
+		run pinwrap run -p "${pair%:*}" -- sh -ec \
+			'cd "$1"; cat entry; echo poison | tee entry new' - "$cache"
+		assert_equal "$output" $'clean\npoison'
+		assert_equal "$(grep -r '' "$cache")" "$cache/entry:clean"
+	done
+}
+
+@test "with a bubblewrap that has no overlays, a cache starts empty" {
+	put ~/.npm/_cacache/entry
+	tool "$T/old/bwrap" "case \"\$*\" in
+		*overlay*) echo 'bwrap: Unknown option --overlay-src' >&2; exit 1 ;;
+		--help) $(command -v bwrap) --help | grep -v overlay ;;
+		--version) echo bubblewrap 0.10.0 ;;
+		*) exec $(command -v bwrap) \"\$@\" ;;
+		esac"
+	PATH=$T/old:$PATH run -0 pinwrap run -p node -- sh -c 'mkdir -p ~/.npm/_cacache; ls ~/.npm/_cacache'
+	assert_equal "$output" ""
+}
+
+@test "no profile brings in a token" {
+	for file in .npmrc .npm/_logs/last.log .nvm/versions/node/v20/etc/npmrc .config/pip/pip.conf \
+		.pyenv/versions/3.12/pip.conf .pypirc .local/share/uv/credentials/credentials.toml \
+		.cargo/{credentials,credentials.toml,config.toml} .config/go/env .netrc .m2/settings.xml \
+		.gradle/gradle.properties .claude/.credentials.json .claude.json .codex/auth.json \
+		.gemini/oauth_creds.json; do
+		put ~/"$file" TOKEN
+	done
+	put ~/.nvm/harmless TOKEN
+	export NPM_TOKEN=TOKEN GOPROXY=TOKEN CARGO_REGISTRY_TOKEN=TOKEN PIP_INDEX_URL=TOKEN
+	run pinwrap run "${PROFILES[@]/#/--policy=}" -- sh -c 'grep -rsl TOKEN ~; env | grep TOKEN'
+	assert_equal "$output" ~/.nvm/harmless
+}
+
+@test "toolchain profiles open no network" {
+	run pinwrap run -p node -p python -p rust -p go -p java -p gpu -- cat /etc/resolv.conf
+	assert_equal "$output" ""
+}
+
+@test "agent keeps what the host would run read-only, and the rest writable" {
+	guarded=(.vscode/tasks.json .idea/workspace.xml ./.mcp.json .claude/settings.json
+		.codex/config.toml .gemini/settings.json .agents/skill ./.envrc ./.gitmodules
+		.husky/pre-commit packages/web/.envrc)
+	for file in "${guarded[@]}" src/main.c; do put "$file"; done
+	write=(sh -c 'for file; do (echo >>"$file") 2>/dev/null && echo "$file"; done; true' -)
+	assert_equal "$(pinwrap run -- "${write[@]}" "${guarded[@]}" | xargs)" "${guarded[*]}"
+	assert_equal "$(pinwrap run -p agent -- "${write[@]}" "${guarded[@]}" src/main.c)" src/main.c
+}
+
+@test "agent takes a project whose configuration is a link, and reports one that appears" {
+	put shared/agents/skill
+	ln -s shared/agents .claude
+	ln -s nowhere .envrc
+	run -0 pinwrap run -p agent -- sh -c 'rm .claude; echo >.claude/skill; mkdir .vscode'
+	assert_contains "$(grep pinwrap: <<<"$output")" .vscode
+	assert_equal "$(cat .claude/skill)" content
+}
+
+@test "each agent has a kept home and keys of its own" {
+	export ANTHROPIC_API_KEY=claude OPENAI_API_KEY=codex GEMINI_API_KEY=gemini
+	for agent in claude codex gemini; do
+		pinwrap run -p "$agent" -- sh -c \
+			'echo $ANTHROPIC_API_KEY$OPENAI_API_KEY$GEMINI_API_KEY >>~/seen'
+	done
+	for agent in claude codex gemini; do
+		assert_equal "$(pinwrap run -p "$agent" -- cat ~/seen)" "$agent"
+	done
+	[[ ! -e ~/seen ]]
+}
+
+@test "claude from its own installer is found, also after an update" {
+	mkdir -p ~/.local/bin
+	for version in 1 2; do
+		tool ~/.local/share/claude/versions/$version "echo $version"
+		ln -sf ~/.local/share/claude/versions/$version ~/.local/bin/claude
+		PATH=~/.local/bin:$PATH brings_in claude claude $version
+	done
+}
