@@ -96,13 +96,30 @@ is_gone() { [[ $(ps -o state= -p "$1") == @(|Z) ]]; }
 import socket
 def code(label):
     s = socket.socket(type=socket.SOCK_DGRAM)
+    s.settimeout(30)
     name = bytes([len(label)]) + label + b"\1a\4test\0"
     s.sendto(b"\0\1\1\0\0\1\0\0\0\0\0\0" + name + b"\0\1\0\1", ("127.0.0.1", 53))
     return s.recv(512)[3] & 15
-for junk in b"", b"\0" * 5, b"\0" * 12, b"\0\1\1\0\0\1\0\0\0\0\0\0\xc0\x0c\0\1\0\1":
-    socket.socket(type=socket.SOCK_DGRAM).sendto(junk, ("127.0.0.1", 53))
 print(*map(code, [b"x", b"x y", b"x\r\ny", b"x@y", b"x:1", b"x\0y"]))'
 	assert_equal "${lines[0]}" "0 3 3 3 3 3"
+}
+
+@test "cut and damaged queries don't stop the name server" {
+	run pinwrap run --allow a.test -- python3 -c '
+import random, socket
+random.seed(1)
+query = b"\0\1\1\0\0\1\0\0\0\0\0\0\1a\4test\0\0\1\0\1"
+s = socket.socket(type=socket.SOCK_DGRAM)
+for round in range(200):
+    for length in range(len(query) + 1):
+        damaged = bytearray(query)
+        for _ in range(random.randrange(4)):
+            damaged[random.randrange(len(query))] = random.choice(b"\0\1\x0c.?@\xc0\xff")
+        s.sendto((damaged + random.randbytes(round * 8))[: random.choice([length, None])], ("127.0.0.1", 53))
+    address = socket.gethostbyname("a.test")
+print(address)'
+	assert_equal "${lines[0]}" 127.77.0.1
+	assert_lacks "$output" "ended early"
 }
 
 @test "a client that asks only for configured families resolves names" {

@@ -1,6 +1,8 @@
 #include "launcher/net/helper/dns.h"
 
 #include <event2/dns_struct.h>
+#include <linux/filter.h>
+#include <netinet/udp.h>
 
 #include "base/fd.h"
 #include "launcher/net/helper/doors.h"
@@ -8,6 +10,8 @@
 
 enum {
 	DNS_PORT = 53,
+	DNS_HEADER_SIZE = 12,
+	DNS_QUESTION_COUNT_AT = 4,
 	TIME_TO_LIVE = 3600,
 };
 
@@ -61,13 +65,30 @@ static void on_request(struct evdns_server_request *request, void *context)
 		evdns_server_request_drop(request);
 }
 
+/* libevent 2.1.12 crashes on a datagram that is shorter than a header. */
+static int admit_single_questions(int fd)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
+		BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, sizeof(struct udphdr) + DNS_HEADER_SIZE, 0, 3),
+		BPF_STMT(BPF_LD | BPF_H | BPF_ABS, sizeof(struct udphdr) + DNS_QUESTION_COUNT_AT),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 1, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, UINT16_MAX),
+		BPF_STMT(BPF_RET | BPF_K, 0),
+	};
+	const struct sock_fprog program = { ARRAY_SIZE(code), code };
+
+	return setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program));
+}
+
 int dns_serve(struct helper *helper, struct error *error)
 {
 	const union address address = address_loopback(AF_INET, DNS_PORT);
 	const int room = 4 << 20;
 	AUTO(fd) int fd = inside_socket(helper->inside, AF_INET, SOCK_DGRAM);
 
-	if (fd < 0 || address_listen(&address, fd, SOCK_DGRAM) < 0)
+	if (fd < 0 || admit_single_questions(fd) < 0 ||
+	    address_listen(&address, fd, SOCK_DGRAM) < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "can't start the sandbox's name server");
 	/* A query that is dropped in a burst costs its client seconds. The kernel caps this. */
