@@ -93,6 +93,7 @@ pinwrap_net = executable(
   install_dir: helper_dir,
 )
 
+subdir('data')
 subdir('docs')
 
 if get_option('tests')

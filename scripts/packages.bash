@@ -1,4 +1,4 @@
-# Installs what scripts/packages.txt lists for a purpose and this machine lacks.
+# Installs what scripts/packages.txt or a suite's packages.txt lists for a purpose and this machine lacks.
 
 SYSTEM_PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
 
@@ -29,7 +29,7 @@ packages_missing() {
 		*) names=$apt ;;
 		esac
 		[[ $names == - ]] || packages_probe "$probe" || echo "${names//,/$'\n'}"
-	done <"$REPO/scripts/packages.txt" | sort -u
+	done < <(cat "$REPO/scripts/packages.txt" "$REPO"/tests/*/packages.txt) | sort -u
 }
 
 packages_manager() {
