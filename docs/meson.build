@@ -1,5 +1,6 @@
 # NAME.SECTION, each made from NAME.SECTION.scd where scdoc is installed.
 manual_pages = [
+  'pinwrap.1',
   'pinwrap-policy.5',
 ]
 

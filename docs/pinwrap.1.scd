@@ -1,0 +1,494 @@
+pinwrap(1)
+
+# NAME
+
+pinwrap - run a command in a sandbox that a short policy describes
+
+# SYNOPSIS
+
+*pinwrap run* [_OPTIONS_] [--] [_COMMAND_...]++
+*pinwrap check* [_OPTIONS_]++
+*pinwrap explain* [_OPTIONS_] [_PATH_...]++
+*pinwrap doctor* [_OPTIONS_]++
+*pinwrap digest* [_OPTIONS_] _PATH_++
+*pinwrap freeze* [_OPTIONS_] _SOURCE_ _DEST_++
+*pinwrap verify* [_OPTIONS_] _DEST_++
+*pinwrap thaw* [_OPTIONS_] _DEST_ [_COPY_]++
+*pinwrap diff* [_OPTIONS_] _DRAFT_++
+*pinwrap apply* [_OPTIONS_] _DRAFT_++
+*pinwrap discard* [_OPTIONS_] [_DRAFT_...]++
+*pinwrap list* [_OPTIONS_]++
+*pinwrap help* [_NAME_]++
+*pinwrap --version*
+
+# DESCRIPTION
+
+pinwrap runs a command that you don't fully trust in a *bwrap*(1) sandbox. What
+was checked is what gets mounted, and nothing else is there. If a part of the
+policy can't be enforced, the command does not start. pinwrap needs no
+privilege, and refuses to run setuid or with file capabilities.
+
+With no policy, the command sees the system's programs read-only, an empty home,
+and the current directory, called the workspace, writable. It has no network and
+few variables. _.env_ files are hidden. Git can commit, but its hooks and
+configuration are read-only. *pinwrap-policy*(5) tells how to change all that.
+
+A flag's value follows it after a space or an *=*, or directly after a letter.
+Flags can't be abbreviated, and *--* ends them. Every command takes *-h* or
+*--help*.
+
+# COMMANDS
+
+## run
+
+Runs _COMMAND_ in the sandbox, or your shell if there is none. Options end at the
+command, whose arguments arrive as they are: no shell reads them. TERM, INT,
+HUP, QUIT, USR1 and USR2 are passed on to it. pinwrap writes nothing of its own
+to standard output, and nothing at all when all is well.
+
+*--trace*
+	After the run, lists on standard error the system calls that were refused,
+	and the paths that the host has but that were missing, hidden or unwritable
+	inside. Each comes with the policy line that would allow it. The command
+	runs more slowly, and gets no more access than without the flag.
+
+## check
+
+Validates the policy and every source, lists every fault at once, and runs
+nothing. It says nothing when all is well.
+
+*--json*
+	Prints *ok*, *faults* and *warnings*.
+
+## explain
+
+Prints the effective policy, each rule with its file and line. Given paths in
+the sandbox, it says of each whether it is *read-write*, *read-only*,
+*temporary*, *hidden* or *absent*, and which rule decides. Like *check*, it
+writes no file.
+
+*--argv*
+	Prints bwrap's arguments instead.
+
+*--json*
+	Prints JSON.
+
+## Options of run, check and explain
+
+These are the last layer of the policy. pinwrap expands no *~* or variable in
+them. Those that add to a list can be repeated; of the others, the last counts.
+
+*-p*, *--policy* _FILE_OR_PROFILE_
+	Adds a layer; later ones win. With a */* or ending in *.ini* it is a file,
+	else a profile that *pinwrap list* shows. No policy is found by searching.
+
+*-w*, *--workspace* _DIR_
+	Uses _DIR_ as the workspace. The root, your home and what lies above it are a
+	workspace only if named.
+
+*--ro* _SOURCE_[:_TARGET_]++
+*--rw* _SOURCE_[:_TARGET_]
+	Mounts a file or a directory, read-only or writable, at _TARGET_ or at its
+	own path. The value is split at its last *:/*.
+
+*--read-only* _PATTERN_
+	Keeps what matches in the workspace from being changed.
+
+*--hide* _PATTERN_
+	Hides what matches in the workspace, or an absolute path.
+
+*-e*, *--env* _NAME_[=_VALUE_]
+	Passes a variable on, or sets it. Prefer the first form for a secret: other
+	users can read a command line.
+
+*--home* _NAME_
+	Keeps the private home from run to run, under this name.
+
+*--timeout* _TIME_
+	Ends the run after this long, such as 90s or 10m.
+
+*--memory* _SIZE_
+	Ends the run if its processes together use more, such as 512M or 2G.
+
+*--net* _MODE_
+	*none*, the default; *allowlist*; or *host*, for the host's own network.
+
+*--allow* _HOST_
+	Lets the sandbox reach a name on ports 443 and 80, _NAME_:_PORT_,
+	\*._DOMAIN_, an address, or a URL's host and port. It implies
+	*--net allowlist*.
+
+*--publish* _PORT_
+	Lets the host's localhost reach the port inside.
+
+*--forward* _PORT_
+	Lets the sandbox reach the port on the host's localhost. Both flags also
+	take _LISTEN_:_CONNECT_.
+
+*--set* _SECTION_._KEY_=_VALUE_
+	Sets any key of *pinwrap-policy*(5).
+
+*--draft* _NAME_
+	Keeps the changes to the workspace apart, for *diff* and *apply*. The next
+	run with that name goes on from there.
+
+*--report* _FILE_
+	Writes how the run ended as JSON, atomically, and also for a refusal. It
+	tells the command's own status from pinwrap's.
+
+*--label* _KEY_=_VALUE_
+	Adds this to the report's *labels*.
+
+## doctor
+
+Tries each feature on this machine, and says how to mend what fails.
+
+*--json*
+	Prints JSON.
+
+## digest
+
+Prints *sha256:*_HEX_ of a file's bytes, or *tree-sha256:*_HEX_ of a directory's
+manifest: its names, contents and link texts, and which files are executable.
+
+*--manifest*
+	Prints the manifest instead, in the format of *mtree*(5).
+
+*--json*
+	Prints *digest*, *type*, *entries* and *bytes*.
+
+## freeze
+
+Makes a read-only, verified copy of a file or a tree, and prints its digest.
+_DEST_ appears whole or not at all, and replaces nothing. A tree's manifest goes
+to _DEST_.mtree. Special files are refused.
+
+*--digest* _DIGEST_
+	Refuses unless the copy has this digest.
+
+*--links-under* _PATH_
+	Accepts symlinks at or below _PATH_, if they are relative and stay in the
+	tree. All others are refused. Repeatable.
+
+*--json*
+	As for *digest*.
+
+## Options of digest and freeze
+
+Paths and patterns start at the top of the tree, and their flags can be
+repeated. An exclusion wins. *none* lifts a limit.
+
+*--only* _PATH_
+	Takes just this file or directory.
+
+*--exclude* _PATTERN_
+	Leaves out what matches, as in *gitignore*(5).
+
+*--exclude-secrets*
+	Leaves out what the profile *secrets* hides.
+
+*--max-entries* _COUNT_
+	Refuses a tree with more entries. Default: 1000000.
+
+*--max-file-size* _SIZE_
+	Refuses a larger file. Default: none.
+
+*--max-size* _SIZE_
+	Refuses more bytes in all. Default: 16G.
+
+## verify
+
+Names each path that was added, removed or changed since _DEST_ was frozen, or is
+writable again. It says nothing if there is none.
+
+*--digest* _DIGEST_
+	The digest that _DEST_ must have. Whoever can change _DEST_ can change its
+	manifest too, and a single file has none.
+
+*--json*
+	Prints the digests and the differences.
+
+## thaw
+
+Makes _DEST_ an ordinary writable tree again. With _COPY_, it leaves _DEST_ alone
+and makes a verified writable copy, sharing blocks where the file system can.
+
+*--digest* _DIGEST_
+	The digest that _COPY_ must have.
+
+*--json*
+	As for *digest*, of _COPY_.
+
+## diff
+
+Prints a draft's changes as a patch against the real tree, which *git apply*
+takes. On a terminal it is coloured and paged. Conflicts, and what will never be
+applied, go to standard error. Of the first four flags, give at most one.
+
+*--stat*
+	Shows how much each file changes.
+
+*--name-status*
+	Shows each changed path with A, M, D or T.
+
+*--digest*
+	Prints the digest of the changes, for *apply --digest*.
+
+*-a*, *--text*
+	Shows binary files as text.
+
+*--json*
+	Prints the changes and their digest.
+
+## apply
+
+Brings all of a draft's changes into the real tree, or none, and removes the
+draft. It refuses if the workspace has changed a path that the draft changes.
+Nothing under a _.git_ is applied, nor special files or setuid bits, and a draft
+that holds commits is kept.
+
+*--digest* _DIGEST_
+	Only if the changes are exactly those that *diff* gave this digest for.
+
+*--within* _PATH_
+	Only if all changes are in this part of the workspace. Repeatable.
+
+*--existing-only*
+	Only if all changes are edits of regular files that exist.
+
+*--allow-links*
+	Accepts links that lead out of the workspace.
+
+*--allow-new*
+	Accepts new paths in directories that the host changed during the run.
+
+*--json*
+	Prints what was applied, as *diff --json* does.
+
+## discard
+
+Drops each _DRAFT_ and all of its changes.
+
+*--home* _NAME_
+	Removes a kept home. Repeatable.
+
+## list
+
+Lists profiles, drafts and kept homes.
+
+*--json*
+	Prints *profiles*, *drafts* and *homes*.
+
+# EXIT STATUS
+
+*run* exits with the command's own status, or:
+
+*124*
+	A limit ended the run.
+
+*125*
+	pinwrap refused or failed, or was used wrongly.
+
+*126*
+	The command is not executable.
+
+*127*
+	The command was not found.
+
+*128*+_N_
+	Signal _N_ ended the command.
+
+The other commands exit with:
+
+*0*
+	Yes, or done.
+
+*1*
+	No, or refused.
+
+*2*
+	Wrong usage.
+
+# DIAGNOSTICS
+
+A refusal names its cause, the policy line if there is one, a code and mostly a
+way out. Scripts can rely on the codes, which JSON output has too.
+
+```
+pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
+  hint: name /mnt/big/tasks/oracle.json, or add the flag "follow"
+```
+
+*usage*
+	The command line is wrong.
+
+*policy-syntax*
+	A line of a policy can't be parsed.
+
+*policy-unknown-key*
+	There is no such section, key or flag of a key.
+
+*policy-value*
+	A key can't take that value.
+
+*policy-conflict*
+	Two rules contradict each other.
+
+*source-unavailable*
+	A path is missing or can't be read.
+
+*source-symlink*
+	A path goes through a symlink that may not be followed.
+
+*source-type*
+	A path is the wrong kind of file.
+
+*source-changed*
+	A path changed while it was read, or after it was checked.
+
+*target-invalid*
+	Nothing can be mounted or put at that place.
+
+*path-outside-workspace*
+	A path that must lie in the workspace does not.
+
+*workspace-too-broad*
+	The workspace would hold your whole home, and was not named.
+
+*limit-exceeded*
+	A policy, a tree or a draft is larger than a stated limit.
+
+*protection-lost*
+	The host replaced a hidden or read-only path during the run, and it could
+	not be protected again. The run was ended.
+
+*tree-special-file*
+	A tree holds a FIFO, a socket or a device.
+
+*tree-symlink*
+	A tree holds a symlink that is not accepted.
+
+*digest-mismatch*
+	The content is not what its digest or manifest says.
+
+*destination-exists*
+	Something is there already, and is not replaced.
+
+*draft-conflict*
+	The workspace has changed a path that the draft changes.
+
+*draft-busy*
+	Another command is using the draft or the kept home.
+
+*draft-refused*
+	The draft is missing, damaged or another workspace's, or changes more than
+	the flags of *apply* accept.
+
+*port-unavailable*
+	A port can't be listened on.
+
+*sandbox-unavailable*
+	This machine can't provide what the policy asks for. See *pinwrap doctor*.
+
+*io-error*
+	Reading or writing failed.
+
+# ENVIRONMENT
+
+*HOME*
+	What *~* stands for, and where the private home appears.
+
+*XDG_CONFIG_HOME*++
+*XDG_STATE_HOME*
+	See *FILES*. Defaults: ~/.config and ~/.local/state.
+
+*PATH*
+	Where bwrap, and for *diff* git and the pager, are looked for: never in the
+	workspace or by a relative entry. The entries that are the same inside start
+	the command's *PATH*.
+
+*SHELL*
+	What *run* starts without a command, if the sandbox has it. Else /bin/bash
+	or /bin/sh.
+
+*https_proxy*, *HTTPS_PROXY*++
+*no_proxy*, *NO_PROXY*
+	The proxy through which allowed hosts are reached, as
+	http://[_USER_:_PASSWORD_@]_HOST_[:_PORT_], and the hosts that are exempt.
+
+*GIT_CONFIG_GLOBAL*++
+*GIT_CONFIG_NOSYSTEM*
+	As for *git*(1), in finding your name and email for commits.
+
+*PINWRAP_PAGER*++
+*PAGER*
+	The pager of *diff*, the first that is set. Default: *less*. Empty: none.
+
+*NO_COLOR*++
+*TERM*
+	*diff* uses no colour if the first is set, or the second is unset or dumb.
+
+The command gets *PATH*, *HOME*, *USER*, *LOGNAME*, *PWD* and *PINWRAP*=1, the
+host's terminal, locale and time zone variables, and what the policy adds.
+
+# FILES
+
+$XDG_CONFIG_HOME/pinwrap/_NAME_.ini
+	Your own profiles. They are read-only in a sandbox.
+
+$XDG_STATE_HOME/pinwrap/
+	Owner-only, and hidden from every sandbox. It holds _drafts_ and their
+	_journals_, kept _homes_, a run's private copies in _scratch_, and in _points_
+	the records of mount points that are to be removed.
+
+_DEST_.mtree
+	The manifest of a frozen tree.
+
+_PREFIX_/libexec/pinwrap/
+	*pinwrap-init*, the sandbox's first process, and *pinwrap-net*, the network
+	helper. They are found from pinwrap's own place, so a prefix can be moved.
+
+_PREFIX_/share/pinwrap/apparmor/pinwrap
+	An AppArmor profile for systems that restrict user namespaces, such as
+	Ubuntu 24.04. Installing pinwrap does not load it.
+
+# EXAMPLES
+
+Run the tests without a network, and keep them from changing what they expect:
+
+```
+pinwrap run --read-only tests --timeout 10m make test
+```
+
+Find out what a command misses:
+
+```
+pinwrap run --trace make test
+```
+
+Review a command's changes before they reach the project:
+
+```
+pinwrap run --draft fix sh -c 'echo done > NOTES'
+pinwrap diff fix
+pinwrap apply fix
+```
+
+Give a run an input that can't change unnoticed:
+
+```
+pinwrap freeze tests ../frozen-tests
+pinwrap run --ro ../frozen-tests:/tests ls /tests
+pinwrap verify ../frozen-tests
+```
+
+# CAVEATS
+
+A writable workspace can gain code that you later run yourself: a Makefile rule,
+a hook of husky's, a nested repository. *git = read-only* and drafts are the
+answer. An allowed host can carry data out. The sandbox shares the host's
+kernel.
+
+# SEE ALSO
+
+*pinwrap-policy*(5), *bwrap*(1)
