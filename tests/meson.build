@@ -19,6 +19,10 @@ test_tools = [
 
 # fuzz/NAME.c, for libFuzzer. Seeds in fuzz/NAME/ and words in fuzz/NAME.dict are used if there.
 fuzz_targets = [
+  'journal',
+  'manifest',
+  'pattern',
+  'policy',
 ]
 
 foreach name : unit_tests
@@ -30,3 +34,15 @@ foreach name : test_tools
 endforeach
 
 executable('policy-keys', 'tools/policy-keys.c', dependencies: core)
+executable('stopwatch', '../bench/stopwatch.c')
+
+# Without libFuzzer they are still compiled, so that they can't fall behind the code.
+foreach name : fuzz_targets
+  source = 'fuzz' / name + '.c'
+  if get_option('fuzz')
+    flag = '-fsanitize=fuzzer'
+    executable('fuzz-' + name, source, c_args: flag, link_args: flag, dependencies: core)
+  else
+    static_library('fuzz-' + name, source, dependencies: core)
+  endif
+endforeach
