@@ -11,7 +11,9 @@
 #include "base/fd.h"
 
 /* It does nothing by default, and nothing else in pinwrap uses it. */
-enum { NEWS_SIGNAL = SIGURG };
+enum {
+	NEWS_SIGNAL = SIGURG
+};
 
 static int open_news(void)
 {
@@ -61,7 +63,9 @@ int notify_add(struct notify *notify, int top, const char *path, enum error_code
 
 			error_errno(error, code, "can't watch %s for replacement", path);
 			if (is_missing)
-				error_hint(error, "this takes CONFIG_DNOTIFY, and fs.dir-notify-enable = 1");
+				error_hint(
+					error,
+					"this takes CONFIG_DNOTIFY, and fs.dir-notify-enable = 1");
 			return error_hint(error, "make the directories above it readable");
 		}
 		if (i + 1 < names.count)

@@ -81,9 +81,10 @@ static void workspace_lists_may_take_any_way_inside(void **state)
 static void an_empty_value_clears_its_own_list(void **state)
 {
 	(void)state;
-	assert_means("[mounts]\nro = /a\nrw = /b\nro =\nro = /c\n[env]\nkeep = A,\u00a0B\nkeep = \"\"\n"
-		     "[network]\nallow = a.example\nforward = 1\nallow =\nforward =\n",
-		     "[mounts]\nro = /c\nrw = /b\n");
+	assert_means(
+		"[mounts]\nro = /a\nrw = /b\nro =\nro = /c\n[env]\nkeep = A,\u00a0B\nkeep = \"\"\n"
+		"[network]\nallow = a.example\nforward = 1\nallow =\nforward =\n",
+		"[mounts]\nro = /c\nrw = /b\n");
 }
 
 static void hosts_get_one_spelling(void **state)
