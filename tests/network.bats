@@ -15,12 +15,15 @@ setup() {
 	common_setup
 	world_join
 	: >"$WORLD/queries"
+	name_servers 127.0.0.1
 }
+
+name_servers() { printf 'nameserver %s\n' "$@" >"$WORLD/resolv.conf"; }
 
 # fetch URL OPTIONS...
 fetch() { run --separate-stderr pinwrap run "${@:2}" -- curl -sg --max-time 30 "$1"; }
 
-# Starts a sandbox that runs what is written to descriptor 4, and sets RUN, HELPER and CHILD.
+# Starts a sandbox that runs what is written to descriptor 4, and sets RUN, HELPER and CHILDREN.
 start_shell() {
 	mkfifo "$T/in"
 	exec 5<>"$T/in"
@@ -30,10 +33,11 @@ start_shell() {
 	echo 'echo up' >&4
 	eventually grep -q up "$T/out"
 	HELPER=$(pgrep -P "$RUN" -x pinwrap-net)
-	CHILD=$(pgrep -P "$HELPER")
+	mapfile -t CHILDREN < <(pgrep -P "$HELPER")
+	assert_equal "${#CHILDREN[@]}" 2
 }
 
-is_gone() { [[ $(ps -o state= -p "$1") == @(|Z) ]]; }
+is_gone() { [[ $(ps -o state= -p "$*") != *[A-Y]* ]]; }
 
 @test "an allowed name is reached with no proxy variable, and nothing is printed" {
 	run --separate-stderr pinwrap run --allow a.test -- sh -c 'curl -s a.test; env | grep -ci proxy'
@@ -131,6 +135,47 @@ print(address)'
 	fetch http://listed.test --allow listed.test
 	assert_equal "$output" "reached $PUBLIC 80"
 	assert_equal "$(cat "$WORLD/queries")" ""
+}
+
+@test "the host's name servers are asked in their order" {
+	name_servers 127.0.0.1 127.0.0.2 127.0.0.3
+	run pinwrap run --allow a.test -- curl -s a.test a.test a.test
+	assert_equal "$(uniq -c <<<"$output" | xargs)" "3 reached $PUBLIC 80"
+}
+
+@test "a name server that the host takes up during the run counts" {
+	name_servers 127.0.0.2
+	start_shell --allow a.test
+	echo 'curl -s a.test || echo failed' >&4
+	eventually grep -q failed "$T/out"
+	name_servers 127.0.0.1 127.0.0.3
+	echo 'curl -s a.test; exit' >&4
+	wait "$RUN"
+	assert_contains "$(cat "$T/out")" reached
+}
+
+@test "a name whose addresses don't fit in a datagram is reached" {
+	fetch http://large.test --allow large.test
+	assert_equal "$output" "reached $PUBLIC 80"
+}
+
+@test "a name that gets no answer holds up neither another name nor the end of the run" {
+	echo 'options timeout:30 attempts:5' >>"$WORLD/resolv.conf"
+	start_shell --allow silent.test --allow a.test
+	echo 'curl -s silent.test &' >&4
+	eventually grep -q silent.test "$WORLD/queries"
+	echo 'curl -s a.test; exit' >&4
+	eventually is_gone "$RUN" "$HELPER" "${CHILDREN[@]}"
+	assert_contains "$(cat "$T/out")" reached
+}
+
+@test "many names are looked up at once" {
+	run pinwrap run --allow '*.a.test:7' -- python3 -c '
+import socket
+addresses = [socket.gethostbyname(f"n{n}.a.test") for n in range(800)]
+clients = [socket.create_connection((address, 7), 60) for address in addresses]
+print(sum(client.send(b"x") and client.recv(1) == b"x" for client in clients))'
+	assert_equal "$output" 800
 }
 
 @test "a loopback address needs private, and the listed flag gives it" {
@@ -260,15 +305,16 @@ socket.gethostbyname("x.a.test")'
 
 @test "the helper has no capability, a seccomp filter, and none of the caller's descriptors" {
 	start_shell --allow a.test 9>"$T/stray"
-	for pid in "$HELPER" "$CHILD"; do
+	echo 'curl -s a.test' >&4
+	eventually grep -q reached "$T/out"
+	for pid in "$HELPER" "${CHILDREN[@]}"; do
 		assert_equal "$(awk '/^(CapPrm|NoNewPrivs):/ { printf "%d", $2 }' "/proc/$pid/status")" 01
 		(($(filters "$pid") == $(filters "$RUN") + 1))
 		! is_root || assert_lacks "$(ls -l "/proc/$pid/fd")" stray
 	done
 	exec 4>&-
 	wait "$RUN"
-	is_gone "$HELPER"
-	is_gone "$CHILD"
+	is_gone "$HELPER" "${CHILDREN[@]}"
 }
 
 filters() { awk '/^Seccomp_filters:/ { print $2 }' "/proc/$1/status"; }
@@ -276,12 +322,11 @@ filters() { awk '/^Seccomp_filters:/ { print $2 }' "/proc/$1/status"; }
 @test "the helper dies with pinwrap" {
 	start_shell --allow a.test
 	kill -KILL "$RUN"
-	eventually is_gone "$HELPER"
-	eventually is_gone "$CHILD"
+	eventually is_gone "$HELPER" "${CHILDREN[@]}"
 }
 
-@test "if either of the helper's processes dies, the sandbox has no network" {
-	for victim in HELPER CHILD; do
+@test "if any of the helper's processes dies, the sandbox has no network" {
+	for victim in HELPER 'CHILDREN[0]' 'CHILDREN[1]'; do
 		rm -f "$T/in" "$T/out"
 		start_shell --allow "$PUBLIC"
 		echo "curl -s $PUBLIC" >&4

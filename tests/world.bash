@@ -27,7 +27,7 @@ world_start() {
 	echo "$WORLD_PID" >"$WORLD/pids"
 	read -r <"$WORLD/ready"
 	world_join
-	world_serve 53 python3 "$FIXTURES/servers.py" "$WORLD" "$PUBLIC" "$PUBLIC6"
+	world_serve 7999 python3 "$FIXTURES/servers.py" "$WORLD" "$PUBLIC" "$PUBLIC6"
 }
 
 # Sets the prefixes that run a command there: WORLD_ROOT for servers, WORLD_USER as ourselves.

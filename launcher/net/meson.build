@@ -14,9 +14,11 @@ net_helper_sources = files(
   'helper/doors.c',
   'helper/inside.c',
   'helper/knocks.c',
+  'helper/lookups.c',
   'helper/main.c',
   'helper/notes.c',
   'helper/proxy.c',
   'helper/relay.c',
+  'helper/resolver.c',
   'helper/routes.c',
 )

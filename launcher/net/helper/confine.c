@@ -1,7 +1,10 @@
 #include "launcher/net/helper/confine.h"
 
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <netinet/in.h>
+#include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -12,13 +15,32 @@ static const int common_calls[] = {
 	SCMP_SYS(recvmsg), SCMP_SYS(sendmsg), SCMP_SYS(restart_syscall),
 };
 
+static const int client_calls[] = {
+	SCMP_SYS(bind),       SCMP_SYS(clock_gettime), SCMP_SYS(connect),    SCMP_SYS(getpid),
+	SCMP_SYS(getrandom),  SCMP_SYS(getsockname),   SCMP_SYS(getsockopt), SCMP_SYS(gettimeofday),
+	SCMP_SYS(madvise),    SCMP_SYS(mremap),        SCMP_SYS(recvfrom),   SCMP_SYS(sendto),
+	SCMP_SYS(setsockopt), SCMP_SYS(shutdown),      SCMP_SYS(write),
+};
+
 static const int relay_calls[] = {
-	SCMP_SYS(accept4),   SCMP_SYS(bind),        SCMP_SYS(clock_gettime), SCMP_SYS(connect),
-	SCMP_SYS(epoll_ctl), SCMP_SYS(epoll_pwait), SCMP_SYS(epoll_pwait2),  SCMP_SYS(epoll_wait),
-	SCMP_SYS(getrandom), SCMP_SYS(getsockname), SCMP_SYS(getsockopt),    SCMP_SYS(gettimeofday),
-	SCMP_SYS(listen),    SCMP_SYS(madvise),     SCMP_SYS(mremap),        SCMP_SYS(recvfrom),
-	SCMP_SYS(sendto),    SCMP_SYS(setsockopt),  SCMP_SYS(shutdown),      SCMP_SYS(wait4),
-	SCMP_SYS(write),
+	SCMP_SYS(accept4),    SCMP_SYS(epoll_ctl), SCMP_SYS(epoll_pwait), SCMP_SYS(epoll_pwait2),
+	SCMP_SYS(epoll_wait), SCMP_SYS(listen),    SCMP_SYS(wait4),
+};
+
+/* Threads, the loading of name service modules, and what those do. */
+static const int resolver_calls[] = {
+	SCMP_SYS(access),         SCMP_SYS(faccessat),
+	SCMP_SYS(fstat),          SCMP_SYS(futex),
+	SCMP_SYS(gettid),         SCMP_SYS(lseek),
+	SCMP_SYS(mmap),           SCMP_SYS(mprotect),
+	SCMP_SYS(newfstatat),     SCMP_SYS(poll),
+	SCMP_SYS(ppoll),          SCMP_SYS(pread64),
+	SCMP_SYS(read),           SCMP_SYS(rseq),
+	SCMP_SYS(rt_sigprocmask), SCMP_SYS(sched_getaffinity),
+	SCMP_SYS(sendmmsg),       SCMP_SYS(set_robust_list),
+	SCMP_SYS(sigaltstack),    SCMP_SYS(stat),
+	SCMP_SYS(statx),          SCMP_SYS(uname),
+	SCMP_SYS(writev),
 };
 
 static int allow_calls(scmp_filter_ctx filter, const int *calls, size_t count)
@@ -30,6 +52,11 @@ static int allow_calls(scmp_filter_ctx filter, const int *calls, size_t count)
 	return failed;
 }
 
+static int allow_if(scmp_filter_ctx filter, int call, struct scmp_arg_cmp condition)
+{
+	return seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, call, 1, &condition);
+}
+
 static int allow_socket(scmp_filter_ctx filter, scmp_datum_t family, scmp_datum_t type)
 {
 	const scmp_datum_t without_flags = 0xf;
@@ -37,6 +64,25 @@ static int allow_socket(scmp_filter_ctx filter, scmp_datum_t family, scmp_datum_
 	return seccomp_rule_add(
 		filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 3, SCMP_A0(SCMP_CMP_EQ, family),
 		SCMP_A1(SCMP_CMP_MASKED_EQ, without_flags, type), SCMP_A2(SCMP_CMP_EQ, 0));
+}
+
+static int allow_resolving(scmp_filter_ctx filter)
+{
+	static const int families[] = { AF_INET, AF_INET6, AF_NETLINK, AF_UNIX };
+	const scmp_datum_t changing = O_ACCMODE | O_CREAT | O_TRUNC;
+	int failed = allow_calls(filter, resolver_calls, ARRAY_SIZE(resolver_calls));
+
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
+		failed |= allow_if(filter, SCMP_SYS(socket),
+				   SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)families[i]));
+	failed |= allow_if(filter, SCMP_SYS(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, changing, 0));
+	failed |= allow_if(filter, SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_EQ, FIONREAD));
+	failed |= allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_GETFL));
+	failed |= allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_SETFL));
+	failed |= allow_if(filter, SCMP_SYS(clone),
+			   SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD));
+	/* A filter can't read its flags; with this answer the C library uses clone(). */
+	return failed | seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
 }
 
 scmp_filter_ctx confine_filter(enum confinement confinement)
@@ -48,8 +94,11 @@ scmp_filter_ctx confine_filter(enum confinement confinement)
 
 	int failed = allow_calls(filter, common_calls, ARRAY_SIZE(common_calls));
 
-	failed |= seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mmap), 1,
-				   SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0));
+	if (confinement != CONFINE_INSIDE)
+		failed |= allow_calls(filter, client_calls, ARRAY_SIZE(client_calls));
+	if (confinement == CONFINE_RESOLVER)
+		return failed | allow_resolving(filter) ? NULL : STEAL(filter);
+	failed |= allow_if(filter, SCMP_SYS(mmap), SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0));
 	failed |= allow_socket(filter, AF_INET, SOCK_STREAM);
 	failed |= allow_socket(filter, AF_INET6, SOCK_STREAM);
 	if (confinement == CONFINE_RELAY)

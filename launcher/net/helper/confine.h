@@ -1,6 +1,7 @@
 /*
- * What is left to the helper's two processes before they read a byte from the sandbox: no
- * capability, no path in any file system, no other process, and no socket but TCP and UDP.
+ * What is left to the helper's processes before they read a byte from the sandbox: no capability,
+ * no other process, no path in any file system, and no socket but TCP and UDP. The resolver alone
+ * may also read files and talk to the host's name services.
  */
 #pragma once
 
@@ -11,6 +12,7 @@
 enum confinement {
 	CONFINE_INSIDE,
 	CONFINE_RELAY,
+	CONFINE_RESOLVER,
 };
 
 DEFINE_AUTO(filter, scmp_filter_ctx, seccomp_release)

@@ -1,5 +1,6 @@
 #include "launcher/net/helper/dial.h"
 
+#include <netdb.h>
 #include <string.h>
 
 #include "base/fd.h"
@@ -149,20 +150,23 @@ static void try_next(struct dial *dial, int failure)
 	      on_connected);
 }
 
+static uint16_t port_to_dial(const struct dial *dial)
+{
+	return dial->proxied ? dial->helper->proxy.port : dial->destination.port;
+}
+
 /* Keeps the addresses of one family that the rule permits, and gives one that it doesn't. */
-static void sift(struct dial *dial, const struct evutil_addrinfo *found, int family,
+static void sift(struct dial *dial, const struct resolver_answer *answer, int family,
 		 struct address_text *refused)
 {
-	uint16_t port = dial->proxied ? dial->helper->proxy.port : dial->destination.port;
 	size_t limit = dial->count + MAX_ADDRESSES / 2;
 
-	for (; found && dial->count < limit; found = found->ai_next) {
-		union address address = { 0 };
+	for (size_t i = 0; i < answer->count && dial->count < limit; i++) {
+		union address address = answer->addresses[i];
 
-		if (found->ai_family != family || found->ai_addrlen > sizeof(address))
+		if (address.any.sa_family != family)
 			continue;
-		memcpy(&address, found->ai_addr, found->ai_addrlen);
-		address_set_port(&address, port);
+		address_set_port(&address, port_to_dial(dial));
 		if (dial->proxied || dial->destination.private || !address_is_private(&address))
 			dial->addresses[dial->count++] = address;
 		else if (!refused->text[0])
@@ -170,20 +174,17 @@ static void sift(struct dial *dial, const struct evutil_addrinfo *found, int fam
 	}
 }
 
-static void on_resolved(int result, struct evutil_addrinfo *found, void *context)
+void dial_resolved(struct dial *dial, const struct resolver_answer *answer)
 {
-	struct dial *dial = context;
 	struct address_text refused = { "" };
 
-	sift(dial, found, AF_INET, &refused);
-	sift(dial, found, AF_INET6, &refused);
-	if (found)
-		evutil_freeaddrinfo(found);
+	sift(dial, answer, AF_INET, &refused);
+	sift(dial, answer, AF_INET6, &refused);
 	if (dial->count > 0)
 		try_next(dial, 0);
 	else if (refused.text[0])
 		give_up(dial, NOTE_PRIVATE, refused.text);
-	else if (result == EVUTIL_EAI_NONAME || result == EVUTIL_EAI_NODATA)
+	else if (answer->result == EAI_NONAME || answer->result == EAI_NODATA)
 		fail(dial, "the name does not resolve on the host");
 	else
 		fail(dial, "the host's resolver gave no address");
@@ -191,17 +192,13 @@ static void on_resolved(int result, struct evutil_addrinfo *found, void *context
 
 static void resolve(struct dial *dial, const char *host)
 {
-	const struct evutil_addrinfo hints = { .ai_socktype = SOCK_STREAM,
-					       .ai_protocol = IPPROTO_TCP };
-	uint16_t port = dial->proxied ? dial->helper->proxy.port : dial->destination.port;
-
 	if (strcmp(host, "localhost") != 0) {
-		evdns_getaddrinfo(dial->helper->resolver, host, NULL, &hints, on_resolved, dial);
+		lookups_add(&dial->helper->lookups, host, dial);
 		return;
 	}
 	/* A server that was told "localhost" listens on either one. */
-	dial->addresses[dial->count++] = address_loopback(AF_INET, port);
-	dial->addresses[dial->count++] = address_loopback(AF_INET6, port);
+	dial->addresses[dial->count++] = address_loopback(AF_INET, port_to_dial(dial));
+	dial->addresses[dial->count++] = address_loopback(AF_INET6, port_to_dial(dial));
 	try_next(dial, 0);
 }
 

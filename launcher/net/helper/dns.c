@@ -1,5 +1,6 @@
 #include "launcher/net/helper/dns.h"
 
+#include <event2/dns.h>
 #include <event2/dns_struct.h>
 #include <linux/filter.h>
 #include <netinet/udp.h>

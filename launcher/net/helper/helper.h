@@ -1,13 +1,14 @@
 /*
  * pinwrap-net: the sandbox's only way to a network. It stays in the host's network namespace, and
- * gets its sockets in the sandbox's from a child (inside.h). This is what its parts share.
+ * gets its sockets in the sandbox's from a child (inside.h), and addresses from another
+ * (resolver.h). This is what its parts share.
  */
 #pragma once
 
-#include <event2/dns.h>
 #include <event2/event.h>
 
 #include "base/buffer.h"
+#include "launcher/net/helper/lookups.h"
 #include "launcher/net/helper/notes.h"
 #include "launcher/net/helper/proxy.h"
 #include "launcher/net/rules.h"
@@ -24,12 +25,12 @@ enum {
 
 struct helper {
 	struct event_base *loop;
-	struct evdns_base *resolver;
+	struct lookups lookups;
 	struct grants grants;
 	bool allowlist;
 	struct proxy proxy;
 	struct notes notes;
-	int inside; /* to the child */
+	int inside; /* to the child in the sandbox */
 	struct strings names;
 	size_t name_room;       /* how many more names there may be */
 	size_t listener_room;   /* likewise */

@@ -6,6 +6,7 @@
 #include "base/fd.h"
 #include "base/process.h"
 #include "launcher/net/helper/confine.h"
+#include "launcher/net/helper/dial.h"
 #include "launcher/net/helper/dns.h"
 #include "launcher/net/helper/doors.h"
 #include "launcher/net/helper/inside.h"
@@ -14,7 +15,7 @@
 enum {
 	RULES = STDIN_FILENO,
 	CONTROL = STDOUT_FILENO,
-	/* For the loop, the name servers, and a client that is about to be turned away. */
+	/* For the loop, the name server, and a client that is about to be turned away. */
 	SPARE_DESCRIPTORS = 64,
 };
 
@@ -79,7 +80,8 @@ static void share_descriptors(struct helper *helper, size_t in_use)
 	helper->listener_room = third < MAX_LISTENERS ? third : MAX_LISTENERS;
 }
 
-static pid_t start_child(struct helper *helper, struct error *error)
+/* As fork(). The child has only its end of the channel, as descriptor 0. */
+static pid_t start_child(int *channel, struct error *error)
 {
 	int pair[2];
 	pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0 ? -1 : fork();
@@ -89,24 +91,26 @@ static pid_t start_child(struct helper *helper, struct error *error)
 				   "the network helper can't start its child");
 	if (pid == 0) {
 		dup2(pair[1], STDIN_FILENO);
-		close_range(STDIN_FILENO + 1, ~0U, 0);
-		inside_main(STDIN_FILENO, &helper->grants, helper->allowlist);
+		dup2(STDERR_FILENO, CONTROL);
+		close_range(STDERR_FILENO + 1, ~0U, 0);
+		return 0;
 	}
 	close(pair[1]);
-	helper->inside = pair[0];
+	*channel = pair[0];
 	return pid;
 }
 
-/* The only files that the helper ever reads. One that is missing means what it does to libc. */
-static int start_resolver(struct helper *helper, struct error *error)
+static int start_children(struct helper *helper, struct error *error)
 {
-	helper->resolver = evdns_base_new(helper->loop, 0);
-	if (!helper->resolver)
-		memory_exhausted();
-	/* Some resolvers don't keep a name's case. */
-	evdns_base_set_option(helper->resolver, "randomize-case", "0");
-	evdns_base_resolv_conf_parse(helper->resolver, DNS_OPTIONS_ALL, "/etc/resolv.conf");
-	return proxy_configure(&helper->proxy, error);
+	pid_t pid = start_child(&helper->inside, error);
+
+	if (pid == 0)
+		inside_main(STDIN_FILENO, &helper->grants, helper->allowlist);
+	if (pid > 0 && helper->allowlist)
+		pid = start_child(&helper->lookups.channel, error);
+	if (pid == 0)
+		resolver_main(STDIN_FILENO);
+	return pid < 0 ? -1 : 0;
 }
 
 static int prepare(struct helper *helper, struct error *error)
@@ -114,13 +118,13 @@ static int prepare(struct helper *helper, struct error *error)
 	if (read_rules(helper, error) < 0)
 		return -1;
 	share_descriptors(helper, close_strays(helper));
-	if (start_child(helper, error) < 0)
+	if (start_children(helper, error) < 0)
 		return -1;
 	helper->loop = event_base_new();
 	if (!helper->loop)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "the network helper can't start its loop");
-	if (helper->allowlist && start_resolver(helper, error) < 0)
+	if (helper->allowlist && proxy_configure(&helper->proxy, error) < 0)
 		return -1;
 
 	AUTO(filter) scmp_filter_ctx filter = confine_filter(CONFINE_RELAY);
@@ -141,11 +145,13 @@ static int attach(struct helper *helper, int network_namespace, struct error *er
 	return dns_serve(helper, error);
 }
 
-/* The child ends when its channel does. */
+/* A child ends when its channel does. */
 static _Noreturn void leave(struct helper *helper, int status)
 {
 	fd_cleanup(&helper->inside);
-	process_wait(-1);
+	fd_cleanup(&helper->lookups.channel);
+	while (process_wait(-1) >= 0)
+		continue;
 	_exit(status);
 }
 
@@ -162,10 +168,24 @@ static void on_message(evutil_socket_t fd, short what, void *context)
 	event_base_loopexit(helper->loop, &(struct timeval){ .tv_sec = DRAIN_SECONDS });
 }
 
+static void on_answer(evutil_socket_t fd, short what, void *context)
+{
+	struct helper *helper = context;
+
+	(void)fd;
+	(void)what;
+	if (lookups_receive(&helper->lookups, dial_resolved) < 0)
+		leave(helper, 1);
+}
+
 static void serve(struct helper *helper)
 {
 	event_add(helper_event(helper, CONTROL, EV_READ | EV_PERSIST, on_message, helper), NULL);
 	event_add(helper_event(helper, helper->inside, EV_READ, on_message, helper), NULL);
+	if (helper->allowlist)
+		event_add(helper_event(helper, helper->lookups.channel, EV_READ | EV_PERSIST,
+				       on_answer, helper),
+			  NULL);
 	/* Whatever the sandbox did is ready no later than the word that it has ended. */
 	while (!helper->finishing || helper->unsent > 0) {
 		if (event_base_loop(helper->loop, EVLOOP_ONCE) != 0 ||
@@ -186,6 +206,7 @@ int main(void)
 		_exit(2);
 	}
 	helper->inside = -1;
+	helper->lookups.channel = -1;
 
 	/* A fault waits for the launcher's question: it would not read an answer before. */
 	int prepared = prepare(helper, &error);

@@ -38,7 +38,8 @@ int proxy_configure(struct proxy *proxy, struct error *error)
 	const char *host = uri ? evhttp_uri_get_host(uri) : NULL;
 
 	/* The value may hold a password, so the message doesn't show it. */
-	if (!scheme || strcasecmp(scheme, "http") != 0 || !host || !*host) {
+	if (!scheme || strcasecmp(scheme, "http") != 0 || !host || !*host ||
+	    strlen(host) >= NAME_SIZE) {
 		error_set(error, ERROR_SANDBOX_UNAVAILABLE,
 			  "https_proxy is not of the form http://[USER:PASSWORD@]HOST[:PORT]");
 		return error_hint(error, "name an HTTP proxy, with %%XX for odd characters in the "
