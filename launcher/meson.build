@@ -1,6 +1,7 @@
 launcher_sources = files('json.c')
 
 subdir('cli')
+subdir('doctor')
 subdir('mount')
 subdir('net')
 subdir('draft')

@@ -3,6 +3,7 @@
 extern const struct command command_run;
 extern const struct command command_check;
 extern const struct command command_explain;
+extern const struct command command_doctor;
 extern const struct command command_digest;
 extern const struct command command_freeze;
 extern const struct command command_verify;
@@ -16,6 +17,7 @@ const struct command *const commands[] = {
 	&command_run,
 	&command_check,
 	&command_explain,
+	&command_doctor,
 	&command_digest,
 	&command_freeze,
 	&command_verify,

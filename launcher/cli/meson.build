@@ -7,6 +7,7 @@ cli_sources = files(
   'diff.c',
   'digest.c',
   'discard.c',
+  'doctor.c',
   'drafts.c',
   'epilogue.c',
   'explain.c',

@@ -1,0 +1,151 @@
+/* Checks that start pinwrap as a user would, and see that the feature had its effect. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/doctor/checks.h"
+#include "launcher/doctor/trial.h"
+#include "launcher/supervise/cgroup.h"
+
+/* Arguments of "pinwrap run", for a line of shell without a workspace and in the trials' own. */
+#define SHELL(script) "--timeout=30", "--", "/bin/sh", "-c", script
+#define BARE(script, ...) WORDS("run", "-p", "system", ##__VA_ARGS__, SHELL(script))
+#define IN_WORKSPACE(clinic, script, ...) \
+	WORDS("run", "-w", (clinic)->workspace, ##__VA_ARGS__, SHELL(script))
+
+int check_run(struct clinic *clinic, struct error *error)
+{
+	(void)clinic;
+	return trial_run_self(BARE("cd /usr"), error);
+}
+
+int check_seccomp(struct clinic *clinic, struct error *error)
+{
+	(void)clinic;
+	return trial_run_self(BARE("! cd /usr", "--set", "seccomp.deny=chdir"), error);
+}
+
+static int make_file(const struct clinic *clinic, const char *name, struct error *error)
+{
+	AUTO(fd) int file = fd_create(clinic->scratch.fd, name, O_WRONLY, 0600);
+
+	return file < 0 ? error_errno(error, ERROR_IO, "can't write in %s", clinic->scratch.path)
+			: 0;
+}
+
+/* The trials get a state directory below the real one: on its file system, yet apart. */
+int check_state(struct clinic *clinic, struct error *error)
+{
+	scratch_sweep();
+	if (scratch_create(&clinic->scratch, error) < 0)
+		return -1;
+
+	AUTO(fd) int workspace = fd_make_directories(clinic->scratch.fd, "work", 0700);
+	AUTO(string) char *state = path_join(clinic->scratch.path, "state");
+	AUTO(string) char *area = path_parent(clinic->scratch.path);
+
+	if (workspace < 0 || setenv("XDG_STATE_HOME", state, 1) < 0)
+		return error_errno(error, ERROR_IO, "can't write in %s", clinic->scratch.path);
+	clinic->workspace = path_join(clinic->scratch.path, "work");
+	clinic->detail = path_parent(area);
+	return 0;
+}
+
+/* A hidden file is no regular file, so the loop ends once the new one is hidden too. */
+int check_protection(struct clinic *clinic, struct error *error)
+{
+	static const char script[] = "echo; read -r _; while [ -f .env ]; do :; done";
+	AUTO(trial) struct trial trial = TRIAL_EMPTY;
+	int top = clinic->scratch.fd;
+	char first;
+
+	if (make_file(clinic, "work/.env", error) < 0 || make_file(clinic, "new", error) < 0 ||
+	    trial_start_self(&trial, IN_WORKSPACE(clinic, script), error) < 0)
+		return -1;
+	if (read(trial.output, &first, 1) == 1)
+		buffer_append(&trial.said, &first, 1);
+	if (renameat(top, "new", top, "work/.env") < 0)
+		return error_errno(error, ERROR_IO, "can't rename in %s", clinic->scratch.path);
+	if (trial_finish_self(&trial, error) == 0)
+		return 0;
+	return error_hint(error,
+			  "during a run, leave hidden and read-only files alone on the host");
+}
+
+static int try_overlay(const struct clinic *clinic, const char *flag, struct error *error)
+{
+	if (trial_run_self(IN_WORKSPACE(clinic, "echo written >file", flag), error) < 0)
+		return -1;
+	if (faccessat(clinic->scratch.fd, "work/file", F_OK, 0) == 0)
+		return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "a write reached the real tree");
+	return 0;
+}
+
+int check_overlays(struct clinic *clinic, struct error *error)
+{
+	return try_overlay(clinic, "--set=workspace.mode=overlay", error);
+}
+
+int check_drafts(struct clinic *clinic, struct error *error)
+{
+	return try_overlay(clinic, "--draft=trial", error);
+}
+
+int check_git(struct clinic *clinic, struct error *error)
+{
+	AUTO(trial) struct trial trial = TRIAL_EMPTY;
+
+	(void)clinic;
+	if (trial_start_self(&trial, WORDS("diff", "trial"), error) < 0 ||
+	    trial_finish_self(&trial, error) < 0)
+		return -1;
+	if (strstr(trial.said.data, "\n+written\n"))
+		return 0;
+	error_set(error, ERROR_IO, "git's patch lacks a line that the draft added");
+	return error_hint(error, "see which git is first on PATH");
+}
+
+int check_sampling(struct clinic *clinic, struct error *error)
+{
+	static const char script[] = "x=0123456789abcdef; for i in 1 2 3 4 5 6 7 8 9 10 11; do "
+				     "x=$x$x$x$x; done; while :; do :; done";
+	AUTO(trial) struct trial trial = TRIAL_EMPTY;
+	AUTO(error) struct error ending = { 0 };
+
+	(void)clinic;
+	if (trial_start_self(&trial, BARE(script, "--memory=16M", "--set=limits.cgroup=off"),
+			     error) < 0)
+		return -1;
+	if (trial_finish_self(&trial, &ending) < 0 && WEXITSTATUS(trial.status) == 124 &&
+	    strstr(trial.said.data, "memory"))
+		return 0;
+	return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "sampling did not stop a run at 16M: %s",
+			 ending.faults.count ? ending.faults.items[0].message
+					     : "it ended by itself");
+}
+
+int check_cgroup(struct clinic *clinic, struct error *error)
+{
+	AUTO(cgroup) struct cgroup cgroup = CGROUP_EMPTY;
+	/* Here first: a trial could not have a delegated cgroup that this process stays in. */
+	const char *obstacle = cgroup_open(&cgroup);
+
+	(void)clinic;
+	if (!obstacle)
+		return trial_run_self(BARE(":", "--memory=1G", "--set=limits.cgroup=require"),
+				      error);
+	error_set(error, ERROR_SANDBOX_UNAVAILABLE, "%s, so limits are kept by sampling", obstacle);
+	return error_hint(error, "for exact limits, use cgroup v2 and start pinwrap with "
+				 "\"systemd-run --user --scope -p Delegate=yes\"");
+}
+
+/* The helper answers for an allowed name by itself: no query leaves the machine. */
+int check_network(struct clinic *clinic, struct error *error)
+{
+	(void)clinic;
+	return trial_run_self(BARE("getent ahostsv4 pinwrap.invalid", "--allow=pinwrap.invalid"),
+			      error);
+}

@@ -1,0 +1,120 @@
+/* Checks of bubblewrap and the kernel, without a run of pinwrap. */
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/process.h"
+#include "launcher/doctor/checks.h"
+#include "launcher/doctor/installed.h"
+#include "launcher/doctor/trial.h"
+#include "launcher/net/landlock.h"
+#include "launcher/sandbox/locate.h"
+#include "launcher/supervise/counter.h"
+#include "launcher/supervise/diagnose.h"
+
+int check_bubblewrap(struct clinic *clinic, struct error *error)
+{
+	static const char *const needed[] = { "--ro-bind-fd", "--disable-userns" };
+	AUTO(trial) struct trial trial = TRIAL_EMPTY;
+
+	clinic->bwrap = locate_bwrap(NULL, error);
+	if (!clinic->bwrap || trial_run(&trial, WORDS(clinic->bwrap, "--version"), error) < 0)
+		return -1;
+
+	AUTO(string) char *version = xstrndup(trial.said.data, strcspn(trial.said.data, "\n"));
+
+	for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
+		if (locate_has_option(clinic->bwrap, needed[i]))
+			continue;
+		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "%s (%s) has no %s", clinic->bwrap,
+			  version, needed[i]);
+		return error_hint(
+			error,
+			"install bubblewrap 0.10 or later, or your distribution's latest update of it");
+	}
+	clinic->detail = xasprintf("%s (%s)", clinic->bwrap, version);
+	return 0;
+}
+
+/* Through bwrap, since a security module may grant it what it denies to pinwrap. */
+static int try_bwrap(const struct clinic *clinic, const char *option, const char *value,
+		     struct error *error)
+{
+	AUTO(trial) struct trial trial = TRIAL_EMPTY;
+
+	if (trial_run(&trial,
+		      WORDS(clinic->bwrap, "--unshare-user", "--unshare-pid", "--unshare-net",
+			    "--ro-bind", "/", "/", option, value, "/bin/sh", "-c", ":"),
+		      error) < 0)
+		return -1;
+	return trial.status == 0 ? 0 : diagnose_bwrap(trial.said.data, trial.status, error);
+}
+
+int check_user_namespaces(struct clinic *clinic, struct error *error)
+{
+	return try_bwrap(clinic, "--chdir", "/", error);
+}
+
+int check_proc(struct clinic *clinic, struct error *error)
+{
+	return try_bwrap(clinic, "--proc", "/proc", error);
+}
+
+/* The restriction spares root, and programs that have a profile of their own. */
+int check_apparmor(struct clinic *clinic, struct error *error)
+{
+	static const char sysctl[] = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
+
+	if (counter_read(AT_FDCWD, sysctl, "") == 0)
+		return 0;
+
+	AUTO(string) char *label = counter_text(AT_FDCWD, "/proc/self/attr/apparmor/current");
+
+	if (geteuid() == 0 || (label && strstr(label, "pinwrap"))) {
+		clinic->detail = xasprintf("restricts user namespaces, but not %s",
+					   geteuid() == 0 ? "root's" : "pinwrap's");
+		return 0;
+	}
+	error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+		  "AppArmor restricts user namespaces, and this pinwrap has no profile");
+	return error_hint(error,
+			  "install pinwrap; then, as root, copy %s to /etc/apparmor.d/ and run "
+			  "\"apparmor_parser -r /etc/apparmor.d/pinwrap\"",
+			  APPARMOR_PROFILE);
+}
+
+static bool scope_shuts_out(const struct sockaddr_un *address, socklen_t size)
+{
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		int client = socket(AF_UNIX, SOCK_STREAM, 0);
+		bool shut_out = landlock_scope_sockets() == 0 &&
+				connect(client, (const struct sockaddr *)address, size) < 0 &&
+				errno == EPERM;
+
+		_exit(!shut_out);
+	}
+	return pid > 0 && process_wait(pid) == 0;
+}
+
+int check_landlock(struct clinic *clinic, struct error *error)
+{
+	AUTO(fd) int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	socklen_t size = sizeof(address);
+
+	(void)clinic;
+	/* Given no name, the kernel picks an abstract one. */
+	if (server < 0 || bind(server, (struct sockaddr *)&address, sizeof(sa_family_t)) < 0 ||
+	    listen(server, 1) < 0 || getsockname(server, (struct sockaddr *)&address, &size) < 0)
+		return error_errno(error, ERROR_IO, "can't listen on an abstract socket");
+	if (landlock_can_scope_sockets() && scope_shuts_out(&address, size))
+		return 0;
+	error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+		  "with --net host, the host's abstract sockets (X11, some D-Buses) are in reach");
+	return error_hint(error,
+			  "use --allow instead, or Linux 6.12 or later with Landlock enabled");
+}

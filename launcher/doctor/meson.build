@@ -1,0 +1,12 @@
+launcher_sources += files(
+  'doctor.c',
+  'features.c',
+  'foundation.c',
+  'trial.c',
+)
+
+apparmor_profile = get_option('prefix') / get_option('datadir') / 'pinwrap/apparmor/pinwrap'
+configure_file(
+  output: 'installed.h',
+  configuration: {'APPARMOR_PROFILE': '"@0@"'.format(apparmor_profile)},
+)

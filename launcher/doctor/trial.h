@@ -1,0 +1,36 @@
+/* Runs a program for a check, and keeps what it says. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+struct trial {
+	pid_t pid;
+	int input;  /* the program's standard input ends when this is closed */
+	int output; /* its standard output and standard error */
+	struct buffer said;
+	int status; /* as from wait() */
+};
+
+#define TRIAL_EMPTY                       \
+	{                                 \
+		.input = -1, .output = -1 \
+	}
+
+/* `words` end in NULL, and the first is a path. */
+int trial_start(struct trial *trial, const char *const *words, struct error *error);
+/* Ends the input, and fills in `said` and `status`. */
+int trial_finish(struct trial *trial, struct error *error);
+/* Both. */
+int trial_run(struct trial *trial, const char *const *words, struct error *error);
+
+/* The same for this very pinwrap. Unless it exits with 0, its complaint becomes the fault. */
+int trial_start_self(struct trial *trial, const char *const *arguments, struct error *error);
+int trial_finish_self(struct trial *trial, struct error *error);
+int trial_run_self(const char *const *arguments, struct error *error);
+
+void trial_cleanup(struct trial *trial);

@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# pinwrap doctor, on this machine and on ones that are broken for the purpose.
+load helpers
+load mounts
+
+# verdict NAME [FIELD]: from the JSON in $output.
+verdict() {
+	jq -r --arg name "$1" ".checks[] | select(.name == \$name) | .${2:-status}" <<<"$output"
+}
+
+# only_programs NAME...: a PATH with nothing else on it.
+only_programs() {
+	local name
+	mkdir "$T/few"
+	for name; do
+		ln -s "$(command -v "$name")" "$T/few/$name"
+	done
+	echo "$T/few"
+}
+
+# bwrap_without OPTION: an older bubblewrap, which neither lists nor takes it.
+bwrap_without() {
+	before_bwrap "[ \"\$1\" != --help ] || { bwrap --help | grep -ve $1; exit; }
+		case \" \$* \" in *' $1 '*) echo 'bwrap: Unknown option $1' >&2; exit 1; esac"
+}
+
+@test "what the other tests rely on is ok, and each check is a line" {
+	run -0 pinwrap doctor --json
+	assert_equal "$(jq .ok <<<"$output")" true
+	local name names
+	for name in bubblewrap user-namespaces proc run seccomp state protection overlays drafts git \
+		sampling network; do
+		assert_equal "$name $(verdict $name)" "$name ok"
+	done
+	assert_contains "$(verdict bubblewrap message)" "$(bwrap --version)"
+	names=$(jq -r '.checks[] | .status + " " + .name' <<<"$output")
+	assert_equal "$(pinwrap doctor | awk '!/^ / { print $1, $2 }')" "$names"
+}
+
+@test "its word on cgroups and abstract sockets is what a run reports" {
+	pinwrap run --net host --report "$T/report" true
+	run -0 pinwrap doctor --json
+	assert_equal "$(verdict cgroup) $(verdict landlock)" "$(jq -r '
+		[.memory_source == "cgroup", (.caveats | index("abstract-sockets") | not)] |
+		map(if . then "ok" else "limited" end) | join(" ")' "$T/report")"
+}
+
+@test "it leaves no file behind, and the user's draft of the same name alone" {
+	inside --draft trial 'echo mine >file'
+	pinwrap doctor
+	assert_equal "$(ls -A . "$HOME/.local/state/pinwrap/scratch" | grep -cv ':$\|^$')" 0
+	assert_contains "$(pinwrap diff trial)" +mine
+}
+
+@test "without bwrap it fails, names the package, and skips what needs it" {
+	run -1 env PATH="$(only_programs git)" "$BUILD/pinwrap" doctor --json
+	assert_equal "$(jq .ok <<<"$output") $(verdict bubblewrap) $(verdict run)" 'false failed skipped'
+	assert_contains "$(verdict bubblewrap hint)" '"bubblewrap"'
+}
+
+@test "a bwrap that is too old fails, by the option that it lacks" {
+	bwrap_without --ro-bind-fd
+	run -1 pinwrap doctor --json
+	assert_contains "$(verdict bubblewrap message)" 'has no --ro-bind-fd'
+}
+
+@test "a bwrap without overlays limits those alone" {
+	bwrap_without --overlay-src
+	run -0 pinwrap doctor --json
+	assert_equal "$(verdict overlays) $(verdict drafts) $(verdict protection)" 'limited skipped ok'
+	assert_contains "$(verdict overlays hint)" 0.11
+}
+
+@test "a bwrap in the current directory is not run" {
+	mkdir bin
+	printf '#!/bin/sh\ntouch %s/ran\n' "$T" >bin/bwrap
+	chmod +x bin/bwrap
+	PATH=$PWD/bin:$PATH pinwrap doctor
+	[[ ! -e $T/ran ]]
+}
+
+@test "where user namespaces are off, it names the sysctl" {
+	run -1 bwrap --dev-bind / / --unshare-user --disable-userns pinwrap doctor
+	assert_contains "$output" 'failed   user-namespaces'
+	assert_contains "$output" 'hint: raise the sysctl user.max_user_namespaces'
+}
+
+@test "where a part of /proc is masked, as in a container, it says how to start that" {
+	run -1 bwrap --dev-bind / / --unshare-user --uid 1000 --ro-bind /dev/null /proc/uptime \
+		pinwrap doctor --json
+	assert_equal "$(verdict user-namespaces) $(verdict proc)" 'ok failed'
+	assert_contains "$(verdict proc hint)" unmask
+}
+
+@test "where the sysctl says that AppArmor restricts, it points to the profile" {
+	echo 1 >"$T/on"
+	run bwrap --dev-bind / / --unshare-user --uid 1000 --tmpfs /proc/sys/kernel \
+		--ro-bind "$T/on" /proc/sys/kernel/apparmor_restrict_unprivileged_userns \
+		pinwrap doctor --json
+	assert_equal "$(verdict apparmor)" limited
+	assert_contains "$(verdict apparmor hint)" share/pinwrap/apparmor/pinwrap
+}
+
+@test "without git, only patches are limited" {
+	run -0 env PATH="$(only_programs bwrap getent)" "$BUILD/pinwrap" doctor --json
+	assert_equal "$(verdict drafts) $(verdict git)" 'ok limited'
+	assert_contains "$(verdict git hint)" 'install git'
+}
+
+@test "without the network helper, only the network is limited" {
+	mkdir "$T/half"
+	cp "$BUILD"/{pinwrap,pinwrap-init} "$T/half"
+	run -0 "$T/half/pinwrap" doctor --json
+	assert_equal "$(verdict network)" limited
+	assert_contains "$(verdict network message)" pinwrap-net
+}
+
+@test "without a state directory commands still run" {
+	touch "$T/file"
+	run -0 env XDG_STATE_HOME="$T/file" pinwrap doctor --json
+	assert_equal "$(verdict state) $(verdict overlays) $(verdict run)" 'limited skipped ok'
+	assert_contains "$(verdict state hint)" XDG_STATE_HOME
+}
