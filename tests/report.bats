@@ -99,7 +99,7 @@ collecting() {
 }
 
 @test "captured output is bounded, and the command can't write round the bound" {
-	reaches output --set output.stdout=out --set limits.output=1K sh -c 'seq 9999 >>out; seq 99999'
+	reaches output --set output.stdout=out --set limits.output=1K sh -c 'exec 2>/dev/null; seq 9999 >>out; seq 99999'
 	cmp out <(seq 99999 | head -c 1024)
 }
 
