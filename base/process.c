@@ -1,58 +1,100 @@
 #include "base/process.h"
 
+#include <linux/sched.h>
+#include <sched.h>
 #include <signal.h>
-#include <spawn.h>
+#include <stdalign.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
 
-static void arrange_descriptors(const struct process *process, posix_spawn_file_actions_t *actions)
+enum {
+	CHILD_STACK_SIZE = 64 * 1024
+};
+
+struct child {
+	const struct process *process;
+	int failures; /* takes the errno, and closes when the program starts */
+};
+
+static int arrange_descriptors(const struct process *process)
 {
-	int failed = 0;
+	for (int stream = 0; stream < 3; stream++) {
+		int fd = process->streams[stream];
 
-	for (int i = 0; i < 3; i++) {
-		int fd = process->streams[i];
-
-		failed |= fd < 0 ? posix_spawn_file_actions_addopen(actions, i, "/dev/null", O_RDWR,
-								    0)
-				 : posix_spawn_file_actions_adddup2(actions, fd, i);
+		if (fd < 0)
+			fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+		if (fd < 0 || dup2(fd, stream) < 0 || fcntl(stream, F_SETFD, 0) < 0)
+			return -1;
 	}
-	/* Duplicating a descriptor onto itself clears close-on-exec. */
 	for (size_t i = 0; i < process->inherited_count; i++)
-		failed |= posix_spawn_file_actions_adddup2(actions, process->inherited[i],
-							   process->inherited[i]);
-	if (failed)
-		memory_exhausted();
+		if (fcntl(process->inherited[i], F_SETFD, 0) < 0)
+			return -1;
+	return 0;
+}
+
+/* It may share the parent's memory, so it makes system calls and nothing else. */
+static int become(void *argument)
+{
+	static char *const nothing[] = { NULL };
+	static const struct sigaction default_action = { .sa_handler = SIG_DFL };
+	static const sigset_t no_signals;
+	const struct child *child = argument;
+	const struct process *process = child->process;
+
+	for (int number = 1; number < NSIG; number++)
+		sigaction(number, &default_action, NULL);
+	if (arrange_descriptors(process) == 0 && (!process->own_session || setsid() >= 0) &&
+	    sigprocmask(SIG_SETMASK, &no_signals, NULL) == 0)
+		execve(process->program, process->argv,
+		       process->environment ? process->environment : nothing);
+	return fd_write_all(child->failures, &errno, sizeof(errno));
+}
+
+/* Sharing the memory saves copying its page tables. */
+static pid_t start_here(struct child *child)
+{
+	alignas(16) char stack[CHILD_STACK_SIZE];
+
+	return clone(become, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, child);
+}
+
+/*
+ * Moving a process into a cgroup waits for an RCU grace period, which outlasts a whole launch.
+ * posix_spawn() can start one there only from glibc 2.39.
+ */
+static pid_t start_in_cgroup(struct child *child)
+{
+	struct clone_args arguments = { .flags = CLONE_INTO_CGROUP,
+					.exit_signal = SIGCHLD,
+					.cgroup = (unsigned)child->process->cgroup };
+	pid_t pid = (pid_t)syscall(SYS_clone3, &arguments, sizeof(arguments));
+
+	if (pid == 0)
+		_exit(become(child));
+	return pid;
 }
 
 pid_t process_spawn(const struct process *process)
 {
-	static char *const nothing[] = { NULL };
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t signals;
-	pid_t pid;
+	int ends[2], failure;
 
-	posix_spawn_file_actions_init(&actions);
-	arrange_descriptors(process, &actions);
-	posix_spawnattr_init(&attributes);
-	sigemptyset(&signals);
-	posix_spawnattr_setsigmask(&attributes, &signals);
-	sigfillset(&signals);
-	posix_spawnattr_setsigdefault(&attributes, &signals);
-	posix_spawnattr_setflags(&attributes,
-				 (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-					 (process->own_session ? POSIX_SPAWN_SETSID : 0)));
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return -1;
 
-	int failure = posix_spawn(&pid, process->program, &actions, &attributes, process->argv,
-				  process->environment ? process->environment : nothing);
+	AUTO(fd) int failures = ends[0];
+	struct child child = { process, ends[1] };
+	pid_t pid = process->cgroup > 0 ? start_in_cgroup(&child) : start_here(&child);
 
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
+	fd_cleanup(&child.failures);
+	if (pid < 0 || TEMP_FAILURE_RETRY(read(failures, &failure, sizeof(failure))) <= 0)
+		return pid;
+	process_wait(pid);
 	errno = failure;
-	return failure ? -1 : pid;
+	return -1;
 }
 
 int process_wait(pid_t pid)

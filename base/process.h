@@ -14,6 +14,7 @@ struct process {
 	const int *inherited;     /* the only other descriptors it gets, under their numbers */
 	size_t inherited_count;
 	bool own_session; /* out of reach of the terminal's signals */
+	int cgroup;       /* if above 0, the open directory of a cgroup v2 to start it in */
 };
 
 /* The child starts with no signal blocked or ignored. */

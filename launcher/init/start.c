@@ -89,15 +89,11 @@ static int lower_limit(unsigned resource, rlim_t value)
 
 static int restore_signals(uint64_t ignored)
 {
-	static const uint64_t default_action[4];
 	sigset_t none;
 
 	for (int number = 1; number <= SIGSYS; number++)
 		if (ignored >> number & 1)
 			signal(number, SIG_IGN);
-	/* posix_spawn() leaves the C library's own signals ignored, and signal() won't touch them. */
-	for (int number = SIGSYS + 1; number < SIGRTMIN; number++)
-		syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
 	sigemptyset(&none);
 	return sigprocmask(SIG_SETMASK, &none, NULL);
 }

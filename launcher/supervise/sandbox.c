@@ -1,6 +1,5 @@
 #include "launcher/supervise/sandbox.h"
 
-#include <linux/sched.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -15,36 +14,6 @@ enum {
 	MAX_COMPLAINT = 16 * 1024,
 	SETUP_PATIENCE_MS = 1000,
 };
-
-/* What process_spawn() arranges, in a child that it could not have made. */
-static _Noreturn void become(const struct process *process)
-{
-	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-	sigset_t none;
-
-	for (int stream = 0; stream < 3; stream++)
-		dup2(process->streams[stream] < 0 ? null : process->streams[stream], stream);
-	for (size_t i = 0; i < process->inherited_count; i++)
-		fcntl(process->inherited[i], F_SETFD, 0);
-	setsid();
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	execve(process->program, process->argv, (char *const[]){ NULL });
-	_exit(127);
-}
-
-/* Moving a process into a cgroup waits for an RCU grace period, which outlasts a whole launch. */
-static pid_t spawn_in_cgroup(const struct process *process, int cgroup)
-{
-	struct clone_args arguments = { .flags = CLONE_INTO_CGROUP,
-					.exit_signal = SIGCHLD,
-					.cgroup = (unsigned)cgroup };
-	pid_t pid = (pid_t)syscall(SYS_clone3, &arguments, sizeof(arguments));
-
-	if (pid == 0)
-		become(process);
-	return pid;
-}
 
 /*
  * No parent-death signal: killed at the wrong moment, bwrap leaves a child that waits for ever.
@@ -66,9 +35,10 @@ int sandbox_spawn(struct sandbox *sandbox, struct bwrap_call *call, int cgroup, 
 				   .streams = { -1, -1, complaints },
 				   .inherited = call->fds.items,
 				   .inherited_count = call->fds.count,
-				   .own_session = true };
+				   .own_session = true,
+				   .cgroup = cgroup };
 
-	sandbox->bwrap = cgroup < 0 ? process_spawn(&process) : spawn_in_cgroup(&process, cgroup);
+	sandbox->bwrap = process_spawn(&process);
 	if (sandbox->bwrap < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't start %s",
 				   call->program);
