@@ -111,6 +111,13 @@ show_oracle() {
 	done
 }
 
+@test "a solution that can't be read is no submission, and a planted link does not hide a timeout" {
+	candidate <<<'chmod 0 solution.py'
+	is_root || assert_equal "$(evaluate)" "no submission|-"
+	echo 'ln -sf /oracle.jsonl solution.py; sleep 600' >>"candidates/a new one/run"
+	assert_equal "$(evaluate)" "attempt: timeout|-"
+}
+
 @test "a candidate that exits with pinwrap's status, or closes its home, is no failed job" {
 	candidate <<<'mkdir -p ~/a/b; chmod 0 ~/a ~; exit 125'
 	assert_equal "$(evaluate)" "attempt: exit 125|-"
