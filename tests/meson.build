@@ -3,6 +3,7 @@ cmocka = dependency('cmocka')
 # unit/NAME.c, run by "meson test".
 unit_tests = [
   'base',
+  'filter',
   'network',
   'pattern',
   'policy',
@@ -14,6 +15,7 @@ unit_tests = [
 test_tools = [
   'hog',
   'interfere',
+  'probe',
   'scramble',
 ]
 
@@ -23,14 +25,22 @@ fuzz_targets = [
   'manifest',
   'pattern',
   'policy',
+  'protocol',
 ]
 
 foreach name : unit_tests
   test(name, executable('unit-' + name, 'unit' / name + '.c', dependencies: [core, cmocka]))
 endforeach
 
+# They run in sandboxes and under limits, where a sanitizer would be what gets measured.
 foreach name : test_tools
-  executable(name, 'tools' / name + '.c', include_directories: top, dependencies: threads)
+  executable(
+    name,
+    'tools' / name + '.c',
+    include_directories: top,
+    dependencies: [libseccomp, threads],
+    override_options: ['b_sanitize=none'],
+  )
 endforeach
 
 executable('policy-keys', 'tools/policy-keys.c', dependencies: core)

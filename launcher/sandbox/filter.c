@@ -4,7 +4,6 @@
  */
 #include "launcher/sandbox/filter.h"
 
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <string.h>
@@ -19,14 +18,14 @@
 struct stage {
 	const struct filter_request *request;
 	scmp_filter_ctx context;
-	struct filter by_number; /* rules for the calls that libseccomp may not know */
-	int failure;             /* the first errno from libseccomp */
+	struct filter program; /* starts with the rules for calls that libseccomp may not know */
+	int failure;           /* the first errno from libseccomp */
 };
 
 static void stage_cleanup(struct stage *stage)
 {
 	seccomp_release(stage->context);
-	filter_cleanup(&stage->by_number);
+	filter_cleanup(&stage->program);
 }
 
 static void note(struct stage *stage, int result)
@@ -35,12 +34,19 @@ static void note(struct stage *stage, int result)
 		stage->failure = -result;
 }
 
+static void emit(struct filter *filter, struct sock_filter instruction)
+{
+	VEC_PUSH(&filter->code, instruction);
+}
+
 static struct stage stage_begin(const struct filter_request *request, uint32_t otherwise)
 {
 	struct stage stage = { .request = request, .context = seccomp_init(otherwise) };
 
 	if (!stage.context)
 		memory_exhausted();
+	emit(&stage.program, (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+							  offsetof(struct seccomp_data, nr)));
 	note(&stage, seccomp_arch_remove(stage.context, SCMP_ARCH_NATIVE));
 	note(&stage, seccomp_arch_add(stage.context, request->architecture));
 	/* No call of a foreign program could succeed, not even exit. */
@@ -63,11 +69,6 @@ static uint32_t refusal(const struct stage *stage, unsigned number)
 	return stage->request->refusal == FILTER_NOTIFY ? SCMP_ACT_NOTIFY : SCMP_ACT_ERRNO(number);
 }
 
-static void emit(struct filter *filter, struct sock_filter instruction)
-{
-	VEC_PUSH(&filter->code, instruction);
-}
-
 static void add_call(struct stage *stage, const char *name, uint32_t action)
 {
 	const struct numbered *recent = syscalls_find(syscalls_recent, name);
@@ -78,9 +79,9 @@ static void add_call(struct stage *stage, const char *name, uint32_t action)
 		note(stage, seccomp_rule_add(stage->context, action, call, 0));
 		return;
 	}
-	emit(&stage->by_number,
+	emit(&stage->program,
 	     (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, recent->number, 0, 1));
-	emit(&stage->by_number, (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, action));
+	emit(&stage->program, (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, action));
 }
 
 static void refuse_when(struct stage *stage, int call, struct scmp_arg_cmp test, unsigned number)
@@ -110,8 +111,7 @@ static int stage_end(struct stage *stage, struct filter *filter, struct error *e
 {
 	AUTO(fd) int exported = fd_from_bytes("", 0);
 	AUTO(buffer) struct buffer bytes = { 0 };
-	struct sock_filter instruction =
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
+	struct sock_filter instruction;
 
 	note(stage, exported < 0 ? -errno : seccomp_export_bpf(stage->context, exported));
 	errno = stage->failure;
@@ -120,14 +120,17 @@ static int stage_end(struct stage *stage, struct filter *filter, struct error *e
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "can't build the system call filter");
 
-	continue_where_allowed(filter);
-	emit(filter, instruction);
-	VEC_EACH (rule, &stage->by_number.code)
-		emit(filter, *rule);
 	for (size_t at = 0; at < bytes.length; at += sizeof(instruction)) {
 		memcpy(&instruction, bytes.data + at, sizeof(instruction));
-		emit(filter, instruction);
+		emit(&stage->program, instruction);
 	}
+	/* The kernel's time to load a program grows with its length, and libseccomp has no ranges.
+	 */
+	if (!stage->request->policy->multiarch.value)
+		bpf_condense(&stage->program, stage->request->architecture);
+	continue_where_allowed(filter);
+	VEC_EACH (at, &stage->program.code)
+		emit(filter, *at);
 	return 0;
 }
 
@@ -273,10 +276,4 @@ int filter_add_denials(struct filter *filter, const struct filter_request *reque
 	VEC_EACH (rule, &request->policy->deny)
 		deny(&stage, rule->text);
 	return stage_end(&stage, filter, error);
-}
-
-void filter_cleanup(struct filter *filter)
-{
-	free(filter->code.items);
-	*filter = (struct filter){ 0 };
 }

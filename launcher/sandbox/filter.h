@@ -1,15 +1,8 @@
 /* Builds seccomp programs. It runs in the build, for the default policy, and at launch. */
 #pragma once
 
-#include <linux/filter.h>
-#include <stdint.h>
-
+#include "launcher/sandbox/bpf.h"
 #include "policy/policy.h"
-
-/* Empty when zeroed. */
-struct filter {
-	VEC(struct sock_filter) code;
-};
 
 enum filter_refusal {
 	FILTER_FAIL,   /* the call fails with EPERM or EAFNOSUPPORT */
@@ -30,4 +23,3 @@ int filter_add_allowlist(struct filter *filter, const struct filter_request *req
 			 struct error *error);
 int filter_add_denials(struct filter *filter, const struct filter_request *request,
 		       struct error *error);
-void filter_cleanup(struct filter *filter);

@@ -1,4 +1,4 @@
-filter_sources = files('filter.c', 'syscalls.c')
+filter_sources = files('bpf.c', 'filter.c', 'syscalls.c')
 
 # Building a filter takes milliseconds, so the default one is built here, once.
 filter_generate = executable(
