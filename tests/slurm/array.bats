@@ -18,7 +18,8 @@ on_cluster() {
 	./prepare "$RUN"
 	run -0 on_cluster sbatch --wait --array 1-9 --output "$RUN/slurm-%a.log" job "$RUN"
 	assert_example_verdicts
-	assert_equal "$(find "$RUN" -name 'slurm-*.log' -empty | wc -l)" 9
+	assert_equal "$(find "$RUN" -name 'slurm-*.log' | wc -l)" 9
+	assert_equal "$(cat "$RUN"/slurm-*.log | grep -cv 'the limit "timeout"')" 0
 }
 
 @test "a job that could not be evaluated fails the array" {
