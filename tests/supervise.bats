@@ -107,6 +107,42 @@ bwrap_fails_with() {
 	no_marked_process
 }
 
+@test "when pinwrap returns it has reaped bwrap, so its caller is told the command's CPU time" {
+	cp "$BUILD/tests/hog" .
+	python3 - <<-'EOF'
+		import os
+		pid = os.posix_spawnp("pinwrap", ["pinwrap", "run", "./hog", "cpu", "40"], os.environ)
+		_, status, usage = os.wait4(pid, 0)
+		assert status == 0 and usage.ru_utime + usage.ru_stime >= 0.04, usage
+	EOF
+}
+
+@test "the file systems of a short run are unmounted, as those of a long one are" {
+	python3 - <<-'EOF'
+		import ctypes, select, subprocess, time
+		IN_UNMOUNT = 0x2000
+		libc = ctypes.CDLL(None)
+		for pause in 0, 0, 0, 0.1:
+		    run = subprocess.Popen(["pinwrap", "run", "sh", "-c", "echo; exec cat"],
+		                           stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+		    run.stdout.readline()
+		    pid = run.pid
+		    for generation in "bwrap", "init", "command":
+		        pid = int(open(f"/proc/{pid}/task/{pid}/children").read())
+		    events = libc.inotify_init()
+		    assert libc.inotify_add_watch(events, b"/proc/%d/root/dev" % pid, IN_UNMOUNT) > 0
+		    time.sleep(pause)
+		    assert not select.select([events], [], [], 0)[0]
+		    run.communicate()
+		    assert select.select([events], [], [], 60)[0]
+	EOF
+}
+
+@test "the init is under the system call filter, like the command" {
+	run -0 pinwrap run grep -h '^Seccomp:' /proc/1/status /proc/self/status
+	assert_equal "$output" $'Seccomp:\t2\nSeccomp:\t2'
+}
+
 @test "orphans are reaped while the command runs" {
 	inside --timeout 60 'for i in $(seq 200); do (true &); done; while ps -eo stat | grep -q Z; do :; done'
 }

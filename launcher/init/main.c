@@ -4,7 +4,6 @@
  */
 #include <errno.h>
 #include <limits.h>
-#include <linux/filter.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,12 +14,14 @@
 
 #include "base/fd.h"
 #include "launcher/init/clock.h"
+#include "launcher/init/filter.h"
 #include "launcher/init/protocol.h"
 #include "launcher/init/start.h"
 #include "launcher/net/landlock.h"
 
 struct init {
 	int control;
+	int filter;   /* the allowlist, or -1 if bwrap has loaded it */
 	int children; /* a signalfd */
 	int terminal;
 	enum init_step step;
@@ -97,12 +98,24 @@ static int get_ready(struct init *init)
 	if (fds[READY_ROOT] < 0 || fds[READY_MOUNT_NAMESPACE] < 0 ||
 	    fds[READY_NETWORK_NAMESPACE] < 0)
 		return -1;
-	init->step = STEP_START;
 	ready.message.type = MESSAGE_READY;
 	return protocol_send(init->control, &ready.message, fds);
 }
 
-static int start(struct init *init)
+/* The kernel takes as long over the filter as the supervisor does over checking the mounts. */
+static int confine(struct init *init)
+{
+	AUTO(buffer) struct buffer filter = { 0 };
+
+	init->step = STEP_FILTER;
+	if (init->filter >= 0 &&
+	    (init_filter_read(init->filter, &filter) < 0 || init_filter_load(&filter, 0) < 0))
+		return -1;
+	init->step = STEP_START;
+	return 0;
+}
+
+static int start(struct init *init, uint64_t moment)
 {
 	const int *given = init->setup.fds;
 	AUTO(buffer) struct buffer filter = { 0 };
@@ -114,11 +127,9 @@ static int start(struct init *init)
 
 	for (int stream = 0; stream < 3; stream++)
 		start.streams[stream] = given[stream] >= 0 ? given[stream] : init->terminal;
-	if (given[SETUP_FILTER] >= 0 &&
-	    fd_read_all(given[SETUP_FILTER], BPF_MAXINSNS * sizeof(struct sock_filter), &filter) <
-		    0)
+	if (given[SETUP_FILTER] >= 0 && init_filter_read(given[SETUP_FILTER], &filter) < 0)
 		return -1;
-	init->started = clock_now();
+	init->started = moment;
 	init->command = start_command(&start, &init->ending.exec_errno);
 	init->foreground_group = init->command;
 	packet_cleanup(&init->setup);
@@ -160,7 +171,7 @@ static int obey(struct init *init)
 	if (protocol_receive(init->control, &packet) <= 0)
 		return -1;
 	if (message->type == MESSAGE_START && init->command == 0)
-		return start(init);
+		return start(init, message->started);
 	if (message->type == MESSAGE_SIGNAL)
 		pass_signal(init, message->signal.number, message->signal.target);
 	else if (message->type == MESSAGE_FOREGROUND)
@@ -244,18 +255,27 @@ static int serve(struct init *init)
 	return finish(init);
 }
 
+static int descriptor_named(const char *word)
+{
+	long number = strtol(word, NULL, 10);
+
+	return number < 3 || number > INT_MAX ? -1 : (int)number;
+}
+
+/* pinwrap-init CONTROL FILTER */
 int main(int argc, char **argv)
 {
-	struct init init = { .terminal = -1, .setup = PACKET_EMPTY };
-	long control = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
+	struct init init = { .control = argc > 1 ? descriptor_named(argv[1]) : -1,
+			     .filter = argc > 2 ? descriptor_named(argv[2]) : -1,
+			     .terminal = -1,
+			     .setup = PACKET_EMPTY };
 
 	/* Anywhere else, kill(-1) would hit all that the user runs. */
-	if (getpid() != 1 || control < 3 || control > INT_MAX) {
+	if (getpid() != 1 || init.control < 0 || (argc > 2 && init.filter < 0)) {
 		fputs("pinwrap-init: only pinwrap starts this, as PID 1 of a sandbox\n", stderr);
 		return EXIT_FAILURE;
 	}
-	init.control = (int)control;
-	if (get_ready(&init) == 0 && serve(&init) == 0)
+	if (get_ready(&init) == 0 && confine(&init) == 0 && serve(&init) == 0)
 		return EXIT_SUCCESS;
 
 	struct message failed = { .type = MESSAGE_FAILED, .failure = { init.step, errno } };

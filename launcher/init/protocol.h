@@ -59,6 +59,7 @@ enum init_step {
 	STEP_TERMINAL,
 	STEP_SOCKETS,
 	STEP_NAMESPACES,
+	STEP_FILTER,
 	STEP_START,
 	STEP_COUNT,
 };
@@ -90,6 +91,7 @@ struct message {
 	uint32_t type;
 	union {
 		struct setup setup;
+		uint64_t started; /* of START: the moment from which the timeout counts */
 		struct {
 			int32_t number;
 			uint32_t target;

@@ -76,6 +76,7 @@ int sandbox_failure(const struct message *message, const char *directory, struct
 		[STEP_TERMINAL] = "open a terminal",
 		[STEP_SOCKETS] = "shut out the host's abstract sockets",
 		[STEP_NAMESPACES] = "open its namespaces",
+		[STEP_FILTER] = "load the system call filter",
 		[STEP_START] = "run the command",
 	};
 
@@ -115,6 +116,13 @@ void sandbox_tell(const struct sandbox *sandbox, enum message_type type)
 	protocol_send(sandbox->control, &(struct message){ .type = type }, NULL);
 }
 
+void sandbox_start(const struct sandbox *sandbox, uint64_t moment)
+{
+	struct message message = { .type = MESSAGE_START, .started = moment };
+
+	protocol_send(sandbox->control, &message, NULL);
+}
+
 void sandbox_signal(const struct sandbox *sandbox, int number, enum signal_target target)
 {
 	struct message message = { .type = MESSAGE_SIGNAL, .signal = { number, target } };
@@ -131,12 +139,35 @@ void sandbox_kill(const struct sandbox *sandbox)
 		TEMP_FAILURE_RETRY(poll(&gone, 1, -1));
 }
 
+/*
+ * Whoever lets go of a mount namespace last waits while it is taken apart, which is a tenth of a
+ * short run. A socket that is sent to itself with the namespace is let go of by the kernel's
+ * garbage collector instead, in the background, as soon as both `ends` are closed.
+ */
+static void leave_to_kernel(const struct packet *ready, int ends[2])
+{
+	int fds[MESSAGE_SLOTS];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return;
+	for (size_t slot = 0; slot < MESSAGE_SLOTS; slot++)
+		fds[slot] = slot == 0 ? ready->fds[READY_MOUNT_NAMESPACE] : -1;
+	fds[1] = ends[0];
+	protocol_send(ends[1], &ready->message, fds);
+}
+
 void sandbox_cleanup(struct sandbox *sandbox)
 {
+	int keepers[2] = { -1, -1 };
+
+	if (sandbox->mounts_may_linger)
+		leave_to_kernel(&sandbox->ready, keepers);
 	packet_cleanup(&sandbox->ready);
 	sandbox_kill(sandbox);
 	if (sandbox->bwrap > 0)
 		reap_bwrap(sandbox);
+	fd_cleanup(&keepers[0]);
+	fd_cleanup(&keepers[1]);
 	fd_cleanup(&sandbox->control);
 	fd_cleanup(&sandbox->complaints);
 	fd_cleanup(&sandbox->init);

@@ -10,6 +10,7 @@ struct sandbox {
 	int control;
 	int init;            /* a pidfd, once it is ready */
 	struct packet ready; /* with the descriptors of its root and its namespaces */
+	bool mounts_may_linger; /* for a moment after sandbox_cleanup() */
 };
 
 #define SANDBOX_EMPTY                                                              \
@@ -27,6 +28,7 @@ int sandbox_failure(const struct message *message, const char *directory, struct
 
 /* An init that is gone shows as the end of `control`, so these report nothing. */
 void sandbox_tell(const struct sandbox *sandbox, enum message_type type);
+void sandbox_start(const struct sandbox *sandbox, uint64_t moment);
 void sandbox_signal(const struct sandbox *sandbox, int number, enum signal_target target);
 
 /* Kills the init, and with it all the rest, and returns when they are gone. */

@@ -3,9 +3,12 @@
 #include <sys/wait.h>
 
 #include "base/fd.h"
+#include "launcher/init/clock.h"
 #include "launcher/net/landlock.h"
 #include "launcher/supervise/results.h"
 #include "launcher/supervise/watch.h"
+
+static const uint64_t short_run = 50 * MILLISECOND;
 
 static void watch_cleanup(struct watch *watch)
 {
@@ -94,8 +97,8 @@ static int run(struct watch *watch, struct outcome *outcome, struct error *error
 	const struct job *job = watch->job;
 
 	jobcontrol_start(&watch->control);
-	sandbox_tell(&watch->sandbox, MESSAGE_START);
 	limits_start(&watch->limits);
+	sandbox_start(&watch->sandbox, watch->limits.started);
 
 	int result = watch_command(watch, error);
 
@@ -110,6 +113,8 @@ static int run(struct watch *watch, struct outcome *outcome, struct error *error
 	terminal_release_keyboard(&watch->terminal);
 	jobcontrol_conclude(&watch->control, outcome);
 	limits_conclude(&watch->limits, watch->reported ? &watch->ending : NULL, outcome);
+	/* A longer run may have much memory to give back, and a draft's layers are read next. */
+	watch->sandbox.mounts_may_linger = outcome->usage.wall_ns < short_run && !job->draft;
 	if (outcome->limit)
 		outcome->status = OUTCOME_LIMIT;
 	else if (result == 0 && !watch->reported)

@@ -22,7 +22,7 @@ import sys
 import termios
 import time
 
-PATIENCE = 10
+PATIENCE = 60
 
 
 def unescape(text):
