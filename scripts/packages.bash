@@ -15,8 +15,8 @@ packages_probe() {
 	esac >/dev/null 2>&1
 }
 
-# packages_missing PURPOSE MANAGER: their names, one a line.
-packages_missing() {
+# packages_missing_for PURPOSE MANAGER: their names, one a line.
+packages_missing_for() {
 	local purposes probe apt dnf pacman names PATH=$PATH
 	# Tests and sandboxes don't see programs in the user's own directories.
 	[[ $1 =~ ^(build|lint|clang)$ ]] || PATH=$SYSTEM_PATH
@@ -29,7 +29,15 @@ packages_missing() {
 		*) names=$apt ;;
 		esac
 		[[ $names == - ]] || packages_probe "$probe" || echo "${names//,/$'\n'}"
-	done < <(cat "$REPO/scripts/packages.txt" "$REPO"/tests/*/packages.txt) | sort -u
+	done < <(cat "$REPO/scripts/packages.txt" "$REPO"/tests/*/packages.txt)
+}
+
+# packages_missing MANAGER PURPOSE...
+packages_missing() {
+	local purpose
+	for purpose in "${@:2}"; do
+		packages_missing_for "$purpose" "$1"
+	done | sort -u
 }
 
 packages_manager() {
@@ -49,20 +57,22 @@ packages_install() {
 	((EUID == 0)) || root=(sudo)
 	case $manager in
 	apt-get)
-		"${root[@]}" apt-get -qq update || say "going on with the package lists as they are"
+		"${root[@]}" apt-get -qq -o Acquire::Retries=3 update || say "going on with the package lists as they are"
 		"${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq \
-			-o DPkg::Lock::Timeout=300 install --no-install-recommends --no-remove "$@"
+			-o DPkg::Lock::Timeout=600 -o Acquire::Retries=3 \
+			install --no-install-recommends --no-remove "$@"
 		;;
 	dnf) "${root[@]}" dnf install -y "$@" ;;
 	pacman) "${root[@]}" pacman -S --needed --noconfirm "$@" ;;
 	esac </dev/null >&2
 }
 
+# packages_need PURPOSE...
 packages_need() {
 	local manager missing
 	scratch_make
 	manager=$(packages_manager)
-	mapfile -t missing < <(packages_missing "$1" "$manager")
+	mapfile -t missing < <(packages_missing "$manager" "$@")
 	((${#missing[@]} > 0)) || return 0
 
 	[[ $manager ]] || die "install these, as Debian names them, and try again: ${missing[*]}"
@@ -70,4 +80,9 @@ packages_need() {
 		die "there is no sudo; have root install these with $manager: ${missing[*]}"
 	say "installing with $manager: ${missing[*]}"
 	packages_install "$manager" "${missing[@]}" || die "could not install ${missing[*]}"
+
+	mapfile -t missing < <(packages_missing "$manager" "$@")
+	((${#missing[@]} == 0)) ||
+		say "these lack something even now, so what needs it will fail: ${missing[*]}" \
+			"(Debian 12 has a bubblewrap with overlays among its security updates)"
 }

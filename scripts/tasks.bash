@@ -107,30 +107,55 @@ test_suite() {
 	PINWRAP_JOBS=1 PINWRAP_FILE_TIMEOUT=3600 bats_files "suite $1" "$suite"/*.bats
 }
 
-task_test() {
-	local files=("$REPO"/tests/*.bats) suite='' name
-	if [[ " $(suite_names) " == *" ${1:-/} "* ]]; then
-		suite=$1
-	elif (($# > 0)); then
-		files=()
-		for name; do
-			[[ -f $name ]] || name=$REPO/tests/${name%.bats}.bats
-			[[ -f $name ]] || die "no test file $name; the suites are: $(suite_names)"
-			files+=("$(readlink -f "$name")")
-		done
-	fi
+# choose_files [NAME...]: sets FILES to those tests, or to all of the quick ones.
+choose_files() {
+	local name
+	FILES=()
+	(($# > 0)) || set -- "$REPO"/tests/*.bats
+	for name; do
+		[[ -f $name ]] || name=$REPO/tests/${name%.bats}.bats
+		[[ -f $name ]] || die "no test file $name; the suites are: $(suite_names)"
+		FILES+=("$(readlink -f "$name")")
+	done
+}
 
-	packages_need build
-	packages_need test
+task_test() {
+	local suite=''
+	[[ " $(suite_names) " != *" ${1:-/} "* ]] || suite=$1
+	[[ $suite ]] || choose_files "$@"
+	packages_need build test
 	build "$BUILD" -Dtests=true
-	export PINWRAP_BUILD=$BUILD
+	local -x PINWRAP_BUILD=$BUILD
 	if [[ $suite ]]; then
 		test_suite "$@"
 		return
 	fi
 	(($# > 0)) || unit_tests "$BUILD"
-	bats_files "as $(id -un)" "${files[@]}"
-	((EUID != 0)) || bats_unprivileged "as nobody" "$BUILD" "${files[@]}"
+	bats_files "as $(id -un)" "${FILES[@]}"
+	((EUID != 0)) || bats_unprivileged "as nobody" "$BUILD" "${FILES[@]}"
+}
+
+no_reports() {
+	! find "$1" -type f -exec cat {} + | grep .
+}
+
+# Reports go to files, so that one counts even where the test expected a failure.
+task_sanitize() {
+	local directory=$REPO/build-sanitize
+	choose_files "$@"
+	packages_need build test clang
+	CC=clang build "$directory" -Dtests=true -Dwerror=true "${SANITIZE[@]}"
+	mkdir -m 1777 "$SCRATCH/reports"
+	local -x ASAN_OPTIONS=log_path=$SCRATCH/reports/report UBSAN_OPTIONS=print_stacktrace=1
+	local -x PINWRAP_BUILD=$directory PINWRAP_SANITIZED=1
+
+	(($# > 0)) || unit_tests "$directory"
+	if ((EUID == 0)); then
+		bats_unprivileged "with sanitizers" "$directory" "${FILES[@]}"
+	else
+		bats_files "with sanitizers" "${FILES[@]}"
+	fi
+	tally "no sanitizer reports" no_reports "$SCRATCH/reports"
 }
 
 # each_file BATCH COMMAND...: over the names on standard input, on all processors.
@@ -161,8 +186,7 @@ in_repo() (
 )
 
 task_lint() {
-	packages_need build
-	packages_need lint
+	packages_need build lint
 	build "$BUILD" -Dtests=true
 	if (($# > 0)); then
 		find "$@" -type f -exec readlink -f {} +
@@ -189,8 +213,7 @@ task_fuzz() {
 	local directory=$REPO/build-fuzz sources name
 	mapfile -t sources < <(compgen -G "$REPO/tests/fuzz/${1:-*}.c")
 	((${#sources[@]} > 0)) || die "no such target in tests/fuzz"
-	packages_need build
-	packages_need clang
+	packages_need build clang
 	CC=clang configure "$directory" -Dtests=true -Dfuzz=true "${SANITIZE[@]}" ||
 		die "can't set up $directory"
 	for name in "${sources[@]}"; do
