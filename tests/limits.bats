@@ -19,25 +19,29 @@ setup() {
 }
 
 @test "a timeout sends TERM to every process, and is 124 whatever the command makes of it" {
-	reaches timeout --timeout 1 sh -c '
+	reaches timeout --timeout 2 sh -c '
 		setsid sh -c "trap \"touch detached\" TERM; sleep 100 & wait" &
 		trap "until test -e detached; do :; done; exit 0" TERM; sleep 100 & wait'
 	assert_contains "$output" '"timeout"'
-	assert_report '[.exit_code, .wall_seconds >= 0.99]' '[0,true]'
+	assert_report '[.exit_code, .wall_seconds >= 2]' '[0,true]'
 }
 
 @test "what ignores TERM is killed after the grace" {
-	reaches timeout --timeout 0.5 --set limits.grace=0.3 sh -c "trap '' TERM; setsid $MARKED_SLEEP & wait"
-	assert_report '[.signal, .wall_seconds >= 0.79]' '[9,true]'
+	run -124 env --ignore-signal=TERM pinwrap run --report "$T/report" --timeout 0.5 --set limits.grace=0.3 \
+		sh -c "setsid $MARKED_SLEEP & wait"
+	assert_report '[.limit, .signal, .wall_seconds >= 0.8]' '["timeout",9,true]'
 	no_marked_process
 }
 
-@test "a timeout holds against a reader that never reads" {
+@test "a timeout holds against a reader that never reads, even if the command has ended" {
 	mkfifo "$T/stuck"
-	exec {stuck}<>"$T/stuck"
-	local status=0
-	pinwrap run --timeout 0.2 --set limits.output=1G yes >&"$stuck" || status=$?
-	assert_equal "$status" 124
+	for script in yes 'head -c 100K /dev/zero'; do
+		exec {stuck}<>"$T/stuck"
+		local status=0
+		inside --timeout 0.2 --set limits.output=1G "$script" >&"$stuck" 2>&1 || status=$?
+		assert_equal "$status" 124
+		exec {stuck}<&-
+	done
 }
 
 @test "CPU time adds up over detached, short-lived and unreaped processes" {

@@ -65,6 +65,23 @@ collecting() {
 	assert_equal "$(<"$T/old") $(ls -A "$T/reports") $(jq .exit_code "$T/reports/report")" 'old report 0'
 }
 
+@test "a killed pinwrap leaves no earlier report to pass for its own" {
+	pinwrap run --report "$T/report" true
+	hold --report "$T/report"
+	kill -KILL "$HELD"
+	let_go || true
+	[[ ! -e $T/report ]]
+}
+
+@test "the report tells a signal from outside from one that the command sent itself" {
+	run -143 inside --report "$T/report" 'kill $$'
+	assert_report '[.signal, .caveats]' '[15,[]]'
+	hold --report "$T/report"
+	kill "$HELD"
+	wait "$HELD" || true
+	assert_report '[.signal, .caveats]' '[15,["signal-from-outside"]]'
+}
+
 @test "a report that could not be written is refused before the command starts" {
 	ln -s "$HOME" planted
 	ln -s "$HOME/victim" link
@@ -98,6 +115,12 @@ collecting() {
 	assert_equal "$(<out)" $'one\ntwo\nthree'
 }
 
+@test "a refused run leaves the captured output of the last one" {
+	echo old >"$T/out"
+	refused source-unavailable run --set "output.stdout=$T/out" --ro missing true
+	assert_equal "$(<"$T/out")" old
+}
+
 @test "captured output is bounded, and the command can't write round the bound" {
 	reaches output --set output.stdout=out --set limits.output=1K sh -c 'exec 2>/dev/null; seq 9999 >>out; seq 99999'
 	cmp out <(seq 99999 | head -c 1024)
@@ -129,7 +152,7 @@ collecting() {
 }
 
 @test "results are collected into the workspace itself, and after a limit" {
-	reaches timeout --timeout 1 --set output.collect=partial --set output.collect-to=results \
+	reaches timeout --timeout 2 --set output.collect=partial --set output.collect-to=results \
 		sh -c 'echo so far >partial; exec sleep 100'
 	assert_equal "$(<results/partial)" 'so far'
 }

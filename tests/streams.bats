@@ -103,3 +103,20 @@ print(os.lseek(0, -5, os.SEEK_END), mmap.mmap(0, 0, prot=mmap.PROT_READ)[:1])' <
 	inside 'cat && echo out && echo err >&2 && touch ran' <&- >&- 2>&-
 	[[ -e ran ]]
 }
+
+@test "a device on a stream works as it does outside, and is the sandbox's own node" {
+	assert_equal "$(inside 'stat -Lc %F /dev/stdin; head -c 3 | od -An -tx1' </dev/zero)" \
+		$'character special file\n 00 00 00'
+	run -1 sh -c 'pinwrap run echo lost >/dev/full'
+	inside 'exec 3>&2; for fd in 0 3; do grep mnt_id /proc/self/fdinfo/$fd | cut -f2; done >mounts
+		cut -d" " -f1 /proc/self/mountinfo >own-mounts' </dev/null 2>/dev/null
+	assert_equal "$(grep -cxf own-mounts mounts)" 2
+}
+
+@test "root can't change the mode of a device that is given as a stream" {
+	is_root || skip 'only root can make a device node'
+	mknod -m 644 "$T/null" c 1 3
+	chmod 600 /dev/stdin <"$T/null" 2>/dev/null || skip 'this file system is nodev'
+	inside 'chmod 666 /dev/stdin /dev/stdout; true' <"$T/null" >>"$T/null"
+	assert_equal "$(stat -c %a "$T/null")" 600
+}

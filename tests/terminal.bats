@@ -108,7 +108,7 @@ converse() { python3 "$REPO/tests/tools/converse.py"; }
 @test "after Ctrl-Z and bg the command runs, and the shell keeps the keyboard" {
 	mkfifo go
 	converse <<-'EOF'
-		line pinwrap run sh -c 'echo re""ady; cat go; echo in-the-""background'
+		line pinwrap run sh -c 'echo re""ady; read line <go; echo in-the-""background'
 		see ready
 		keys \x1a
 		see Stopped

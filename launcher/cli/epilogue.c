@@ -1,5 +1,6 @@
 #include "launcher/cli/epilogue.h"
 
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,7 +9,8 @@
 #include "launcher/cli/print.h"
 
 enum {
-	GIT_FATAL = 128
+	GIT_FATAL = 128,
+	READER_PATIENCE_MS = 1000,
 };
 
 /* Most commands in a part of a repository have no use for git, so this waits for a failure. */
@@ -27,12 +29,22 @@ static void print_git_advice(const struct pipeline *pipeline, const char *progra
 		print_notice("%s", warnings->items[printed]);
 }
 
+/* A limit is to end the run even if nobody reads its output. */
+static bool must_keep_quiet(const struct outcome *outcome)
+{
+	struct pollfd errors = { .fd = STDERR_FILENO, .events = POLLOUT };
+
+	return outcome->limit && poll(&errors, 1, READER_PATIENCE_MS) == 0;
+}
+
 void epilogue_print(const struct pipeline *pipeline, const struct strings *command,
 		    const struct guard *guard, const struct network_log *refusals,
 		    const struct outcome *outcome)
 {
 	AUTO(strings) struct strings lines = { 0 };
 
+	if (must_keep_quiet(outcome))
+		return;
 	if (outcome->exec_errno)
 		advice_print_exec_failure(pipeline, command->items[0], outcome->exec_errno);
 	else

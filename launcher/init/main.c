@@ -117,7 +117,7 @@ static int confine(struct init *init)
 
 static int start(struct init *init, uint64_t moment)
 {
-	const int *given = init->setup.fds;
+	int *given = init->setup.fds;
 	AUTO(buffer) struct buffer filter = { 0 };
 	struct start start = { .setup = &init->setup.message.setup,
 			       .launch = &init->launch,
@@ -125,8 +125,15 @@ static int start(struct init *init, uint64_t moment)
 			       .control = init->control,
 			       .foreground = init->in_foreground ? init->terminal : -1 };
 
-	for (int stream = 0; stream < 3; stream++)
+	for (int stream = 0; stream < 3; stream++) {
+		const char *device = start.setup->devices[stream];
+
+		if (*device)
+			given[stream] = open(device, O_RDWR | O_CLOEXEC);
+		if (*device && given[stream] < 0)
+			return -1;
 		start.streams[stream] = given[stream] >= 0 ? given[stream] : init->terminal;
+	}
 	if (given[SETUP_FILTER] >= 0 && init_filter_read(given[SETUP_FILTER], &filter) < 0)
 		return -1;
 	init->started = moment;

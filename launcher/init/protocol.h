@@ -31,7 +31,7 @@ enum message_type {
 	MESSAGE_TYPE_COUNT,
 };
 
-/* The descriptors of SETUP. Slots 0 to 2 are the streams; one that is left out is the terminal. */
+/* The descriptors of SETUP. Slots 0 to 2 are the streams, but for devices and the terminal. */
 enum {
 	SETUP_LAUNCH = 3,
 	SETUP_FILTER, /* a seccomp program that binds the command alone; optional */
@@ -75,6 +75,7 @@ struct setup {
 	uint32_t wants_terminal;
 	struct termios modes;
 	struct winsize size;
+	char devices[3][16]; /* for a stream, a path to open inside, or "" */
 };
 
 struct ending {

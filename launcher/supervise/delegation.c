@@ -56,20 +56,40 @@ static bool is_delegated(int cgroup, const char *path)
 	       fgetxattr(cgroup, "trusted.delegate", NULL, 0) > 0;
 }
 
-/* A cgroup that holds processes can't give its children controllers, so pinwrap steps aside. */
+/* pinwrap itself, or a process of the network helper's session. */
+static bool is_ours(pid_t pid)
+{
+	AUTO(string) char *leader = xasprintf("/proc/%d/status", getsid(pid));
+
+	return pid == getpid() || counter_read(AT_FDCWD, leader, "PPid:") == (uint64_t)getpid();
+}
+
+static bool step_aside(int cgroup)
+{
+	AUTO(string) char *text = counter_text(cgroup, "cgroup.procs");
+	AUTO(strings) struct strings members = { 0 };
+
+	strings_split(&members, text ? text : "", "\n");
+	VEC_EACH (member, &members)
+		if (!is_ours((pid_t)counter_find(*member, "")))
+			return false;
+	if (mkdirat(cgroup, "supervisor", 0755) < 0 && errno != EEXIST)
+		return false;
+	VEC_EACH (member, &members)
+		if (counter_write(cgroup, "supervisor/cgroup.procs", *member) < 0)
+			return false;
+	return true;
+}
+
+/* A cgroup that holds processes can't give its children controllers, so pinwrap's step aside. */
 static bool vacate(int cgroup)
 {
-	AUTO(string) char *members = counter_text(cgroup, "cgroup.procs");
-	AUTO(string) char *alone = xasprintf("%d\n", getpid());
-
-	if (!members || strcmp(members, alone) != 0 ||
-	    !lists(cgroup, "cgroup.controllers", "memory"))
-		return false;
-	if ((mkdirat(cgroup, "supervisor", 0755) < 0 && errno != EEXIST) ||
-	    counter_write(cgroup, "supervisor/cgroup.procs", "0") < 0)
+	/* The second time is for a child that the helper started during the first. */
+	if (!lists(cgroup, "cgroup.controllers", "memory") || !step_aside(cgroup) ||
+	    !step_aside(cgroup) || counter_write(cgroup, "cgroup.subtree_control", "+memory") < 0)
 		return false;
 	counter_write(cgroup, "cgroup.subtree_control", "+pids");
-	return counter_write(cgroup, "cgroup.subtree_control", "+memory") == 0;
+	return true;
 }
 
 static int open_below(const char *path)

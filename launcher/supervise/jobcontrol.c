@@ -92,9 +92,12 @@ static const struct forwarding *take_signal(struct jobcontrol *control)
 		control->told_to_stop = info.ssi_signo == SIGTSTP;
 	if (info.ssi_signo == SIGWINCH)
 		terminal_copy_size(control->terminal);
-	for (size_t i = 0; i < ARRAY_SIZE(forwardings); i++)
-		if (forwardings[i].number == (int)info.ssi_signo)
-			return &forwardings[i];
+	for (size_t i = 0; i < ARRAY_SIZE(forwardings); i++) {
+		if (forwardings[i].number != (int)info.ssi_signo)
+			continue;
+		control->got_fatal |= forwardings[i].fatal;
+		return &forwardings[i];
+	}
 	return NULL;
 }
 
@@ -189,6 +192,7 @@ uint64_t jobcontrol_settle(struct jobcontrol *control)
 
 void jobcontrol_conclude(const struct jobcontrol *control, struct outcome *outcome)
 {
+	outcome->signal_from_outside = control->got_fatal;
 	if (outcome->signal != SIGINT)
 		return;
 	if (control->interrupted)

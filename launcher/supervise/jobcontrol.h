@@ -20,6 +20,7 @@ struct jobcontrol {
 	bool resumes; /* the sandbox is stopped, until the guard and the limits have had a look */
 	bool told_to_stop;
 	bool interrupted;
+	bool got_fatal;
 };
 
 /* Blocks the signals, and notes in `setup` those that the caller had ignored. */
@@ -34,6 +35,6 @@ int jobcontrol_take_fatal(struct jobcontrol *control);
 void jobcontrol_follow_stop(struct jobcontrol *control, int number);
 /* Call after each event. Returns the moment by which to call it again. */
 uint64_t jobcontrol_settle(struct jobcontrol *control);
-/* Adds to the outcome whether Ctrl-C brought it about. */
+/* Adds to the outcome whether Ctrl-C or another signal from outside had a part in it. */
 void jobcontrol_conclude(const struct jobcontrol *control, struct outcome *outcome);
 void jobcontrol_cleanup(struct jobcontrol *control);

@@ -10,6 +10,8 @@ static const uint64_t shortest_interval = 10 * MILLISECOND;
 static const uint64_t longest_interval = 250 * MILLISECOND;
 /* How long the init gets to kill the rest and account for them, before it is killed itself. */
 static const uint64_t init_patience = 2 * SECOND;
+/* How long after the command's time is up its last output may wait for a reader. */
+static const uint64_t reader_patience = SECOND;
 
 static bool limits_amounts(const struct limits_policy *policy)
 {
@@ -146,8 +148,17 @@ uint64_t limits_deadline(const struct limits *limits)
 uint64_t limits_drain_deadline(const struct limits *limits)
 {
 	uint64_t now = clock_now();
+	uint64_t deadline = clock_after(limits->started, limits->policy->timeout.value);
 
-	return expired(limits, now - limits->started) && limits->reached ? now + SECOND : NEVER;
+	if (deadline < now || (limits->reached && expired(limits, 0)))
+		deadline = now;
+	return clock_after(deadline, reader_patience);
+}
+
+void limits_note_late_reader(struct limits *limits)
+{
+	if (!limits->reached)
+		limits->reached = "timeout";
 }
 
 static bool met_file_size(const struct limits *limits, const struct ending *ending)

@@ -32,6 +32,8 @@ int limits_enforce(struct limits *limits, struct error *error);
 uint64_t limits_deadline(const struct limits *limits);
 /* Until when a slow reader may hold up the rest of the output. */
 uint64_t limits_drain_deadline(const struct limits *limits);
+/* Output was lost to that deadline, so the run must not pass for a complete one. */
+void limits_note_late_reader(struct limits *limits);
 
 /* When all has ended: fills in the usage and the limit. `ending` is NULL if the init was killed. */
 void limits_conclude(struct limits *limits, const struct ending *ending, struct outcome *outcome);

@@ -46,6 +46,7 @@ struct outcome {
 	const char *limit; /* the key's name, or NULL */
 	struct usage usage;
 	bool abstract_sockets_open; /* the host's, for want of Landlock */
+	bool signal_from_outside;   /* pinwrap was sent one that ends a process by default */
 	VEC(struct result_file) collected;
 };
 

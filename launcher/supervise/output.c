@@ -32,8 +32,7 @@ static int open_file(const struct text_setting *setting, const char *what, int *
 	}
 	/* O_NONBLOCK, so that a FIFO planted just now can't hold the open up. */
 	*fd = openat(directory, path_name(path),
-		     O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC,
-		     0666);
+		     O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
 	if (*fd >= 0)
 		return 0;
 	destination_fault(path, what, error);
@@ -71,6 +70,36 @@ int output_open(const struct output_policy *policy, struct output **result, stru
 	    open_file(&policy->stderr_file, "the captured errors", &output->files[2], error) < 0)
 		return -1;
 	*result = STEAL(output);
+	return 0;
+}
+
+int output_check_report(const struct output *output, const char *path, struct error *error)
+{
+	struct stat report, file;
+
+	for (int stream = 1; stream < 3; stream++) {
+		if (output_file(output, stream) < 0 || fstat(output->files[stream], &file) < 0 ||
+		    lstat(path, &report) < 0 || !fd_same_file(&file, &report))
+			continue;
+		error_set(error, ERROR_POLICY_CONFLICT,
+			  "the report would replace the captured output: %s", path);
+		error_path(error, path);
+		return error_hint(error, "give each a file of its own");
+	}
+	return 0;
+}
+
+int output_start(const struct output *output, struct error *error)
+{
+	for (int stream = 1; stream < 3; stream++) {
+		int fd = output_file(output, stream);
+		struct stat status;
+
+		if (fd >= 0 &&
+		    (fstat(fd, &status) < 0 || (status.st_size > 0 && ftruncate(fd, 0) < 0)))
+			return error_errno(error, ERROR_IO,
+					   "can't empty the file for the captured output");
+	}
 	return 0;
 }
 

@@ -10,6 +10,10 @@ struct output;
  * before the mounts are planned, so that the files are there to be protected.
  */
 int output_open(const struct output_policy *policy, struct output **output, struct error *error);
+/* Refuses a report that is one of those files. */
+int output_check_report(const struct output *output, const char *path, struct error *error);
+/* Empties the files, once nothing can refuse the run any more. */
+int output_start(const struct output *output, struct error *error);
 /* The file that captures stream 1 or 2, or -1. */
 int output_file(const struct output *output, int stream);
 /* The directory that is to hold `collect-to`, or -1. */

@@ -40,7 +40,8 @@ int report_open(const char *path, struct report **result, struct error *error)
 
 	AUTO(string) char *parent = fd_path(directory);
 
-	if (!parent || faccessat(directory, ".", W_OK, 0) < 0)
+	if (!parent || faccessat(directory, ".", W_OK, 0) < 0 ||
+	    (status.st_mode && unlinkat(directory, path_name(clean), 0) < 0 && errno != ENOENT))
 		return destination_fault(path, what, error);
 	*result = xcalloc(1, sizeof(**result));
 	(*result)->path = path_join(parent, path_name(clean));
@@ -110,6 +111,17 @@ static json_t *describe_not_collected(const struct outcome *outcome)
 	return array;
 }
 
+static json_t *describe_caveats(const struct outcome *outcome)
+{
+	json_t *array = json_array();
+
+	if (outcome->abstract_sockets_open)
+		json_array_append_new(array, json_string("abstract-sockets"));
+	if (outcome->signal_from_outside)
+		json_array_append_new(array, json_string("signal-from-outside"));
+	return array;
+}
+
 static json_t *seconds(uint64_t nanoseconds)
 {
 	uint64_t microseconds = nanoseconds / MICROSECOND;
@@ -156,8 +168,7 @@ static json_t *describe(const struct report_facts *facts, const struct outcome *
 		{ "blocked", list_or_empty(facts->blocked) },
 		{ "collected", describe_collected(outcome) },
 		{ "not_collected", describe_not_collected(outcome) },
-		{ "caveats", outcome->abstract_sockets_open ? json_pack("[s]", "abstract-sockets")
-							    : json_array() },
+		{ "caveats", describe_caveats(outcome) },
 		{ "error", fault ? json_fault(fault) : json_null() },
 	};
 	json_t *object = json_object();

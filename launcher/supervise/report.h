@@ -25,7 +25,10 @@ struct report_facts {
 
 struct report;
 
-/* Takes hold of the directory, and refuses a place where the report could not be written. */
+/*
+ * Takes hold of the directory, and refuses a place where the report could not be written. Removes
+ * an earlier report, which would pass for this run's if pinwrap were killed.
+ */
 int report_open(const char *path, struct report **report, struct error *error);
 /* Absolute, with no symlink in it. */
 const char *report_path(const struct report *report);

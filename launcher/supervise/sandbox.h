@@ -8,8 +8,8 @@ struct sandbox {
 	pid_t bwrap;
 	int complaints; /* bwrap's standard error */
 	int control;
-	int init;            /* a pidfd, once it is ready */
-	struct packet ready; /* with the descriptors of its root and its namespaces */
+	int init;               /* a pidfd, once it is ready */
+	struct packet ready;    /* with the descriptors of its root and its namespaces */
 	bool mounts_may_linger; /* for a moment after sandbox_cleanup() */
 };
 

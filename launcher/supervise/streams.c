@@ -1,6 +1,9 @@
 #include "launcher/supervise/streams.h"
 
+#include <linux/major.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -43,20 +46,40 @@ static int pass(struct streams *streams, int stream, int fd)
 	return streams->inside[stream] < 0 ? -1 : 0;
 }
 
-static bool is_storage(const struct stat *status)
+static bool may_pass(const struct stat *status)
 {
-	return S_ISREG(status->st_mode) || S_ISBLK(status->st_mode);
+	/* An eventfd and its kin have no type, and can't be reopened. */
+	return !S_ISREG(status->st_mode) && !S_ISBLK(status->st_mode) && !S_ISCHR(status->st_mode);
+}
+
+/* Programs tell /dev/null from a pipe. But root owns the host's node, and could chmod it. */
+static const char *device_inside(const struct stat *status)
+{
+	static const char *const by_minor[] = { [3] = "/dev/null",
+						[5] = "/dev/zero",
+						[7] = "/dev/full",
+						[8] = "/dev/random",
+						[9] = "/dev/urandom" };
+
+	if (!S_ISCHR(status->st_mode) || major(status->st_rdev) != MEM_MAJOR ||
+	    minor(status->st_rdev) >= ARRAY_SIZE(by_minor))
+		return NULL;
+	return by_minor[minor(status->st_rdev)];
+}
+
+static const char *choose_device(int stream, const struct stat *status, const struct quota *quota)
+{
+	if (stream != STDIN_FILENO)
+		return quota ? NULL : device_inside(status);
+	/* As nohup leaves it. There is nothing to read, and no right to. */
+	return (fcntl(stream, F_GETFL) & O_ACCMODE) == O_WRONLY ? "/dev/null"
+								: device_inside(status);
 }
 
 static int open_input(struct streams *streams, const struct stat *status)
 {
-	if (!is_storage(status))
+	if (may_pass(status))
 		return pass(streams, STDIN_FILENO, STDIN_FILENO);
-	/* As nohup leaves it. There is nothing to read, and no right to. */
-	if ((fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY) {
-		streams->inside[STDIN_FILENO] = open("/dev/null", O_WRONLY | O_CLOEXEC);
-		return streams->inside[STDIN_FILENO] < 0 ? -1 : 0;
-	}
 
 	AUTO(fd) int view = S_ISREG(status->st_mode) ? view_open(STDIN_FILENO) : -1;
 
@@ -74,13 +97,14 @@ static int open_output(struct streams *streams, int stream, int fd, const struct
 	if (stream == STDERR_FILENO && relay_is_open(&streams->relays[STDOUT_FILENO]) &&
 	    fd_same_file(&statuses[STDOUT_FILENO], &statuses[STDERR_FILENO]))
 		return pass(streams, stream, streams->inside[STDOUT_FILENO]);
-	if (quota || is_storage(&statuses[stream]) || isatty(fd))
+	if (quota || !may_pass(&statuses[stream]))
 		return carry(streams, stream, fd, quota);
 	return pass(streams, stream, fd);
 }
 
 int streams_open(struct streams *streams, const struct output *output,
-		 const struct terminal *terminal, struct quota *quota, struct error *error)
+		 const struct terminal *terminal, struct quota *quota, struct setup *setup,
+		 struct error *error)
 {
 	struct stat statuses[3] = { 0 };
 
@@ -93,9 +117,14 @@ int streams_open(struct streams *streams, const struct output *output,
 			return error_errno(error, ERROR_IO, "can't examine %s", names[stream]);
 		if (S_ISDIR(statuses[stream].st_mode) || fcntl(fd, F_GETFL) & O_PATH)
 			return refuse_handle(stream, error);
-		if ((stream == STDIN_FILENO
-			     ? open_input(streams, statuses)
-			     : open_output(streams, stream, fd, statuses, quota)) < 0)
+
+		const char *device = choose_device(stream, &statuses[stream], quota);
+
+		if (device)
+			snprintf(setup->devices[stream], sizeof(*setup->devices), "%s", device);
+		else if ((stream == STDIN_FILENO
+				  ? open_input(streams, statuses)
+				  : open_output(streams, stream, fd, statuses, quota)) < 0)
 			return error_errno(error, ERROR_IO, "can't pass on %s", names[stream]);
 	}
 	return 0;

@@ -1,7 +1,8 @@
 /*
  * The command's standard streams. /proc/self/fd reopens a descriptor with any access that the
  * file's mode allows, so the command never gets a file of the host as it is: input comes on a
- * read-only mount or through a pipe, output through a pipe. Pipes, sockets and devices pass.
+ * read-only mount or through a pipe, output through a pipe. /dev/null and its kin become the
+ * sandbox's own. Only pipes and sockets pass.
  */
 #pragma once
 
@@ -10,7 +11,7 @@
 #include "launcher/supervise/terminal.h"
 
 struct streams {
-	int inside[3]; /* for the command; -1 is its terminal */
+	int inside[3]; /* for the command; -1 is its terminal, or a device */
 	struct relay relays[3];
 	bool input_is_view;
 };
@@ -20,9 +21,10 @@ struct streams {
 		.inside = { -1, -1, -1 } \
 	}
 
-/* With a `quota`, all output is carried, so that it can be counted. */
+/* With a `quota`, all output is carried, so that it can be counted. Names devices in `setup`. */
 int streams_open(struct streams *streams, const struct output *output,
-		 const struct terminal *terminal, struct quota *quota, struct error *error);
+		 const struct terminal *terminal, struct quota *quota, struct setup *setup,
+		 struct error *error);
 /* The init has its own copies now. */
 void streams_release(struct streams *streams);
 /* After the command's end: leaves an input file where the command stopped reading it. */

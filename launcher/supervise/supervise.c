@@ -53,7 +53,7 @@ static int launch(struct watch *watch, struct outcome *outcome, struct error *er
 	if (jobcontrol_open(&watch->control, setup, error) < 0 ||
 	    terminal_open(&watch->terminal, job->output, setup, error) < 0 ||
 	    streams_open(&watch->streams, job->output, &watch->terminal,
-			 limits_quota(&watch->limits), error) < 0 ||
+			 limits_quota(&watch->limits), setup, error) < 0 ||
 	    meter_open(&watch->meter, job, setup, error) < 0 ||
 	    sandbox_spawn(&watch->sandbox, job->call, watch->meter.cgroup.fd, error) < 0)
 		return -1;
@@ -79,6 +79,8 @@ static int attach(struct watch *watch, struct error *error)
 	if (fds[READY_TERMINAL] >= 0 &&
 	    terminal_connect(&watch->terminal, fd_steal(&fds[READY_TERMINAL]),
 			     limits_quota(&watch->limits), error) < 0)
+		return -1;
+	if (output_start(job->output, error) < 0)
 		return -1;
 	return job->draft ? draft_attach(job->draft, watch->sandbox.ready.sender, error) : 0;
 }

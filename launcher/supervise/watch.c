@@ -149,7 +149,7 @@ int watch_drain(struct watch *watch, struct error *error)
 			open |= relay_is_open(outputs[i]);
 			due |= relay_is_due(outputs[i]);
 		}
-		if (!open || clock_now() >= deadline)
+		if (!open)
 			return 0;
 		list_waits(watch, waits);
 		waits[SLOT_KEYBOARD].fd = -1;
@@ -157,6 +157,10 @@ int watch_drain(struct watch *watch, struct error *error)
 			return -1;
 		if (waits[SLOT_SIGNALS].revents && jobcontrol_take_fatal(&watch->control))
 			return 0;
+		if (!due && clock_now() >= deadline) {
+			limits_note_late_reader(&watch->limits);
+			return 0;
+		}
 		carry_bytes(watch, waits);
 		if (streams_check(&watch->streams, error) < 0)
 			return -1;
