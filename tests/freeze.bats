@@ -59,6 +59,9 @@ link_refused() {
 	refused destination-exists freeze src/bin file
 	refused destination-exists freeze src/bin link
 	assert_equal "$(<link.mtree)" precious
+	bsdtar -cf other.mtree --format=mtree src
+	refused destination-exists freeze src/bin other
+	grep -q uid= other.mtree
 	pinwrap freeze src/bin dest
 	remove dest
 	pinwrap freeze --links-under . src dest

@@ -123,6 +123,37 @@ changed  latest (link)'
 	assert_equal "$(stat -c %a file)" 600
 }
 
+@test "thaw leaves a tree alone that was never frozen, and takes one without its manifest" {
+	chmod 444 src/data
+	refused source-type thaw src
+	refused source-type thaw .
+	assert_equal "$(stat -c %a src/data dest | xargs)" "444 500"
+	rm dest.mtree
+	pinwrap thaw dest
+	assert_equal "$(stat -c %a dest/data)" 600
+}
+
+# These bytes are what users have on disk. They never change; a new format gets a new test.
+@test "a tree that an earlier release froze verifies and thaws, under the digest that it had" {
+	mkdir -p 'old/d ir'
+	printf abc >old/$'\xff\n'
+	install -m 500 /dev/null 'old/d ir/run'
+	ln -s 'd ir/run' old/link
+	chmod -R a-w old
+	cat >old.mtree <<-'END'
+		#mtree
+		. type=dir
+		./d\040ir type=dir
+		./d\040ir/run type=file mode=0500 size=0 sha256=e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
+		./link type=link link=d\040ir/run
+		./\377\012 type=file mode=0400 size=3 sha256=ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad
+	END
+	digest=tree-sha256:$(sha256sum <old.mtree | cut -c-64)
+	pinwrap verify --digest "$digest" old
+	pinwrap thaw old copy
+	assert_equal "$(pinwrap digest copy)" "$digest"
+}
+
 @test "thaw to a copy makes a writable tree of its own, and leaves the frozen one" {
 	assert_equal "$(pinwrap thaw --json dest copy | jq -r .digest)" "$SAMPLE"
 	assert_equal "$(pinwrap digest copy)" "$SAMPLE"

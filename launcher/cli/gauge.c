@@ -77,7 +77,7 @@ struct gauge gauge_start(void)
 	}
 	sigprocmask(SIG_BLOCK, &gauge.held, NULL);
 	/* So that a limit on the size of files is an error like a full disk. */
-	signal(SIGXFSZ, SIG_IGN);
+	gauge.on_large_file = signal(SIGXFSZ, SIG_IGN);
 	return gauge;
 }
 
@@ -85,5 +85,6 @@ void gauge_cleanup(struct gauge *gauge)
 {
 	if (gauge->is_shown)
 		fputs("\r\033[K", stderr);
+	signal(SIGXFSZ, gauge->on_large_file);
 	sigprocmask(SIG_UNBLOCK, &gauge->held, NULL);
 }

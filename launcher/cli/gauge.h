@@ -11,6 +11,7 @@
 struct gauge {
 	struct watch watch; /* for the job */
 	sigset_t held;
+	sighandler_t on_large_file; /* to put back */
 	bool on_terminal;
 	bool is_shown;
 	uint64_t next_milliseconds;

@@ -97,7 +97,7 @@ static int compare(const struct draft *draft, struct changes *changes, struct er
 		if (hash_after(draft, change->path, &change->after, error) < 0)
 			return -1;
 		if (node_read(draft->workspace, change->path, &change->before) < 0)
-			change->conflict = CONFLICT_UNREADABLE;
+			change->conflict = conflict_of_failed_read();
 		if (change->conflict || !node_same(&change->before, &change->after))
 			changes->list.items[kept++] = *change;
 	}

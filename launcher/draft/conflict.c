@@ -46,13 +46,18 @@ enum conflict conflict_find(int workspace, const struct changes *changes,
 	return check_emptied(workspace, change->path, changes, change);
 }
 
+enum conflict conflict_of_failed_read(void)
+{
+	return errno == ESTALE ? CONFLICT_CHANGED : CONFLICT_UNREADABLE;
+}
+
 enum conflict conflict_recheck(int root, const char *path, const struct changes *changes,
 			       const struct change *change)
 {
 	struct node now;
 
 	if (node_read(root, path, &now) < 0)
-		return errno == ESTALE ? CONFLICT_CHANGED : CONFLICT_UNREADABLE;
+		return conflict_of_failed_read();
 	if (!node_same(&now, &change->before))
 		return CONFLICT_CHANGED;
 	return check_emptied(root, path, changes, change);
@@ -79,7 +84,6 @@ bool conflict_is_unseen(const struct change *change)
 {
 	if (!change->conflict || !node_has_content(&change->before))
 		return false;
-	return change->conflict == CONFLICT_UNREADABLE ||
-	       !node_has_content(&change->entry->baseline) ||
+	return !change->before.hash.text[0] || !node_has_content(&change->entry->baseline) ||
 	       (change->entry->unsure && change->after.type == NODE_ABSENT);
 }

@@ -6,7 +6,9 @@
 /* `change->before` is what the workspace has now. */
 enum conflict conflict_find(int workspace, const struct changes *changes,
 			    const struct change *change);
-/* The same question for an old version that lies at `path` below `root`, read afresh. */
+/* By errno, for a path of the workspace. */
+enum conflict conflict_of_failed_read(void);
+/* As conflict_find(), for an old version that lies at `path` below `root`, read afresh. */
 enum conflict conflict_recheck(int root, const char *path, const struct changes *changes,
 			       const struct change *change);
 /* The rest of a sentence that starts with the path. */

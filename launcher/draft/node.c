@@ -5,11 +5,8 @@
 
 #include "base/fd.h"
 #include "launcher/draft/record.h"
+#include "launcher/tree/reader.h"
 #include "launcher/tree/walk.h"
-
-enum {
-	CHUNK = 64 * 1024
-};
 
 struct node node_of(const struct stat *status)
 {
@@ -61,25 +58,27 @@ int node_stat(int root, const char *path, struct node *node)
 	return 0;
 }
 
-/* Not the tree's reader: hashes decide here, so its wait for the clock would be for nothing. */
 static int pour_file(int pinned, unsigned long long size, int out, struct sha256_ctx *context)
 {
-	AUTO(fd) int file = fd_reopen(pinned, O_RDONLY);
-	uint8_t chunk[CHUNK];
+	AUTO(reader) struct reader reader = { .fd = -1 };
+	uint8_t chunk[READER_CHUNK];
+	struct stat status;
+	ssize_t length;
 
-	if (file < 0)
+	if (fstat(pinned, &status) < 0)
 		return -1;
-	for (unsigned long long left = size; left > 0;) {
-		ssize_t length = read(file, chunk, left < CHUNK ? left : CHUNK);
 
-		if (length <= 0)
-			return length < 0 ? -1 : node_stale();
+	/* Not settled: each caller compares the hash with an earlier or a later one. */
+	struct stamp stamp = stamp_of(&status);
+
+	if (reader_open(&reader, pinned, "", &stamp, size) < 0)
+		return -1;
+	while ((length = reader_read(&reader, chunk)) > 0) {
 		if (out >= 0 && fd_write_all(out, chunk, (size_t)length) < 0)
 			return -1;
 		sha256_update(context, (size_t)length, chunk);
-		left -= (size_t)length;
 	}
-	return 0;
+	return length < 0 ? -1 : 0;
 }
 
 static int pour_link(int pinned, int out, struct sha256_ctx *context)
@@ -90,13 +89,6 @@ static int pour_link(int pinned, int out, struct sha256_ctx *context)
 		return -1;
 	sha256_update(context, strlen(text), (const uint8_t *)text);
 	return out < 0 ? 0 : fd_write_all(out, text, strlen(text));
-}
-
-static struct hash_hex finish(struct sha256_ctx *context)
-{
-	struct hash hash = hash_finish(context);
-
-	return hash_hex(&hash);
 }
 
 /* Hashes the content, and writes it to `out` unless that is -1. */
@@ -114,7 +106,10 @@ static int pour(int root, const char *path, const struct node *node, int out, st
 	if (node->type == NODE_LINK ? pour_link(pinned, out, &context) < 0
 				    : pour_file(pinned, node->size, out, &context) < 0)
 		return -1;
-	*hash = finish(&context);
+
+	struct hash whole = hash_finish(&context);
+
+	*hash = hash_hex(&whole);
 	return 0;
 }
 

@@ -6,63 +6,44 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/draft/conflict.h"
+#include "launcher/tree/links.h"
 
 enum {
-	MOST_FAULTS = 20,
-	/* The kernel gives up here, but a program that resolves links itself may not. */
-	MOST_LINKS = 40,
+	MOST_FAULTS = 20
 };
 
-/* The text of the link that `path` is once the changes are applied, or NULL. */
-static char *link_after(const struct draft *draft, const struct changes *changes, const char *path)
+/* The workspace as it will be once the changes are applied. */
+struct future {
+	struct links links;
+	const struct draft *draft;
+	const struct changes *changes;
+};
+
+static char *future_text_at(const struct links *links, const char *path)
 {
-	const struct change *change = changes_find(changes, path);
+	const struct future *future = (const struct future *)links;
+	const struct change *change = changes_find(future->changes, path);
 
 	if (change)
 		return change->after.type == NODE_LINK
-			       ? node_link_text(draft->upper, path, &change->after)
+			       ? node_link_text(future->draft->upper, path, &change->after)
 			       : NULL;
 
-	AUTO(fd) int link = fd_open(draft->workspace, path, O_PATH | O_NOFOLLOW);
+	AUTO(fd) int link = fd_open(future->draft->workspace, path, O_PATH | O_NOFOLLOW);
 
 	return link < 0 ? NULL : fd_read_link(link, "");
 }
 
-static void push_reversed(struct strings *pending, const char *path)
+static int check_link(const struct draft *draft, const struct changes *changes, const char *path,
+		      struct error *error)
 {
-	AUTO(strings) struct strings names = { 0 };
+	const struct future future = { { future_text_at }, draft, changes };
+	const char *wrong = links_judge(&future.links, path);
 
-	strings_split(&names, path, "/");
-	for (size_t i = names.count; i-- > 0;)
-		if (strcmp(names.items[i], ".") != 0)
-			strings_add(pending, names.items[i]);
-}
-
-/* Follows the link through the tree as it will be, by way of other links too. */
-static bool link_leaves(const struct draft *draft, const struct changes *changes, const char *link)
-{
-	AUTO(strings) struct strings pending = { 0 };
-	AUTO(string) char *reached = path_parent(link);
-
-	strings_add(&pending, path_name(link));
-	for (int links = 0; pending.count > 0;) {
-		AUTO(string) char *name = STEAL(pending.items[pending.count - 1]);
-		AUTO(string) char *next = path_join(reached, name);
-		AUTO(string) char *text = link_after(draft, changes, next);
-
-		pending.count--;
-		if (text ? text[0] == '/' || links == MOST_LINKS
-			 : links == 0 || path_has_dotdot(next))
-			return true;
-		if (text) {
-			push_reversed(&pending, text);
-			links++;
-		} else {
-			free(reached);
-			reached = STEAL(next);
-		}
-	}
-	return false;
+	if (!wrong)
+		return 0;
+	error_set(error, ERROR_DRAFT_REFUSED, "the draft has a symlink that %s: %s", wrong, path);
+	return error_hint(error, "if that is as it should be, add --allow-links");
 }
 
 static int resolve_within(const struct draft *draft, const struct strings *given,
@@ -120,12 +101,8 @@ static int check_change(const struct draft *draft, const struct changes *changes
 	if (change->conflict && !(change->conflict == CONFLICT_MAYBE_REMOVED && terms->allow_new))
 		return error_set(error, ERROR_DRAFT_CONFLICT, "%s %s", path,
 				 conflict_text(change->conflict));
-	if (change->after.type == NODE_LINK && !terms->allow_links &&
-	    link_leaves(draft, changes, path)) {
-		error_set(error, ERROR_DRAFT_REFUSED,
-			  "the link %s leads out of the workspace, or has no end", path);
-		return error_hint(error, "if that is as it should be, add --allow-links");
-	}
+	if (change->after.type == NODE_LINK && !terms->allow_links)
+		return check_link(draft, changes, path, error);
 	return 0;
 }
 

@@ -3,15 +3,12 @@
 
 #include "base/error.h"
 
-/* source-changed. */
-int fault_changed(const char *path, struct error *error);
 /* "can't VERB PATH", for an entry that was there a moment ago: source-changed if errno says so. */
 int fault_errno(const char *verb, const char *path, struct error *error);
 /* digest-mismatch, with both digests. */
 int fault_mismatch(const char *path, const char *expected, const char *actual, struct error *error);
 
-/* For messages: `path`, which is relative or ".", below `top` as it was given. The caller frees it.
- */
+/* For messages: `path`, relative or ".", below `top` as it was given. The caller frees it. */
 char *fault_path(const char *top, const char *path);
 
 /* "can't write PATH": io-error. */

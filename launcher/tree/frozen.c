@@ -1,6 +1,7 @@
 #include "launcher/tree/frozen.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "launcher/tree/fault.h"
 #include "launcher/tree/manifest.h"
@@ -8,8 +9,7 @@
 
 void frozen_cleanup(struct frozen *frozen)
 {
-	if (frozen->manifest)
-		fclose(frozen->manifest);
+	manifest_cleanup(&frozen->manifest);
 	free(frozen->manifest_shown);
 	free(frozen->digest);
 }
@@ -17,48 +17,16 @@ void frozen_cleanup(struct frozen *frozen)
 static int open_manifest(struct frozen *frozen, struct error *error)
 {
 	AUTO(string) char *name = xasprintf("%s" MANIFEST_SUFFIX, frozen->place.name);
-	/* O_PATH, so that a FIFO planted here can't block the open. */
-	AUTO(fd) int pinned = fd_open(frozen->place.parent, name, O_PATH | O_NOFOLLOW);
-	struct stat status;
 
 	frozen->manifest_shown = xasprintf("%s" MANIFEST_SUFFIX, frozen->place.shown);
-	if (pinned < 0 && (errno == ENOENT || errno == ENAMETOOLONG))
+	frozen->manifest = manifest_open(frozen->place.parent, name);
+	if (frozen->manifest || errno == ENOENT || errno == ENAMETOOLONG)
 		return 0;
-	if (pinned < 0 || fstat(pinned, &status) < 0)
+	if (errno != EINVAL)
 		return fault_errno("read", frozen->manifest_shown, error);
-	if (!S_ISREG(status.st_mode)) {
-		error_set(error, ERROR_SOURCE_TYPE, "the manifest is not a regular file: %s",
-			  frozen->manifest_shown);
-		return error_path(error, frozen->manifest_shown);
-	}
-
-	int fd = fd_reopen(pinned, O_RDONLY);
-
-	frozen->manifest = fd < 0 ? NULL : fdopen(fd, "r");
-	if (frozen->manifest)
-		return 0;
-	fd_cleanup(&fd);
-	return fault_errno("read", frozen->manifest_shown, error);
-}
-
-/* Reads all of it, so that a damaged one is refused before the tree is read. */
-static int digest_manifest(struct frozen *frozen, struct error *error)
-{
-	AUTO(manifest_reader)
-	struct manifest_reader reader = { .file = frozen->manifest,
-					  .shown = frozen->manifest_shown };
-	int more;
-
-	do
-		more = manifest_read(&reader, error);
-	while (more > 0);
-	if (more < 0)
-		return -1;
-
-	struct hash hash = hash_finish(&reader.context);
-
-	frozen->digest = hash_digest_text(&hash, true);
-	return 0;
+	error_set(error, ERROR_SOURCE_TYPE, "the manifest is not a regular file: %s",
+		  frozen->manifest_shown);
+	return error_path(error, frozen->manifest_shown);
 }
 
 static int nothing_to_compare(const struct frozen *frozen, struct error *error)
@@ -89,7 +57,9 @@ int frozen_open(struct frozen *frozen, const struct place *place, const char *di
 		frozen->digest = digest ? xstrdup(digest) : NULL;
 		return digest ? 0 : nothing_to_compare(frozen, error);
 	}
-	if (digest_manifest(frozen, error) < 0)
+	/* So a damaged one is refused before the tree is read. */
+	frozen->digest = manifest_read_digest(frozen->manifest, frozen->manifest_shown, error);
+	if (!frozen->digest)
 		return -1;
 	if (!digest || strcmp(digest, frozen->digest) == 0)
 		return 0;
@@ -104,12 +74,31 @@ static int thaw_entry(struct walk *walk, struct error *error)
 	return walk->type == S_IFREG ? walk_grant(walk, S_IRUSR | S_IWUSR, error) : 0;
 }
 
+/* Which files of an ordinary tree were read-only could not be told afterwards. */
+static int check_frozen(const struct place *top, struct error *error)
+{
+	AUTO(string) char *name = xasprintf("%s" MANIFEST_SUFFIX, top->name);
+	struct stat status;
+
+	if (fstatat(top->parent, top->name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return fault_errno("read", top->shown, error);
+	if (!S_ISDIR(status.st_mode) || !(status.st_mode & S_IWUSR) ||
+	    faccessat(top->parent, name, F_OK, 0) == 0)
+		return 0;
+	error_set(error, ERROR_SOURCE_TYPE,
+		  "%s is not a frozen tree: it is writable, and has no manifest", top->shown);
+	error_path(error, top->shown);
+	return error_hint(error, "name the DEST of a freeze, or use \"chmod -R u+w\"");
+}
+
 int frozen_thaw(const struct place *top, struct watch *watch, struct error *error)
 {
 	AUTO(walk) struct walk walk = walk_start(top->parent, top->name, top->shown, WALK_UNLOCK);
 	struct progress progress = { .activity = "thawing" };
 	int more;
 
+	if (check_frozen(top, error) < 0)
+		return -1;
 	while ((more = walk_next(&walk, error)) > 0) {
 		if (walk.leaving)
 			continue;

@@ -47,5 +47,5 @@ int frozen_verify(const struct frozen *frozen, struct watch *watch, struct verdi
 		  struct error *error);
 void verdict_cleanup(struct verdict *verdict);
 
-/* Lets the owner write to every file and directory there. */
+/* Lets the owner write to every file and directory there. Refuses an ordinary tree. */
 int frozen_thaw(const struct place *top, struct watch *watch, struct error *error);

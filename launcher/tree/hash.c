@@ -3,8 +3,7 @@
 #include <nettle/base16.h>
 #include <string.h>
 
-#include "launcher/tree/fault.h"
-#include "launcher/tree/reader.h"
+#include "base/memory.h"
 
 struct hash hash_finish(struct sha256_ctx *context)
 {
@@ -50,26 +49,4 @@ bool hash_from_hex(const char *text, struct hash *hash)
 char *hash_digest_text(const struct hash *hash, bool is_tree)
 {
 	return xasprintf("%ssha256:%s", is_tree ? "tree-" : "", hash_hex(hash).text);
-}
-
-int hash_file(int parent, const char *name, const struct stat *status, const char *shown,
-	      struct hash *hash, struct error *error)
-{
-	AUTO(reader) struct reader reader = { .fd = -1 };
-	struct stamp stamp = stamp_of(status);
-	struct sha256_ctx context;
-	uint8_t chunk[READER_CHUNK];
-	ssize_t length;
-
-	if (!S_ISREG(status->st_mode)) {
-		error_set(error, ERROR_SOURCE_TYPE, "not a regular file: %s", shown);
-		return error_path(error, shown);
-	}
-	if (reader_open(&reader, parent, name, &stamp, (uint64_t)status->st_size) < 0)
-		return fault_errno("read", shown, error);
-	sha256_init(&context);
-	while ((length = reader_read(&reader, chunk)) > 0)
-		sha256_update(&context, (size_t)length, chunk);
-	*hash = hash_finish(&context);
-	return length < 0 ? fault_errno("read", shown, error) : 0;
 }

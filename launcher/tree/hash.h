@@ -1,12 +1,9 @@
-/* SHA-256 of bytes and of files, and digests as text. The caller frees each `char *`. */
+/* SHA-256 of bytes, and digests as text. The caller frees each `char *`. */
 #pragma once
 
 #include <nettle/sha2.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/stat.h>
-
-#include "base/error.h"
 
 enum {
 	HASH_HEX_LENGTH = 2 * SHA256_DIGEST_SIZE
@@ -31,11 +28,3 @@ struct hash_hex hash_hex(const struct hash *hash);
 bool hash_from_hex(const char *text, struct hash *hash);
 /* "sha256:HEX", or "tree-sha256:HEX" for a tree's manifest. */
 char *hash_digest_text(const struct hash *hash, bool is_tree);
-
-/*
- * Hashes the regular file `name` in `parent` ("": `parent` itself), of which `status` is the
- * caller's lstat. If it is another file by now, or changes before the read ends, that is
- * source-changed. Any other type is refused unopened. `shown` is its path in messages.
- */
-int hash_file(int parent, const char *name, const struct stat *status, const char *shown,
-	      struct hash *hash, struct error *error);

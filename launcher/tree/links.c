@@ -2,139 +2,132 @@
 
 #include <string.h>
 
+#include "base/path.h"
+#include "launcher/tree/fault.h"
+
 /* As in the kernel. */
 enum {
 	MOST_LINKS = 40
 };
 
-/* The directories and links, sorted by parent and name. A path goes on through nothing else. */
-struct index {
-	VEC(const struct entry *) entries;
-};
-
-struct key {
-	const struct entry *parent;
-	const char *name;
-};
-
 struct trip {
-	const struct entry *directory;
-	/* How far below `directory` the path is, through names that the tree lacks. */
-	size_t astray;
-	const char *rests[MOST_LINKS]; /* what is left of each link that is being followed */
+	const struct links *links;
+	struct buffer reached;         /* empty at the top; no link is in it */
+	struct strings texts;          /* of all links followed so far */
+	const char *rests[MOST_LINKS]; /* what is left of those that are still being followed */
 	size_t depth;
-	size_t followed;
 };
 
-static void index_cleanup(struct index *index)
+struct listed_link {
+	char *path;
+	const char *text;
+};
+
+struct listed_links {
+	struct links links;
+	VEC(struct listed_link) all; /* by path_compare(), which is a listing's order */
+};
+
+static void trip_cleanup(struct trip *trip)
 {
-	free(index->entries.items);
+	buffer_cleanup(&trip->reached);
+	strings_cleanup(&trip->texts);
 }
 
-static int compare_key(const void *wanted, const void *item)
+static void go_up(struct trip *trip)
 {
-	const struct key *key = wanted;
-	const struct entry *entry = *(const struct entry *const *)item;
+	const char *slash = memrchr(trip->reached.data, '/', trip->reached.length);
 
-	if (key->parent != entry->parent)
-		return (uintptr_t)key->parent < (uintptr_t)entry->parent ? -1 : 1;
-	return strcmp(key->name, entry->name);
+	buffer_truncate(&trip->reached, slash ? (size_t)(slash - trip->reached.data) : 0);
 }
 
-static int compare_entries(const void *one, const void *other)
+/* These two return what is wrong, or NULL. */
+static const char *go_down(struct trip *trip, const char *name, size_t length)
 {
-	const struct entry *entry = *(const struct entry *const *)one;
+	if (trip->reached.length > 0)
+		buffer_append(&trip->reached, "/", 1);
+	buffer_append(&trip->reached, name, length);
 
-	return compare_key(&(struct key){ entry->parent, entry->name }, other);
-}
+	char *text = trip->links->text_at(trip->links, trip->reached.data);
 
-static const struct entry *find(const struct index *index, const struct entry *directory,
-				const char *name, size_t length)
-{
-	AUTO(string) char *text = xstrndup(name, length);
-	const struct entry *const *found =
-		bsearch(&(struct key){ directory, text }, index->entries.items,
-			index->entries.count, sizeof(const struct entry *), compare_key);
-
-	return found ? *found : NULL;
-}
-
-/* These three return what is wrong, or NULL. */
-static const char *follow(struct trip *trip, const struct entry *link)
-{
-	if (link->link[0] == '/')
-		return trip->followed ? "leads to an absolute one" : "is absolute";
-	if (trip->followed++ == MOST_LINKS)
+	if (!text)
+		return trip->texts.count == 0 ? "can't be read" : NULL;
+	strings_take(&trip->texts, text);
+	if (text[0] == '/')
+		return trip->texts.count == 1 ? "is absolute" : "leads to an absolute one";
+	if (trip->texts.count > MOST_LINKS)
 		return "loops";
-	trip->rests[trip->depth++] = link->link;
+	go_up(trip);
+	trip->rests[trip->depth++] = text;
 	return NULL;
 }
 
-static const char *step(const struct index *index, struct trip *trip, const char *name,
-			size_t length)
+static const char *step(struct trip *trip)
 {
-	if (length == 1 && name[0] == '.')
-		return NULL;
-	if (length == 2 && name[0] == '.' && name[1] == '.') {
-		if (trip->astray > 0)
-			trip->astray--;
-		else
-			trip->directory = trip->directory->parent;
-		return trip->directory ? NULL : "leaves the tree";
-	}
+	const char **rest = &trip->rests[trip->depth - 1];
+	const char *name = *rest + strspn(*rest, "/");
+	size_t length = strcspn(name, "/");
 
-	const struct entry *entry =
-		trip->astray ? NULL : find(index, trip->directory, name, length);
-
-	if (!entry)
-		trip->astray++;
-	else if (S_ISDIR(entry->mode))
-		trip->directory = entry;
-	else
-		return follow(trip, entry);
+	*rest = name + length;
+	if (length > 2 || strspn(name, ".") < length)
+		return go_down(trip, name, length);
+	if (length == 2 && trip->reached.length == 0)
+		return "leaves the tree";
+	if (length == 2)
+		go_up(trip);
+	trip->depth -= length == 0;
 	return NULL;
 }
 
-static const char *travel(const struct index *index, const struct entry *link)
+const char *links_judge(const struct links *links, const char *path)
 {
-	struct trip trip = { .directory = link->parent };
-	const char *wrong = follow(&trip, link);
+	AUTO(trip) struct trip trip = { .links = links };
+	const char *wrong = go_down(&trip, path, strlen(path));
 
-	while (!wrong && trip.depth > 0) {
-		const char **rest = &trip.rests[trip.depth - 1];
-		const char *name = *rest + strspn(*rest, "/");
-		size_t length = strcspn(name, "/");
-
-		*rest = name + length;
-		if (length == 0)
-			trip.depth--;
-		else
-			wrong = step(index, &trip, name, length);
-	}
+	while (!wrong && trip.depth > 0)
+		wrong = step(&trip);
 	return wrong;
+}
+
+static void listed_links_cleanup(struct listed_links *listed)
+{
+	VEC_EACH (link, &listed->all)
+		free(link->path);
+	free(listed->all.items);
+}
+
+static int compare_to_link(const void *path, const void *link)
+{
+	return path_compare(path, ((const struct listed_link *)link)->path);
+}
+
+static char *listed_text_at(const struct links *links, const char *path)
+{
+	const struct listed_links *listed = (const struct listed_links *)links;
+	const struct listed_link *link =
+		bsearch(path, listed->all.items, listed->all.count, sizeof(*link), compare_to_link);
+
+	return link ? xstrdup(link->text) : NULL;
 }
 
 int links_check(const struct listing *listing, const struct place *top, struct error *error)
 {
-	AUTO(index) struct index index = { 0 };
+	AUTO(listed_links) struct listed_links listed = { .links.text_at = listed_text_at };
 
 	for (const struct entry *entry = listing->top; entry; entry = entry->next)
-		if (S_ISDIR(entry->mode) || S_ISLNK(entry->mode))
-			VEC_PUSH(&index.entries, entry);
-	if (index.entries.count == 0)
-		return 0;
-	qsort(index.entries.items, index.entries.count, sizeof(const struct entry *),
-	      compare_entries);
-	for (const struct entry *entry = listing->top; entry; entry = entry->next) {
-		const char *wrong = S_ISLNK(entry->mode) ? travel(&index, entry) : NULL;
+		if (S_ISLNK(entry->mode))
+			VEC_PUSH(&listed.all,
+				 (struct listed_link){ entry_path(entry), entry->link });
+	VEC_EACH (link, &listed.all) {
+		const char *wrong = links_judge(&listed.links, link->path);
 
 		if (!wrong)
 			continue;
 
-		AUTO(string) char *shown = entry_shown(entry, top);
+		AUTO(string) char *shown = fault_path(top->shown, link->path);
 
 		error_set(error, ERROR_TREE_SYMLINK, "a symlink %s: %s -> %s", wrong, shown,
-			  entry->link);
+			  link->text);
 		error_path(error, shown);
 		return error_hint(error,
 				  "make it a relative link within the tree, or leave it out");

@@ -15,8 +15,10 @@ struct entry *listing_add(struct listing *listing, const struct entry *parent, c
 	entry->mode = status->st_mode;
 	if (S_ISREG(entry->mode))
 		entry->size = (uint64_t)status->st_size;
-	if (S_ISREG(entry->mode) || S_ISDIR(entry->mode))
+	if (S_ISREG(entry->mode) || S_ISDIR(entry->mode)) {
 		entry->stamp = stamp_of(status);
+		stamp_settle(&entry->stamp);
+	}
 	*(listing->top ? &listing->last->next : &listing->top) = entry;
 	listing->last = entry;
 	listing->count += parent != NULL;

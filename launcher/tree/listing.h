@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/error.h"
 #include "launcher/tree/hash.h"
 #include "launcher/tree/reader.h"
 

@@ -144,3 +144,29 @@ int manifest_read(struct manifest_reader *reader, struct error *error)
 	record = (struct record){ 0 };
 	return 1;
 }
+
+FILE *manifest_open(int parent, const char *name)
+{
+	AUTO(fd) int fd = fd_open_file(parent, name);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+
+	if (file)
+		fd_steal(&fd);
+	else if (errno == ELOOP)
+		errno = EINVAL;
+	return file;
+}
+
+char *manifest_read_digest(FILE *file, const char *shown, struct error *error)
+{
+	AUTO(manifest_reader) struct manifest_reader reader = { .file = file, .shown = shown };
+	int more;
+
+	do
+		more = manifest_read(&reader, error);
+	while (more > 0);
+
+	struct hash hash = hash_finish(&reader.context);
+
+	return more < 0 ? NULL : hash_digest_text(&hash, true);
+}

@@ -31,6 +31,12 @@ char *manifest_digest(const struct listing *listing);
 /* Writes a tree's manifest; -1 with errno. */
 int manifest_write(const struct listing *listing, int fd);
 
+/* NULL with errno, which is EINVAL for anything but a regular file. */
+FILE *manifest_open(int parent, const char *name);
+DEFINE_AUTO(manifest, FILE *, fclose)
+/* Reads all of a manifest, and gives the digest of its tree, or NULL. The caller frees it. */
+char *manifest_read_digest(FILE *file, const char *shown, struct error *error);
+
 /* Reads a manifest a line at a time. Zero all but the first two to start. */
 struct manifest_reader {
 	FILE *file; /* not owned */

@@ -59,23 +59,19 @@ static int check_free(const struct stage *stage, struct error *error)
 	return errno == ENOENT ? 0 : fault_write(stage->destination->shown, error);
 }
 
-/* A stale manifest is replaced. Anything else under its name is the user's. */
+/* A stale manifest is replaced. Anything else, another program's mtree too, is the user's. */
 static int check_manifest_name(const struct stage *stage, struct error *error)
 {
-	AUTO(fd) int pinned = fd_open(stage->parent, stage->manifest_name, O_PATH | O_NOFOLLOW);
-	char start[sizeof(MANIFEST_HEADER)] = "";
-	struct stat status;
+	AUTO(manifest) FILE *file = manifest_open(stage->parent, stage->manifest_name);
 
-	if (pinned < 0 || fstat(pinned, &status) < 0)
+	if (!file && errno != EINVAL)
 		return errno == ENOENT ? 0 : fault_write(stage->manifest_shown, error);
-	if (!S_ISREG(status.st_mode))
-		return exists(stage->manifest_shown, error);
 
-	AUTO(fd) int fd = fd_reopen(pinned, O_RDONLY);
+	AUTO(error) struct error damage = { 0 };
+	AUTO(string)
+	char *digest = file ? manifest_read_digest(file, stage->manifest_shown, &damage) : NULL;
 
-	if (fd < 0 || read(fd, start, sizeof(start) - 1) < 0)
-		return fault_errno("read", stage->manifest_shown, error);
-	return strcmp(start, MANIFEST_HEADER) == 0 ? 0 : exists(stage->manifest_shown, error);
+	return digest ? 0 : exists(stage->manifest_shown, error);
 }
 
 static int take_turn(struct stage *stage, struct error *error)
@@ -167,8 +163,7 @@ static int rename_without_replacing(const struct stage *stage)
 		return 0;
 	if (errno != EINVAL)
 		return -1;
-	/* NFS lacks the flag. There, a directory can replace only an empty one, and a link nothing.
-	 */
+	/* NFS lacks the flag. A directory can replace only an empty one, and a link nothing. */
 	return stage->is_tree ? renameat(parent, from, parent, to)
 			      : linkat(parent, from, parent, to, 0);
 }

@@ -16,15 +16,18 @@ static uint64_t nanoseconds(struct timespec time)
 
 struct stamp stamp_of(const struct stat *status)
 {
-	struct stamp stamp = { status->st_dev, status->st_ino, nanoseconds(status->st_mtim),
+	return (struct stamp){ status->st_dev, status->st_ino, nanoseconds(status->st_mtim),
 			       nanoseconds(status->st_ctim) };
+}
+
+void stamp_settle(const struct stamp *stamp)
+{
 	struct timespec now;
 
 	/* Before Linux 6.13, a second write within one tick leaves the times as they are. */
 	clock_gettime(CLOCK_REALTIME_COARSE, &now);
-	if (stamp.changed == nanoseconds(now))
+	if (stamp->changed == nanoseconds(now))
 		nanosleep(&(struct timespec){ .tv_nsec = LONGEST_TICK }, NULL);
-	return stamp;
 }
 
 bool stamp_matches(const struct stamp *stamp, const struct stat *status)
@@ -40,7 +43,7 @@ static int stale(void)
 	return -1;
 }
 
-int reader_check(struct reader *reader)
+static int check(struct reader *reader)
 {
 	off_t size = reader->status.st_size;
 
@@ -64,7 +67,7 @@ int reader_open(struct reader *reader, int parent, const char *name, const struc
 		.stamp = *stamp,
 		.left = size,
 	};
-	return reader->fd < 0 ? -1 : reader_check(reader);
+	return reader->fd < 0 ? -1 : check(reader);
 }
 
 ssize_t reader_read(struct reader *reader, uint8_t chunk[static READER_CHUNK])
@@ -77,7 +80,7 @@ ssize_t reader_read(struct reader *reader, uint8_t chunk[static READER_CHUNK])
 	if ((uint64_t)length > reader->left || (length == 0 && reader->left > 0))
 		return stale();
 	if (length == 0)
-		return reader_check(reader);
+		return check(reader);
 	reader->left -= (uint64_t)length;
 	/* A short read that ends at the known size spares the read that would return nothing. */
 	reader->at_end = reader->left == 0 && length < READER_CHUNK;

@@ -20,8 +20,9 @@ struct stamp {
 	uint64_t changed;
 };
 
-/* For a file that is about to be read. Waits a clock tick if it was changed within this one. */
 struct stamp stamp_of(const struct stat *status);
+/* Returns once any further change would move the times: at once, or after a clock tick. */
+void stamp_settle(const struct stamp *stamp);
 bool stamp_matches(const struct stamp *stamp, const struct stat *status);
 
 struct reader {
@@ -37,6 +38,4 @@ int reader_open(struct reader *reader, int parent, const char *name, const struc
 		uint64_t size);
 /* Returns 0 only once all was read and the file is still as it was. */
 ssize_t reader_read(struct reader *reader, uint8_t chunk[static READER_CHUNK]);
-/* Whether the file is still as it was, for a caller that took its bytes another way. */
-int reader_check(struct reader *reader);
 void reader_cleanup(struct reader *reader);

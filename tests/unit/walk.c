@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "launcher/tree/hash.h"
+#include "launcher/tree/reader.h"
 #include "launcher/tree/remove.h"
 #include "launcher/tree/scratch.h"
 #include "tests/unit/unit.h"
@@ -117,24 +117,35 @@ static void removes_deep_and_closed_trees_with_few_descriptors(void **state)
 	assert_int_equal(tree_remove(AT_FDCWD, "top", &error), 0);
 }
 
-static void hashes_only_the_file_that_was_seen(void **state)
+static void assert_stale(const struct stamp *stamp)
 {
-	AUTO(error) struct error error = { 0 };
+	AUTO(reader) struct reader reader = { .fd = -1 };
+
+	assert_int_equal(reader_open(&reader, AT_FDCWD, "file", stamp, 3), -1);
+	assert_int_equal(errno, ESTALE);
+}
+
+static void reads_only_the_file_that_was_seen(void **state)
+{
+	AUTO(reader) struct reader reader = { .fd = -1 };
+	uint8_t chunk[READER_CHUNK];
 	struct stat status;
-	struct hash hash;
 
 	(void)state;
 	write_file("file");
 	assert_int_equal(lstat("file", &status), 0);
-	assert_int_equal(hash_file(AT_FDCWD, "file", &status, "file", &hash, &error), 0);
-	assert_string_equal(hash_hex(&hash).text,
-			    "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+
+	struct stamp stamp = stamp_of(&status);
+
+	stamp_settle(&stamp);
+	assert_int_equal(reader_open(&reader, AT_FDCWD, "file", &stamp, 3), 0);
+	assert_int_equal(reader_read(&reader, chunk), 3);
+	assert_memory_equal(chunk, "abc", 3);
+	assert_int_equal(reader_read(&reader, chunk), 0);
 	write_file("file");
-	assert_int_equal(hash_file(AT_FDCWD, "file", &status, "file", &hash, &error), -1);
+	assert_stale(&stamp);
 	assert_int_equal(unlink("file") + mkfifo("file", 0600), 0);
-	assert_int_equal(hash_file(AT_FDCWD, "file", &status, "file", &hash, &error), -1);
-	VEC_EACH (fault, &error.faults)
-		assert_int_equal(fault->code, ERROR_SOURCE_CHANGED);
+	assert_stale(&stamp);
 }
 
 static size_t count_scratch_names(void)
@@ -175,7 +186,7 @@ int main(void)
 		TEST(walks_in_order_and_follows_no_link),
 		TEST(stops_when_a_deep_directory_is_moved_away),
 		TEST(removes_deep_and_closed_trees_with_few_descriptors),
-		TEST(hashes_only_the_file_that_was_seen),
+		TEST(reads_only_the_file_that_was_seen),
 		TEST(sweeps_the_scratch_of_the_dead_only),
 	};
 
