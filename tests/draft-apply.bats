@@ -53,6 +53,37 @@ applies_as_seen() {
 	assert_equal "$(cat file "$T/outside")" $'two\none'
 }
 
+@test "each name of a hard-linked file has its mode, also one that closes it" {
+	edit 'echo one >a; ln a b; chmod 200 a'
+	pinwrap diff fix >/dev/null
+	assert_equal "$(edit 'stat -c %a a b' | xargs)" '200 200'
+	pinwrap apply fix
+	assert_equal "$(stat -c %a a b | xargs)" '200 200'
+}
+
+@test "an edited file keeps its ACL and its extended attributes" {
+	echo one >file
+	edit 'echo two >file; chmod 460 file'
+	setfattr -n user.origin -v here file
+	# The owner rw, user 12345 and the mask r, the group nothing, others r.
+	acl=0x0200000001000600ffffffff020004003930000004000000ffffffff10000400ffffffff20000400ffffffff
+	setfattr -n system.posix_acl_access -v "$acl" file
+	pinwrap apply fix
+	assert_equal "$(stat -c %a file; getfattr --only-values -n user.origin file)" $'460\nhere'
+	assert_contains "$(getfattr -e hex -n system.posix_acl_access file)" 020004003930000004000000
+}
+
+@test "a path that can't be read in the workspace is a conflict, until the two are the same" {
+	! is_root || skip 'root reads it'
+	install -m 0 /dev/null closed
+	edit 'rm -f closed; touch new'
+	run -1 pinwrap apply fix
+	assert_contains "$output" "closed can't be read in the workspace [draft-conflict]"
+	rm -f closed
+	pinwrap apply fix
+	assert_equal "$(ls)" new
+}
+
 @test "an edited file keeps its owner when root applies" {
 	is_root || skip 'needs root'
 	echo one >file

@@ -75,10 +75,41 @@ T to-link'
 	assert_equal "$(ls; cat new/*)" "$(echo new; seq 1200)"
 }
 
-@test "--stat counts lines, and --json has each side of each change" {
+@test "in a part of a repository, git apply needs --directory" {
+	git init -q
+	mkdir part
+	cd part
+	edit 'echo text >new'
+	pinwrap diff fix | git apply --directory="$(git rev-parse --show-prefix)"
+	assert_equal "$(cat new)" text
+}
+
+@test "a file of over 256 MiB, and a link that git refuses, are named and keep nothing else from view" {
+	edit 'truncate -s $((256 * 1024 * 1024 + 1)) large; ln -s x .GitModules; echo text >"a\\.git"'
+	run -0 pinwrap diff fix
+	assert_contains "$output" '# over 256 MiB, and not shown: A large'
+	assert_contains "$output" 'pinwrap: not in the patch: large'
+	assert_contains "$output" '# a link that git refuses, and not shown: A .GitModules'
+	assert_contains "$output" +text
+	edit 'truncate -s 256M large'
+	assert_contains "$(pinwrap diff --stat fix)" 'Bin 0 -> 268435456 bytes'
+}
+
+@test "--stat prints what git would" {
+	git init -q
+	for script in 'seq 9 >a' 'seq 8 >a' 'chmod +x a' 'seq 2 9 >a; echo 1 >"b, 2|"' 'printf "\0" >a'; do
+		edit "$script"
+		stat=$(pinwrap diff --stat fix)
+		pinwrap apply fix
+		git add -N .
+		assert_equal "$stat" "$(git diff --stat)"
+		git add .
+	done
+}
+
+@test "--json has each side of each change" {
 	echo one >file
 	edit 'echo two >>file; mkfifo pipe'
-	assert_contains "$(pinwrap diff --stat fix)" '1 file changed, 1 insertion(+)'
 	pinwrap diff --json fix >"$T/json"
 	assert_equal "$(jq -r .digest "$T/json")" "$(pinwrap diff --digest fix)"
 	assert_equal "$(jq -c '.changes[] | [.path, .status, .before.size, .after.mode, .conflict]' \
@@ -160,6 +191,13 @@ T to-link'
 	assert_contains "$shown" $'A\tnew'
 	[[ ! -e $T/ran ]]
 	assert_contains "$(PAGER=no-such-pager on_terminal 'pinwrap diff fix')" +text
+}
+
+@test "a pager may quit before the end of a long patch" {
+	edit 'seq 100000 >new'
+	shown=$(PAGER='head -n 1' on_terminal 'pinwrap diff fix; echo status $?')
+	assert_contains "$shown" 'to apply exactly this'
+	assert_contains "$shown" 'status 0'
 }
 
 @test "after a run on a terminal, one line says how much changed and what to type" {

@@ -217,6 +217,22 @@ two_edits() {
 	assert_equal "$(notices)" ''
 }
 
+@test "a rollback names each path that can't be as before, and the draft can still be applied" {
+	echo one | tee edited removed >untouched
+	edit 'echo draft | tee added edited >untouched; rm removed'
+	run -137 traced -e inject=renameat2:signal=KILL:when=4 pinwrap apply fix
+	# As "git clean" would.
+	rm .pinwrap-*
+	echo precious >>added
+	notice=$(notices)
+	assert_contains "$notice" 'rolled back in part'
+	assert_equal "$(grep -o "$PWD/.*" <<<"$notice" | xargs basename -a | xargs)" 'added edited removed'
+	assert_equal "$(cat added edited untouched | xargs)" 'draft precious draft one'
+	echo draft >added
+	pinwrap apply fix
+	assert_equal "$(cat ./* | xargs)" 'draft draft draft'
+}
+
 # These bytes are what users have on disk. They never change; a new format gets a new test.
 @test "a journal of format 1 is rolled back or finished" {
 	mkdir -p "$DRAFTS/../journals" dir
@@ -233,4 +249,11 @@ two_edits() {
 	assert_equal "$(ls -A dir; cat dir/file; stat -c %a dir)" $'file\nold\n755'
 	assert_contains "$(journal 2)" finished
 	assert_equal "$(ls -A dir; cat dir/file; stat -c %a dir)" $'file\nnew\n500'
+}
+
+@test "a journal of a later format is left to the release that wrote it" {
+	mkdir -p "$DRAFTS/../journals"
+	printf '%s\0' 'pinwrap-journal 2 anything' >"$DRAFTS/../journals/fix"
+	assert_contains "$(notices)" 'the journal of draft fix has format 2'
+	[[ -s $DRAFTS/../journals/fix ]]
 }

@@ -170,6 +170,42 @@ load draft-helpers
 	assert_equal "$(pinwrap diff --name-status fix)" $'A\tsmall'
 }
 
+@test "a path of 4000 bytes is applied, and a longer one is refused" {
+	down=$(printf 'd/%.0s' {1..1999})
+	edit "mkdir -p $down; cd $down; echo text >abc"
+	refused limit-exceeded apply fix
+	edit "cd $down; mv abc ab"
+	assert_contains "$(pinwrap diff fix)" +text
+	(ulimit -n 64 && pinwrap apply fix)
+	assert_equal "$(cat "${down}ab")" text
+}
+
+# on_state_in TYPE OPTIONS SCRIPT: runs it with the state directory on a file system of its own.
+on_state_in() {
+	mkdir "$T/state"
+	XDG_STATE_HOME=$T/state run unshare -rm bash -c \
+		'mount -t "$1" -o "$2" none "$XDG_STATE_HOME" && eval "$3"' - "$@"
+}
+
+@test "a state directory without extended attributes is refused before the command starts" {
+	on_state_in ramfs defaults 'pinwrap run --draft fix echo started; pinwrap list'
+	assert_contains "$output" 'no extended attributes, which a draft needs [draft-refused]'
+	assert_contains "$output" 'Drafts: none'
+	assert_lacks "$output" started
+}
+
+@test "a draft that filled its disk says how to go on, and can be applied or discarded" {
+	on_state_in tmpfs size=1m 'pinwrap run --draft fix true || exit 77
+		fill() { pinwrap run --draft fix sh -c "echo text >small; chmod 0 closed; cat /dev/zero >big"; }
+		touch closed; fill; pinwrap discard fix && echo discarded
+		fill; rm -f "$XDG_STATE_HOME"/pinwrap/drafts/fix/upper/{big,closed}
+		pinwrap run --draft fix true && pinwrap apply fix'
+	((status != 77)) || skip 'tmpfs has no extended attributes before Linux 6.6'
+	assert_contains "$output" "removing files from $T/state/pinwrap/drafts/fix/upper"
+	assert_contains "$output" discarded
+	assert_equal "$status $(ls; cat small)" $'0 closed\nsmall\ntext'
+}
+
 @test "discard takes several drafts, also one whose workspace is gone" {
 	mkdir gone
 	pinwrap run --draft one -w gone true
@@ -189,12 +225,11 @@ load draft-helpers
 	refused usage discard
 }
 
-@test "what a killed discard leaves, the next one sweeps" {
+@test "what a killed discard leaves, the next command sweeps" {
 	edit 'touch a b'
-	pinwrap run --draft other true
 	run ! traced -e inject=unlinkat:signal=KILL:when=2 pinwrap discard fix
-	assert_lacks "$(pinwrap list)" fix
-	pinwrap discard other
+	assert_contains "$(ls -A "$DRAFTS")" trash
+	pinwrap run true
 	assert_equal "$(ls -A "$DRAFTS")" ''
 }
 

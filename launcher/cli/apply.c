@@ -53,12 +53,15 @@ static int run(const struct arguments *arguments, struct error *error)
 	arguments_values(arguments, "within", &within);
 	drafts_recover();
 	if (changes_load(arguments->operands.items[0], &draft, &changes, error) < 0 ||
-	    terms_check(draft, &changes, &terms, error) < 0 ||
-	    apply_changes(draft, &changes, &notices, error) < 0)
+	    terms_check(draft, &changes, &terms, error) < 0)
 		return -1;
+
+	int result = apply_changes(draft, &changes, &notices, error);
+
 	drafts_print_notices(&notices);
-	print_result(draft, &changes, arguments_have(arguments, "json"));
-	return 0;
+	if (result == 0)
+		print_result(draft, &changes, arguments_have(arguments, "json"));
+	return result;
 }
 
 const struct command command_apply = {

@@ -56,19 +56,31 @@ static int copy_out(int patch, struct error *error)
 	return length < 0 ? error_errno(error, ERROR_IO, "can't read the patch") : 0;
 }
 
+/* Whoever pipes the patch into git apply does not see its remarks. */
+static void print_withheld(const struct changes *changes)
+{
+	VEC_EACH (change, &changes->list) {
+		const char *reason = git_withholds(change);
+
+		if (reason && !change->conflict)
+			print_notice("not in the patch: %s (%s)", change->path, reason);
+	}
+}
+
 static int show(struct draft *draft, const struct changes *changes,
 		const struct arguments *arguments, struct error *error)
 {
 	bool on_terminal = isatty(STDOUT_FILENO);
-	AUTO(fd) int patch = fd_from_bytes("", 0);
+	enum patch_form form = choose_form(arguments, on_terminal);
+	AUTO(fd) int patch = patch_make(draft, changes, form, error);
 	AUTO(string) char *path = git_safe_path(draft->workspace_path);
 
 	if (patch < 0)
-		return error_errno(error, ERROR_IO, "can't make a file for the patch");
-	if (patch_write(draft, changes, choose_form(arguments, on_terminal), patch, error) < 0)
 		return -1;
 	/* The reader may take an hour, or be a run in this very draft. */
 	store_unlock(draft);
+	if (form == PATCH_FULL)
+		print_withheld(changes);
 	return on_terminal ? pager_show(patch, path, error) : copy_out(patch, error);
 }
 

@@ -30,22 +30,23 @@ static const char *colour_of(const char *line, bool *in_hunk)
 	return line[0] == '#' ? "33" : line[0] == ' ' || line[1] == '\t' ? NULL : "1";
 }
 
-static void add_visibly(struct buffer *shown, const char *line, size_t length)
+static void write_visibly(FILE *out, const char *line, size_t length)
 {
 	for (const char *end = line + length; line < end;) {
 		size_t span = strcspn(line, "\t\n");
 		AUTO(string) char *piece = xstrndup(line, span);
 		AUTO(string) char *escaped = text_escape(piece);
 
-		buffer_append(shown, escaped, strlen(escaped));
+		fputs(escaped, out);
 		line += span;
 		if (line < end && *line != '\n')
-			buffer_printf(shown, "%s", *line == '\t' ? "\t" : "\\x00");
+			fputs(*line == '\t' ? "\t" : "\\x00", out);
 		line++;
 	}
 }
 
-static int render(int patch, struct buffer *shown)
+/* Stops, without a fault, once `out` takes no more: a pager may quit early. */
+static int render(int patch, FILE *out, struct error *error)
 {
 	AUTO(stream) FILE *lines = fdopen(fd_reopen(patch, O_RDONLY), "r");
 	AUTO(string) char *line = NULL;
@@ -56,53 +57,77 @@ static int render(int patch, struct buffer *shown)
 	size_t capacity = 0;
 	ssize_t length;
 
-	if (!lines)
-		return -1;
-	while ((length = getline(&line, &capacity, lines)) > 0) {
+	while (lines && !ferror(out) && (length = getline(&line, &capacity, lines)) > 0) {
 		const char *colour = coloured ? colour_of(line, &in_hunk) : NULL;
 
 		if (colour)
-			buffer_printf(shown, "\033[%sm", colour);
-		add_visibly(shown, line, (size_t)length);
-		buffer_printf(shown, "%s\n", colour ? "\033[m" : "");
+			fprintf(out, "\033[%sm", colour);
+		write_visibly(out, line, (size_t)length);
+		fputs(colour ? "\033[m\n" : "\n", out);
 	}
-	return feof(lines) ? 0 : -1;
+	if (!lines || !(feof(lines) || ferror(out)))
+		return error_errno(error, ERROR_IO, "can't read the patch");
+	return 0;
 }
 
-/* Returns whether a pager ran. $PAGER is the user's own command line, so a shell reads it. */
-static bool page(const struct buffer *shown, const char *path)
+/* $PAGER is the user's own command line, so a shell reads it. Takes over `input`. */
+static pid_t start_pager(const char *command, const char *path, int input)
 {
-	const char *chosen = getenv("PINWRAP_PAGER") ? getenv("PINWRAP_PAGER") : getenv("PAGER");
-	AUTO(string)
-	char *script = xstrdup(chosen ? chosen : "command -v less >/dev/null || exit 127; less");
-	AUTO(fd) int input = fd_from_bytes(shown->data, shown->length);
+	AUTO(fd) int owned = input;
+	AUTO(string) char *script = xstrdup(command);
 
-	if (!*script || input < 0)
-		return false;
 	setenv("PATH", path, true);
 	setenv("LESS", "FRX", false);
-	/* Ctrl-C is the pager's to handle. */
-	signal(SIGINT, SIG_IGN);
-
-	pid_t pid = process_spawn(&(struct process){
+	return process_spawn(&(struct process){
 		.program = "/bin/sh",
 		.argv = (char *[]){ "sh", "-c", script, NULL },
 		.environment = environ,
-		.streams = { input, STDOUT_FILENO, STDERR_FILENO },
+		.streams = { owned, STDOUT_FILENO, STDERR_FILENO },
 	});
+}
+
+/* Returns 1, or 0 if there is no such pager. */
+static int page(int patch, const char *command, const char *path, struct error *error)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(error, ERROR_IO, "can't make a pipe for the pager");
+
+	FILE *out = fdopen(ends[1], "w");
+
+	if (!out)
+		memory_exhausted();
+
+	/* Ctrl-C is the pager's to handle. */
+	sighandler_t on_interrupt = signal(SIGINT, SIG_IGN);
+	sighandler_t on_broken_pipe = signal(SIGPIPE, SIG_IGN);
+	pid_t pid = start_pager(command, path, ends[0]);
+	int result = render(patch, out, error);
+
+	fclose(out);
+
 	int status = pid < 0 ? -1 : process_wait(pid);
 
-	signal(SIGINT, SIG_DFL);
+	signal(SIGPIPE, on_broken_pipe);
+	signal(SIGINT, on_interrupt);
+	if (result < 0)
+		return -1;
 	return status >= 0 && !(WIFEXITED(status) && WEXITSTATUS(status) == SHELL_NOT_FOUND);
 }
 
 int pager_show(int patch, const char *path, struct error *error)
 {
-	AUTO(buffer) struct buffer shown = { 0 };
+	const char *command = getenv("PINWRAP_PAGER") ? getenv("PINWRAP_PAGER") : getenv("PAGER");
 
-	if (render(patch, &shown) < 0)
-		return error_errno(error, ERROR_IO, "can't read the patch");
-	if (shown.length > 0 && !page(&shown, path))
-		fwrite(shown.data, 1, shown.length, stdout);
-	return 0;
+	if (lseek(patch, 0, SEEK_END) == 0)
+		return 0;
+	if (!command)
+		command = "command -v less >/dev/null || exit 127; less";
+
+	int paged = *command ? page(patch, command, path, error) : 0;
+
+	if (paged != 0)
+		return paged < 0 ? -1 : 0;
+	return render(patch, stdout, error);
 }

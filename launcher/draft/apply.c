@@ -106,7 +106,7 @@ static int stage_all(const struct draft *draft, const struct changes *changes,
 		if (check_interrupt(error) < 0 ||
 		    (swap->has_new && stage_swap(draft, changes, journal, swap, error) < 0))
 			return -1;
-	if (stage_syncs_at_once(changes) && step_sync(draft->workspace, true) < 0)
+	if (step_syncs_at_once(changes->list.count) && step_sync(draft->workspace, true) < 0)
 		return step_fault("sync", ".", error);
 	return check_interrupt(error);
 }
@@ -140,11 +140,11 @@ static int swap_one(int workspace, const struct changes *changes, const struct j
 	if (parent >= 0 && step_swap(parent, journal, swap) == 0)
 		return swap->has_old ? recheck(parent, changes, journal, swap, error) : 0;
 
-	bool unsupported = errno == EINVAL;
+	bool unsupported = errno == EINVAL || errno == EXDEV;
 
 	step_fault("replace", swap->path, error);
 	if (unsupported)
-		error_hint(error, "this file system can't exchange files; pipe \"pinwrap diff\" "
+		error_hint(error, "this file system can't exchange that; pipe \"pinwrap diff\" "
 				  "into \"git apply\"");
 	return -1;
 }
@@ -179,10 +179,11 @@ static int transact(const struct draft *draft, const struct changes *changes,
 static int conclude(struct draft *draft, bool committed, struct strings *notices,
 		    struct error *error)
 {
-	enum recovery direction;
-	int ended = recover_draft(draft, &direction, error);
+	AUTO(recovery) struct recovery recovery = { 0 };
+	int ended = recover_draft(draft, &recovery, error);
 
-	if (!committed && direction != RECOVERY_FORWARD)
+	recover_name_altered(&recovery, notices);
+	if (!committed && recovery.direction != RECOVERY_FORWARD)
 		return error_hint(
 			error,
 			ended == 0

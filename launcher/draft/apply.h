@@ -8,7 +8,7 @@
 
 /*
  * Call terms_check() first. Removes the draft unless it holds commits. After -1 the workspace is
- * as before, or a fault says what is left. After 0, `notices` says what could not be tidied up.
+ * as before, or a fault says what is left. `notices` says what could not be tidied up.
  */
 int apply_changes(struct draft *draft, const struct changes *changes, struct strings *notices,
 		  struct error *error);

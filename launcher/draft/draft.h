@@ -47,7 +47,8 @@ int draft_discard(const char *name, struct strings *notices, struct error *error
 
 /*
  * Finishes or rolls back each `apply` that was cut short, and adds a sentence on it to `notices`.
- * One that can't be mended is a notice too: only its own draft is refused.
+ * One that can't be mended is a notice too: only its own draft is refused. Also sweeps what a
+ * killed `discard` left.
  */
 void draft_recover(struct strings *notices);
 

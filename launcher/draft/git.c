@@ -15,6 +15,8 @@ enum {
 	LONGEST_COMPLAINT = 4096,
 	/* fast-import takes quadratic time over the entries of one directory. */
 	BATCH_SIZE = 1000,
+	/* git holds both sides in memory, several times over. */
+	LARGEST_FILE = 256 << 20,
 };
 
 struct repository {
@@ -86,6 +88,24 @@ char *git_quote(const char *path)
 	return quoted.length == strlen(path) ? xstrdup(path) : xasprintf("\"%s\"", quoted.data);
 }
 
+/* Recent versions of git refuse to store such a link. */
+static bool is_gitmodules_link(const struct change *change)
+{
+	AUTO(string) char *enclosed = xasprintf("/%s/", change->path);
+
+	return (change->before.type == NODE_LINK || change->after.type == NODE_LINK) &&
+	       strcasestr(enclosed, "/.gitmodules/");
+}
+
+const char *git_withholds(const struct change *change)
+{
+	if (conflict_is_unseen(change))
+		return "in conflict";
+	if (change->before.size > LARGEST_FILE || change->after.size > LARGEST_FILE)
+		return "over 256 MiB";
+	return is_gitmodules_link(change) ? "a link that git refuses" : NULL;
+}
+
 static int write_blob(int root, const char *path, const struct node *node, int stream)
 {
 	AUTO(string) char *quoted = git_quote(path);
@@ -108,7 +128,7 @@ static int write_side(const struct draft *draft, const struct change *batch, siz
 	for (const struct change *change = batch; change < batch + count; change++) {
 		const struct node *node = after ? &change->after : &change->before;
 
-		if (!node_has_content(node) || conflict_is_unseen(change) ||
+		if (!node_has_content(node) || git_withholds(change) ||
 		    write_blob(after ? draft->upper : draft->workspace, change->path, node,
 			       stream) == 0)
 			continue;
@@ -155,7 +175,8 @@ static int write_file(int directory, const char *name, const char *text)
 static int make_repository(int scratch)
 {
 	static const char config[] = "[core]\nbare = true\nfsync = none\ncompression = 1\n"
-				     "[pack]\ndepth = 0\n[fastimport]\nunpackLimit = 0\n";
+				     "protectNTFS = false\n"
+				     "[fastimport]\nunpackLimit = 0\n";
 	/* The strongest source of attributes, for a git that would read them from the trees. */
 	static const char attributes[] = "* !diff !text !eol !filter !working-tree-encoding\n";
 
@@ -204,7 +225,7 @@ static int run_git(const struct repository *repository, const char *const *words
 }
 
 /* Leaves the names of the commits to show in `commits`. */
-static int import(const struct draft *draft, const struct changes *changes, size_t batch_size,
+static int import(const struct draft *draft, const struct changes *changes,
 		  const struct repository *repository, int commits, struct error *error)
 {
 	static const char *const words[] = { "fast-import", "--quiet", "--depth=0", NULL };
@@ -212,15 +233,15 @@ static int import(const struct draft *draft, const struct changes *changes, size
 
 	if (stream < 0 || commits < 0)
 		return error_errno(error, ERROR_IO, "can't write in %s", repository->scratch.path);
-	for (size_t done = 0; done < changes->list.count; done += batch_size)
+	for (size_t done = 0; done < changes->list.count; done += BATCH_SIZE)
 		if (write_batch(draft, changes->list.items + done,
-				MIN(batch_size, changes->list.count - done), stream, error) < 0)
+				MIN(BATCH_SIZE, changes->list.count - done), stream, error) < 0)
 			return -1;
 	return run_git(repository, words, stream, commits, error);
 }
 
 int git_compare(const struct draft *draft, const struct changes *changes,
-		const char *const *options, bool at_once, int out, struct error *error)
+		const char *const *options, int out, struct error *error)
 {
 	AUTO(repository)
 	struct repository repository = { .program = find_git(draft->workspace_path, error) };
@@ -228,8 +249,7 @@ int git_compare(const struct draft *draft, const struct changes *changes,
 	AUTO(strings) struct strings words = { 0 };
 
 	if (!repository.program || scratch_create(&repository.scratch, error) < 0 ||
-	    import(draft, changes, at_once ? changes->list.count : BATCH_SIZE, &repository, commits,
-		   error) < 0)
+	    import(draft, changes, &repository, commits, error) < 0)
 		return -1;
 	strings_split(
 		&words,

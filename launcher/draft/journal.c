@@ -127,6 +127,12 @@ int journal_load(const struct draft *draft, struct journal *journal, struct erro
 			       ? 0
 			       : error_errno(error, ERROR_IO, "can't read the journal of draft %s",
 					     draft->name);
+
+	const char *head = content.data;
+
+	if (record_take_word(&head, "pinwrap-journal") &&
+	    store_take_format(draft, "journal", &head, error) < 0)
+		return -1;
 	return journal_parse(&content, journal) ? 1 : store_damaged(draft, "journal", error);
 }
 

@@ -126,9 +126,10 @@ static void observe_below(struct settling *settling, const char *top)
 	int more;
 
 	while (directory >= 0 && (more = walk_next(&walk, &ignored)) != 0) {
-		AUTO(string) char *path = path_join(top, walk.path);
+		AUTO(string)
+		char *path = more < 0 || walk.leaving ? NULL : path_join(top, walk.path);
 
-		if (more < 0 || walk.leaving || strlen(path) > DRAFT_LONGEST_PATH)
+		if (!path || strlen(path) > DRAFT_LONGEST_PATH)
 			continue;
 
 		const struct ledger_entry *known = find(settling->ledger, path);

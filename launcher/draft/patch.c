@@ -1,8 +1,12 @@
 #include "launcher/draft/patch.h"
 
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "base/fd.h"
 #include "base/path.h"
-#include "launcher/draft/conflict.h"
+#include "base/text.h"
 #include "launcher/draft/git.h"
 
 /* The mode that a reader of the patch would take `change->after` to have. */
@@ -33,10 +37,12 @@ static void add_remarks(const struct changes *changes, const struct change *chan
 	AUTO(string) char *path = git_quote(change->path);
 	enum node_type before = change->before.type;
 	enum node_type after = change->after.type;
+	const char *withheld = git_withholds(change);
 	bool is_bare = before != after && !gains_content(changes, change);
 
-	if (conflict_is_unseen(change)) {
-		buffer_printf(text, "# in conflict, and not shown: %s\n", path);
+	if (withheld) {
+		buffer_printf(text, "# %s, and not shown: %c %s\n", withheld,
+			      changes_status(change), path);
 		return;
 	}
 	if (before == NODE_SPECIAL)
@@ -67,14 +73,63 @@ static void add_name(const struct changes *changes, const struct change *change,
 		buffer_printf(text, "%c\t%s\n", changes_status(change), quoted);
 }
 
-int patch_write(const struct draft *draft, const struct changes *changes, enum patch_form form,
-		int out, struct error *error)
+static void add_total(struct buffer *text, size_t count, const char *noun, const char *ending)
+{
+	buffer_printf(text, " %zu %s%s%s", count, noun, count == 1 ? "" : "s", ending);
+}
+
+/* Each batch has a line of totals. They are added up, and worded as git would. */
+static void add_stat(const struct strings *lines, struct buffer *text)
+{
+	size_t files = 0;
+	size_t insertions = 0;
+	size_t deletions = 0;
+
+	VEC_EACH (line, lines) {
+		if (strchr(*line, '|')) {
+			buffer_printf(text, "%s\n", *line);
+			files++;
+			continue;
+		}
+		for (char *rest = *line; (rest = strchr(rest, ','));) {
+			size_t count = strtoull(rest + 1, &rest, 10);
+
+			*(text_starts_with(rest, " insertion") ? &insertions : &deletions) += count;
+		}
+	}
+	if (files == 0)
+		return;
+	add_total(text, files, "file", " changed,");
+	if (insertions > 0 || deletions == 0)
+		add_total(text, insertions, "insertion", "(+),");
+	if (deletions > 0 || insertions == 0)
+		add_total(text, deletions, "deletion", "(-),");
+	text->data[text->length - 1] = '\n';
+}
+
+static int compare_for_stat(const struct draft *draft, const struct changes *changes,
+			    struct buffer *text, struct error *error)
+{
+	AUTO(fd) int output = fd_from_bytes("", 0);
+	AUTO(buffer) struct buffer batches = { 0 };
+	AUTO(strings) struct strings lines = { 0 };
+
+	if (git_compare(draft, changes, (const char *[]){ "--stat", NULL }, output, error) < 0)
+		return -1;
+	if (lseek(output, 0, SEEK_SET) < 0 || fd_read_all(output, SIZE_MAX, &batches) < 0)
+		return error_errno(error, ERROR_IO, "can't read what git printed");
+	strings_split(&lines, batches.data, "\n");
+	add_stat(&lines, text);
+	return 0;
+}
+
+int patch_make(const struct draft *draft, const struct changes *changes, enum patch_form form,
+	       struct error *error)
 {
 	static const char *const options[][3] = {
 		[PATCH_FULL] = { "--patch", "--binary" },
 		[PATCH_READABLE] = { "--patch" },
 		[PATCH_TEXT] = { "--patch", "--text" },
-		[PATCH_STAT] = { "--stat" },
 	};
 	AUTO(buffer) struct buffer text = { 0 };
 	mode_t mask = umask(0);
@@ -86,9 +141,20 @@ int patch_write(const struct draft *draft, const struct changes *changes, enum p
 		else
 			add_remarks(changes, change, mask, &text);
 	}
-	if (fd_write_all(out, text.data, text.length) < 0)
-		return error_errno(error, ERROR_IO, "can't write the patch");
-	if (form == PATCH_NAME_STATUS || changes->list.count == 0)
-		return 0;
-	return git_compare(draft, changes, options[form], form == PATCH_STAT, out, error);
+	if (form == PATCH_STAT && changes->list.count > 0 &&
+	    compare_for_stat(draft, changes, &text, error) < 0)
+		return -1;
+
+	/* Content may be gigabytes. Names are small, and are to be had on a full disk too. */
+	bool has_content = form < ARRAY_SIZE(options) && changes->list.count > 0;
+	AUTO(fd)
+	int patch = has_content
+			    ? openat(draft->directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
+			    : fd_from_bytes("", 0);
+
+	if (patch < 0 || fd_write_all(patch, text.data, text.length) < 0)
+		return store_write_failed(draft, error);
+	if (has_content && git_compare(draft, changes, options[form], patch, error) < 0)
+		return -1;
+	return fd_steal(&patch);
 }

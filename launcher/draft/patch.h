@@ -12,8 +12,8 @@ enum patch_form {
 };
 
 /*
- * Writes to `out`, which is a file. What git's format can't express comes first, in lines that
- * start with "# " and that git apply passes over.
+ * Returns a nameless file. What git's format can't express comes first, in lines that start with
+ * "# " and that git apply passes over.
  */
-int patch_write(const struct draft *draft, const struct changes *changes, enum patch_form form,
-		int out, struct error *error);
+int patch_make(const struct draft *draft, const struct changes *changes, enum patch_form form,
+	       struct error *error);

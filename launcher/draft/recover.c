@@ -62,20 +62,27 @@ static int report_stuck(const struct journal *journal, const struct swap *swap, 
 }
 
 static int end_swap(int workspace, const struct journal *journal, const struct swap *swap,
-		    struct error *error)
+		    struct recovery *recovery, struct error *error)
 {
 	AUTO(fd) int parent = step_open_parent(workspace, swap->path);
 	AUTO(string) char *spare = journal_spare(journal, swap);
 
-	if (journal->phase == JOURNAL_SWAPPING &&
-	    (parent < 0 || step_unswap(parent, journal, swap) < 0))
-		return report_stuck(journal, swap, error);
+	if (journal->phase == JOURNAL_SWAPPING) {
+		int stays = parent < 0 ? -1 : step_unswap(parent, journal, swap);
+
+		if (stays < 0)
+			return report_stuck(journal, swap, error);
+		if (stays)
+			strings_take(&recovery->altered,
+				     path_join(journal->workspace_path, swap->path));
+	}
 	if (parent < 0)
 		return step_was_overtaken() ? 0 : step_fault("reach", swap->path, error);
 	return tree_remove(parent, spare, error);
 }
 
-static int end_in_workspace(const struct journal *journal, struct error *error)
+static int end_in_workspace(const struct journal *journal, struct recovery *recovery,
+			    struct error *error)
 {
 	AUTO(fd) int workspace = fd_open(AT_FDCWD, journal->workspace_path, O_PATH | O_DIRECTORY);
 	int result = 0;
@@ -85,7 +92,7 @@ static int end_in_workspace(const struct journal *journal, struct error *error)
 	if (open_directories(workspace, journal, error) < 0)
 		return -1;
 	VEC_EACH (swap, &journal->swaps)
-		result |= end_swap(workspace, journal, swap, error);
+		result |= end_swap(workspace, journal, swap, recovery, error);
 	result |= step_sync_all(workspace, journal, error);
 	return result | close_directories(workspace, journal, error);
 }
@@ -103,18 +110,39 @@ static int end_draft(struct draft *draft, const struct journal *journal, struct 
 	return changes_adopt(draft, error);
 }
 
-int recover_draft(struct draft *draft, enum recovery *direction, struct error *error)
+int recover_draft(struct draft *draft, struct recovery *recovery, struct error *error)
 {
 	AUTO(journal) struct journal journal = { 0 };
 	int found = journal_load(draft, &journal, error);
 
-	*direction = RECOVERY_NONE;
 	if (found <= 0)
 		return found;
-	*direction = journal.phase == JOURNAL_APPLIED ? RECOVERY_FORWARD : RECOVERY_BACK;
-	if (end_in_workspace(&journal, error) < 0 || end_draft(draft, &journal, error) < 0)
+	recovery->direction = journal.phase == JOURNAL_APPLIED ? RECOVERY_FORWARD : RECOVERY_BACK;
+	if (end_in_workspace(&journal, recovery, error) < 0 ||
+	    end_draft(draft, &journal, error) < 0)
 		return -1;
 	return journal_remove(draft, error);
+}
+
+void recovery_cleanup(struct recovery *recovery)
+{
+	strings_cleanup(&recovery->altered);
+}
+
+void recover_name_altered(const struct recovery *recovery, struct strings *notices)
+{
+	VEC_EACH (path, &recovery->altered)
+		strings_take(notices, xasprintf("not rolled back, as it or its old version was "
+						"changed or removed since: %s",
+						*path));
+}
+
+static const char *outcome_text(const struct recovery *recovery)
+{
+	if (recovery->direction == RECOVERY_FORWARD)
+		return "finished: the workspace has all of its changes";
+	return recovery->altered.count ? "rolled back in part"
+				       : "rolled back: the workspace is as before";
 }
 
 void recover_explain(const char *headline, const struct error *error, struct strings *notices)
@@ -129,32 +157,32 @@ static void recover_named(const char *name, struct strings *notices)
 {
 	AUTO(error) struct error error = { 0 };
 	AUTO(draft) struct draft *draft = store_name(name, &error);
-	enum recovery direction;
+	AUTO(recovery) struct recovery recovery = { 0 };
 
 	/* If it is locked, its apply is still at work. */
 	if (!draft || store_lock(draft, false, &error) < 0)
 		return;
-	if (recover_draft(draft, &direction, &error) < 0) {
+	if (recover_draft(draft, &recovery, &error) < 0) {
 		AUTO(string)
 		char *headline = xasprintf(
 			"an interrupted apply of draft %s can't be %s; mend this, or give it up with "
 			"\"pinwrap discard %s\":",
-			name, direction == RECOVERY_BACK ? "rolled back" : "finished", name);
+			name, recovery.direction == RECOVERY_BACK ? "rolled back" : "finished",
+			name);
 
 		recover_explain(headline, &error, notices);
-	} else if (direction != RECOVERY_NONE) {
-		strings_take(notices,
-			     xasprintf("an interrupted apply of draft %s was %s", name,
-				       direction == RECOVERY_BACK
-					       ? "rolled back: the workspace is as before"
-					       : "finished: the workspace has all of its changes"));
+	} else if (recovery.direction != RECOVERY_NONE) {
+		strings_take(notices, xasprintf("an interrupted apply of draft %s was %s", name,
+						outcome_text(&recovery)));
 	}
+	recover_name_altered(&recovery, notices);
 }
 
 void draft_recover(struct strings *notices)
 {
 	AUTO(strings) struct strings names = { 0 };
 
+	store_sweep();
 	journal_names(&names);
 	VEC_EACH (name, &names)
 		recover_named(*name, notices);

@@ -44,10 +44,11 @@ static int create(struct draft *draft, const char *workspace_path, struct error 
 		return store_damaged(draft, "record", error);
 	draft->unused = true;
 	draft->workspace_path = xstrdup(workspace_path);
+	if (upper_check_marks(draft, error) < 0)
+		return -1;
 	if (mkdirat(draft->directory, "upper", 0700) < 0 ||
 	    (mkdirat(draft->directory, "work", 0700) < 0 && errno != EEXIST))
-		return error_errno(error, ERROR_IO, "can't make the directories of %s",
-				   draft->path);
+		return store_write_failed(draft, error);
 	return store_write_record(draft, error);
 }
 

@@ -93,6 +93,6 @@ bool running_lingers(const struct draft *draft, bool patient)
 int running_clear(const struct draft *draft, struct error *error)
 {
 	if (unlinkat(draft->directory, file, 0) < 0 && errno != ENOENT)
-		return error_errno(error, ERROR_IO, "can't remove %s/%s", draft->path, file);
+		return store_write_failed(draft, error);
 	return 0;
 }

@@ -1,34 +1,59 @@
 #include "launcher/draft/stage.h"
 
+#include <linux/limits.h>
+#include <string.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "launcher/draft/step.h"
 
-enum {
-	MOST_SINGLE_SYNCS = 100
-};
-
-bool stage_syncs_at_once(const struct changes *changes)
+static int keep_attributes(int old, int file, const char *prefix)
 {
-	return changes->list.count > MOST_SINGLE_SYNCS;
+	char names[XATTR_LIST_MAX];
+	char value[XATTR_SIZE_MAX];
+	ssize_t length = flistxattr(old, names, sizeof(names));
+
+	for (const char *name = names; name - names < length; name += strlen(name) + 1) {
+		if (!text_starts_with(name, prefix))
+			continue;
+
+		ssize_t size = fgetxattr(old, name, value, sizeof(value));
+
+		if (size < 0 || fsetxattr(file, name, value, (size_t)size, 0) < 0)
+			return -1;
+	}
+	return length < 0 && errno != ENOTSUP ? -1 : 0;
 }
 
 /* A file stays its owner's when root applies, and its group's where the user may say so. */
-static int keep_owner(int workspace, const struct change *change, int file)
+static int keep_owner(int old, int file)
 {
-	AUTO(fd) int old = -1;
 	struct stat status;
 
-	if (change->before.type != NODE_FILE)
-		return 0;
-	old = fd_open(workspace, change->path, O_PATH | O_NOFOLLOW);
-	if (old < 0 || fstat(old, &status) < 0)
+	if (fstat(old, &status) < 0)
 		return -1;
 	if (fchown(file, geteuid() == 0 ? status.st_uid : (uid_t)-1, status.st_gid) < 0)
 		return errno == EPERM || errno == EINVAL ? 0 : -1;
 	return 0;
+}
+
+static int inherit(int workspace, const struct change *change, int file)
+{
+	if (change->before.type != NODE_FILE)
+		return 0;
+
+	AUTO(fd) int old = fd_open_file(workspace, change->path);
+
+	if (old < 0)
+		return errno == EINVAL ? node_stale() : -1;
+	/* Without the ACL, its mask would become the group's rights. It may forbid the others. */
+	if (keep_attributes(old, file, "user.") < 0 ||
+	    keep_attributes(old, file, "system.posix_acl_access") < 0)
+		return -1;
+	return keep_owner(old, file);
 }
 
 static int make_file(const struct draft *draft, const struct change *change, int parent,
@@ -37,7 +62,7 @@ static int make_file(const struct draft *draft, const struct change *change, int
 	AUTO(fd) int file = fd_create(parent, name, O_WRONLY, 0600);
 
 	if (file < 0 || node_copy(draft->upper, change->path, &change->after, file) < 0 ||
-	    keep_owner(draft->workspace, change, file) < 0 || fchmod(file, change->after.mode) < 0)
+	    inherit(draft->workspace, change, file) < 0 || fchmod(file, change->after.mode) < 0)
 		return -1;
 	return sync ? fsync(file) : 0;
 }
@@ -91,7 +116,8 @@ int stage_swap(const struct draft *draft, const struct changes *changes,
 		AUTO(string) char *path = path_join(spare, path_below(change->path, swap->path));
 
 		if (change->after.type != NODE_ABSENT &&
-		    make_node(draft, change, parent, path, !stage_syncs_at_once(changes)) < 0)
+		    make_node(draft, change, parent, path,
+			      !step_syncs_at_once(changes->list.count)) < 0)
 			return step_fault("write", change->path, error);
 	}
 	if (fstatat(parent, spare, &status, AT_SYMLINK_NOFOLLOW) < 0 ||

@@ -4,8 +4,6 @@
 #include "launcher/draft/changes.h"
 #include "launcher/draft/journal.h"
 
-/* Whether so many changes are better synced by one call for the whole file system. */
-bool stage_syncs_at_once(const struct changes *changes);
 /* Fills in the swap's inode and stamp. Directories stay open to their owner. */
 int stage_swap(const struct draft *draft, const struct changes *changes,
 	       const struct journal *journal, struct swap *swap, struct error *error);

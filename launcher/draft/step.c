@@ -29,6 +29,11 @@ int step_chmod(int directory, mode_t mode)
 		       : node_chmod(directory, mode | (status.st_mode & S_ISGID));
 }
 
+bool step_syncs_at_once(size_t count)
+{
+	return count > MOST_SINGLE_SYNCS;
+}
+
 int step_sync(int directory, bool whole_file_system)
 {
 	AUTO(fd) int readable = fd_reopen(directory, O_RDONLY | O_DIRECTORY);
@@ -40,7 +45,7 @@ int step_sync(int directory, bool whole_file_system)
 
 int step_sync_all(int workspace, const struct journal *journal, struct error *error)
 {
-	if (journal->swaps.count > MOST_SINGLE_SYNCS)
+	if (step_syncs_at_once(journal->swaps.count))
 		return step_sync(workspace, true) < 0 ? step_fault("sync", ".", error) : 0;
 	VEC_EACH (swap, &journal->swaps) {
 		AUTO(fd) int parent = step_open_parent(workspace, swap->path);
@@ -101,6 +106,16 @@ static int check_untouched(int parent, const struct swap *swap)
 	return strcmp(stamp.text, swap->stamp.text) == 0 ? 0 : node_stale();
 }
 
+/* For a path that was new, as step_unswap(). */
+static int withdraw(int parent, const struct swap *swap, const char *spare, bool is_new_version)
+{
+	if (!is_new_version)
+		return 1;
+	if (check_untouched(parent, swap) < 0)
+		return errno == ESTALE ? 1 : -1;
+	return move(parent, path_name(swap->path), spare, false);
+}
+
 int step_unswap(int parent, const struct journal *journal, const struct swap *swap)
 {
 	AUTO(string) char *spare = journal_spare(journal, swap);
@@ -112,12 +127,14 @@ int step_unswap(int parent, const struct journal *journal, const struct swap *sw
 
 	if (has_name < 0)
 		return -1;
-	if (!swap->has_old) {
-		if (has_spare || !has_name || placed.st_ino != swap->inode)
-			return 0;
-		return check_untouched(parent, swap) < 0 ? -1 : move(parent, name, spare, false);
-	}
-	if (!has_spare || (swap->has_new && aside.st_ino == swap->inode))
+
+	bool is_new_version = has_name && swap->has_new && placed.st_ino == swap->inode;
+
+	if (!swap->has_old)
+		return has_spare || !has_name ? 0 : withdraw(parent, swap, spare, is_new_version);
+	if (!has_spare)
+		return !has_name || is_new_version;
+	if (swap->has_new && aside.st_ino == swap->inode)
 		return 0;
 	if (has_name && check_untouched(parent, swap) < 0)
 		return -1;

@@ -10,6 +10,8 @@ int step_open_parent(int root, const char *path);
 /* These take O_PATH descriptors. step_chmod() keeps a directory's setgid bit. */
 int step_chmod(int directory, mode_t mode);
 int step_sync(int directory, bool whole_file_system);
+/* Whether so many paths are better synced by one call for the whole file system. */
+bool step_syncs_at_once(size_t count);
 /* Syncs each directory in which the journal moves something. */
 int step_sync_all(int workspace, const struct journal *journal, struct error *error);
 
@@ -17,7 +19,10 @@ int step_sync_all(int workspace, const struct journal *journal, struct error *er
 int step_set_mode(int workspace, const struct mode_step *step, mode_t mode);
 /* Puts the spare in the place of `path`, and the old version in the place of the spare. */
 int step_swap(int parent, const struct journal *journal, const struct swap *swap);
-/* Reverses that if it happened. ESTALE if that would lose an edit made since. */
+/*
+ * Reverses that if it happened. Returns 1 if the path has to stay as someone has left it since,
+ * with no old version to put back. ESTALE if there is one, but it would replace an edit.
+ */
 int step_unswap(int parent, const struct journal *journal, const struct swap *swap);
 
 /* Whether errno says that someone else has changed the tree, rather than that I/O failed. */

@@ -13,6 +13,7 @@
 #include "launcher/draft/record.h"
 #include "launcher/draft/running.h"
 #include "launcher/draft/survey.h"
+#include "launcher/tree/fault.h"
 #include "launcher/tree/remove.h"
 
 enum {
@@ -166,26 +167,48 @@ int store_damaged(const struct draft *draft, const char *file, struct error *err
 			  draft->upper_path, draft->name);
 }
 
+int store_write_failed(const struct draft *draft, struct error *error)
+{
+	bool is_full = errno == ENOSPC || errno == EDQUOT;
+
+	fault_write(draft->path, error);
+	if (is_full && !draft->unused)
+		error_hint(
+			error,
+			"the draft is kept; free some space, if need be by removing files from %s",
+			draft->upper_path);
+	return -1;
+}
+
+int store_take_format(const struct draft *draft, const char *file, const char **text,
+		      struct error *error)
+{
+	unsigned long long format;
+
+	if (!record_take_number(text, 10, &format) || format == 0)
+		return store_damaged(draft, file, error);
+	if (format <= DRAFT_FORMAT)
+		return 0;
+	error_set(error, ERROR_DRAFT_REFUSED,
+		  "the %s of draft %s has format %llu, and this pinwrap reads up to %d", file,
+		  draft->name, format, DRAFT_FORMAT);
+	return error_hint(error, "use the later pinwrap that made it");
+}
+
 int store_read_record(struct draft *draft, struct error *error)
 {
 	AUTO(buffer) struct buffer content = { 0 };
 	int found = store_read(draft, "record", &content, error);
-	unsigned long long format;
 
 	if (found <= 0)
 		return found;
 
 	const char *text = record_next(&content, NULL);
 
-	if (!text || !record_take_word(&text, "pinwrap-draft") ||
-	    !record_take_number(&text, 10, &format))
+	if (!text || !record_take_word(&text, "pinwrap-draft"))
 		return store_damaged(draft, "record", error);
-	if (format > DRAFT_FORMAT) {
-		error_set(error, ERROR_DRAFT_REFUSED,
-			  "draft %s has format %llu, and this pinwrap reads up to %d", draft->name,
-			  format, DRAFT_FORMAT);
-		return error_hint(error, "use the later pinwrap that made it");
-	}
+	if (store_take_format(draft, "record", &text, error) < 0)
+		return -1;
 	if (text[0] != '/')
 		return store_damaged(draft, "record", error);
 	draft->workspace_path = xstrdup(text);
@@ -236,18 +259,19 @@ int store_write(const struct draft *draft, int directory, const char *file,
 	if (fd < 0 || fd_write_all(fd, content->data, content->length) < 0 ||
 	    (durable && fsync(fd) < 0) || renameat(draft->directory, "next", directory, file) < 0 ||
 	    (durable && fsync(directory) < 0))
-		return error_errno(error, ERROR_IO, "can't write the state of draft %s in %s",
-				   draft->name, draft->path);
+		return store_write_failed(draft, error);
 	return 0;
 }
 
 /* Trash that is locked is still being removed by the process that made it. */
-static void sweep_trash(int shelf)
+void store_sweep(void)
 {
+	AUTO(fd) int shelf = user_state_find("drafts");
 	AUTO(strings) struct strings names = { 0 };
 	AUTO(error) struct error ignored = { 0 };
 
-	fd_list(shelf, &names);
+	if (shelf >= 0)
+		fd_list(shelf, &names);
 	VEC_EACH (name, &names) {
 		if (!text_starts_with(*name, trash_prefix))
 			continue;
@@ -268,7 +292,6 @@ int store_remove(struct draft *draft, struct error *error)
 
 	AUTO(string) char *trash = xasprintf("%s%ju", trash_prefix, (uintmax_t)status.st_ino);
 
-	sweep_trash(draft->shelf);
 	if (renameat(draft->shelf, draft->name, draft->shelf, trash) < 0)
 		return error_errno(error, ERROR_IO, "can't remove %s", draft->path);
 	return tree_remove(draft->shelf, trash, error);

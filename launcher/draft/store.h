@@ -34,6 +34,11 @@ bool store_is_busy(const struct draft *draft);
 int store_missing(const struct draft *draft, struct error *error);
 /* Adds the fault for a file of the draft that makes no sense. */
 int store_damaged(const struct draft *draft, const char *file, struct error *error);
+/* Adds the fault for errno, after a write in the draft's directory. */
+int store_write_failed(const struct draft *draft, struct error *error);
+/* Reads the field that has the format of `file`, and refuses a later one. */
+int store_take_format(const struct draft *draft, const char *file, const char **text,
+		      struct error *error);
 
 /* Sets `workspace_path`. Returns 1, or 0 if the draft has no record yet. */
 int store_read_record(struct draft *draft, struct error *error);
@@ -47,5 +52,6 @@ int store_read(const struct draft *draft, const char *file, struct buffer *conte
 /* Replaces `file` in `directory` at one stroke. `durable`: it survives a power cut. */
 int store_write(const struct draft *draft, int directory, const char *file,
 		const struct buffer *content, bool durable, struct error *error);
-/* The draft is gone at one stroke; what a crash leaves of its files, the next call removes. */
+/* The draft is gone at one stroke; what a crash leaves of its files, store_sweep() removes. */
 int store_remove(struct draft *draft, struct error *error);
+void store_sweep(void);

@@ -10,6 +10,7 @@
 #include "launcher/tree/walk.h"
 
 static const char modes_file[] = "modes";
+static const char opaque_mark[] = "user.overlay.opaque";
 
 struct true_mode {
 	const char *path;
@@ -26,6 +27,7 @@ struct scan {
 	const struct draft *draft;
 	struct upper *upper;
 	struct modes modes;
+	struct strings closed_files;
 	size_t git_depth; /* of the .git that the walk is in, or 0 */
 	bool saw_object;
 	bool saw_reference;
@@ -80,7 +82,7 @@ static int modes_add(const struct draft *draft, struct modes *modes, const char 
 	return fd_write_all(modes->log, record.data, record.length);
 }
 
-/* Makes the present entry readable, and gives `status` the mode that the command left. */
+/* Has the present entry made readable, and gives `status` the mode that the command left. */
 static int open_up(struct scan *scan, const struct walk *walk, struct stat *status,
 		   struct error *error)
 {
@@ -98,8 +100,31 @@ static int open_up(struct scan *scan, const struct walk *walk, struct stat *stat
 	if ((mode & needed) == needed || (walk->type != S_IFDIR && walk->type != S_IFREG))
 		return 0;
 	if (!known && modes_add(scan->draft, &scan->modes, walk->path, mode) < 0)
-		return error_errno(error, ERROR_IO, "can't write in %s", scan->draft->path);
-	return walk_grant(walk, needed, error);
+		return store_write_failed(scan->draft, error);
+	if (walk->type == S_IFDIR)
+		return walk_grant(walk, needed, error);
+	strings_add(&scan->closed_files, walk->path);
+	return 0;
+}
+
+static int set_mode(const struct draft *draft, const char *path, mode_t mode, struct error *error)
+{
+	AUTO(fd) int pinned = fd_open(draft->upper, path, O_PATH);
+
+	/* An interrupted attempt has been below a closed directory. A user may remove files. */
+	if (pinned < 0 ? errno != EACCES && errno != ENOENT : node_chmod(pinned, mode) < 0)
+		return error_errno(error, ERROR_IO, "can't set the mode of %s/%s",
+				   draft->upper_path, path);
+	return 0;
+}
+
+/* Only after the walk, which must see the true mode under each name of a hard-linked file. */
+static int open_files(const struct scan *scan, struct error *error)
+{
+	VEC_EACH (path, &scan->closed_files)
+		if (set_mode(scan->draft, *path, S_IRUSR, error) < 0)
+			return -1;
+	return 0;
 }
 
 static int read_opaque(const struct walk *walk, bool *opaque, struct error *error)
@@ -107,8 +132,7 @@ static int read_opaque(const struct walk *walk, bool *opaque, struct error *erro
 	AUTO(fd) int directory = fd_open(walk->parent, walk->name, O_RDONLY | O_DIRECTORY);
 	char value = 0;
 
-	if (directory < 0 ||
-	    (fgetxattr(directory, "user.overlay.opaque", &value, 1) < 0 && errno != ENODATA))
+	if (directory < 0 || (fgetxattr(directory, opaque_mark, &value, 1) < 0 && errno != ENODATA))
 		return walk_fail(walk, "read the overlay's marks on", error);
 	*opaque = value == 'y';
 	return 0;
@@ -176,7 +200,7 @@ static int scan_all(struct scan *scan, struct error *error)
 	while ((more = walk_next(&walk, error)) > 0)
 		if (!walk.leaving && visit(scan, &walk, error) < 0)
 			return -1;
-	return more;
+	return more < 0 ? -1 : open_files(scan, error);
 }
 
 int upper_scan(const struct draft *draft, struct upper *upper, struct error *error)
@@ -186,7 +210,19 @@ int upper_scan(const struct draft *draft, struct upper *upper, struct error *err
 
 	upper->holds_commits = scan.saw_object && scan.saw_reference;
 	modes_cleanup(&scan.modes);
+	strings_cleanup(&scan.closed_files);
 	return result;
+}
+
+int upper_check_marks(const struct draft *draft, struct error *error)
+{
+	if (fgetxattr(draft->directory, opaque_mark, NULL, 0) >= 0 || errno != ENOTSUP)
+		return 0;
+	error_set(error, ERROR_DRAFT_REFUSED,
+		  "the file system of %s has no extended attributes, which a draft needs",
+		  draft->path);
+	error_path(error, draft->path);
+	return error_hint(error, "set XDG_STATE_HOME to a directory on a local disk");
 }
 
 int upper_restore_modes(const struct draft *draft, struct error *error)
@@ -195,17 +231,11 @@ int upper_restore_modes(const struct draft *draft, struct error *error)
 
 	if (modes_load(draft, &modes, error) < 0)
 		return -1;
-	for (size_t i = modes.list.count; i-- > 0;) {
-		const struct true_mode *entry = &modes.list.items[i];
-		AUTO(fd) int pinned = fd_open(draft->upper, entry->path, O_PATH);
-
-		/* Below a closed directory, an interrupted attempt has been already. */
-		if (pinned < 0 ? errno != EACCES : node_chmod(pinned, entry->mode) < 0)
-			return error_errno(error, ERROR_IO, "can't set the mode of %s/%s",
-					   draft->upper_path, entry->path);
-	}
+	for (size_t i = modes.list.count; i-- > 0;)
+		if (set_mode(draft, modes.list.items[i].path, modes.list.items[i].mode, error) < 0)
+			return -1;
 	if (modes.content.data && unlinkat(draft->directory, modes_file, 0) < 0)
-		return error_errno(error, ERROR_IO, "can't write in %s", draft->path);
+		return store_write_failed(draft, error);
 	return 0;
 }
 

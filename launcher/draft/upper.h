@@ -20,6 +20,8 @@ struct upper {
 	char *too_long; /* a directory with paths beyond DRAFT_LONGEST_PATH, which are missing */
 };
 
+/* Refuses a place where the overlay would mount, and then fail to mark replaced directories. */
+int upper_check_marks(const struct draft *draft, struct error *error);
 int upper_scan(const struct draft *draft, struct upper *upper, struct error *error);
 int upper_restore_modes(const struct draft *draft, struct error *error);
 void upper_cleanup(struct upper *upper);
