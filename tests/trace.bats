@@ -28,6 +28,18 @@ cured() {
 	run -0 pinwrap run "${policies[@]}" -p "$T/found.ini" "$@"
 }
 
+# withheld LINE ARGUMENTS...: as cured, but the line is a comment, and works only when uncommented.
+withheld() {
+	local line=$1
+	shift
+	touch "$T/own.ini"
+	traced -p "$T/own.ini" "$@"
+	assert_contains "$listing" $'\n'"# $line "
+	run ! pinwrap run -p "$T/own.ini" -p "$T/found.ini" "$@"
+	echo "${listing/"# $line "/"$line "}" >"$T/found.ini"
+	run -0 pinwrap run -p "$T/own.ini" -p "$T/found.ini" "$@"
+}
+
 policy() { printf '%s\n' "$@" >"$T/own.ini"; }
 
 # Prints the errno of each NAME[:ARGUMENT...]. The arguments that are left out are invalid.
@@ -45,7 +57,7 @@ for word in sys.argv[1:]:
 @test "a run that misses nothing says so, and only with the flag" {
 	run -0 pinwrap run true
 	assert_equal "$output" ""
-	traced true
+	traced ls
 	assert_equal "$stderr" "pinwrap: trace: nothing unusual was refused"
 }
 
@@ -75,6 +87,38 @@ os.open("../host/data/file", os.O_RDONLY, dir_fd=os.open(".", os.O_RDONLY))'
 	cured "ro = $DATA/tool" sh -c './script || exit 1'
 }
 
+@test "a program's missing loader gets a line, also behind a script" {
+	cp "$(ldd /bin/true | awk '$1 ~ /^\// { print $1 }')" "$DATA/loader"
+	cc -x c -o program "-Wl,--dynamic-linker=$DATA/loader" - <<<'int main(void) { return 0; }'
+	printf '#!%s\n' "$PWD/program" >script
+	chmod +x script
+	cured "ro = $DATA/loader" sh -c './program || exit 1'
+	cured "ro = $DATA/loader" sh -c './script || exit 1'
+}
+
+@test "a line that would bring in a secret is a comment, also where it stands for many files" {
+	mkdir "$HOME/.aws"
+	touch "$HOME/.aws/credentials" "$DATA"/{a,b,c,z.key}
+	withheld "ro = $HOME/.aws/credentials" cat "$HOME/.aws/credentials"
+	assert_contains "$listing" "it may hold a secret"
+	withheld "ro = $DATA" cat "$DATA"/*
+}
+
+@test "a policy from a pipe is not read twice, and the lines say that they are untried" {
+	mkfifo "$T/pipe"
+	echo '[mounts]' >"$T/pipe" 3>&- &
+	run -1 timeout -s KILL 60 pinwrap run --trace -p "$T/pipe" cat "$DATA/file"
+	assert_contains "$output" $'\n# Untried: '
+	assert_contains "$output" $'\n'"ro = $DATA/file "
+}
+
+@test "lines are still offered when the command has removed a source" {
+	touch input
+	traced --ro input:/input sh -c 'rm input; cat "$0"' "$DATA/file"
+	assert_contains "$listing" "# Untried: "
+	assert_contains "$listing" $'\n'"ro = $DATA/file "
+}
+
 @test "a file of the real home is missing from a private or a kept one" {
 	echo contents >"$HOME/.toolrc"
 	cured "ro = $HOME/.toolrc" cat "$HOME/.toolrc"
@@ -84,7 +128,7 @@ os.open("../host/data/file", os.O_RDONLY, dir_fd=os.open(".", os.O_RDONLY))'
 @test "a missing socket gets the mode socket" {
 	python3 -c 'import os, socket, sys
 os.chdir(sys.argv[1]); socket.socket(socket.AF_UNIX).bind("s")' "$DATA"
-	cured "socket = $DATA/s" python3 -c 'import socket
+	withheld "socket = $DATA/s" python3 -c 'import socket
 try: socket.socket(socket.AF_UNIX).connect("../host/data/s")
 except ConnectionRefusedError: pass'
 }
@@ -121,15 +165,15 @@ except ConnectionRefusedError: pass'
 
 @test "a hidden file or directory gets a show, and the rule that hid it" {
 	echo secret >.env
-	cured "show = ./.env" cat .env
+	withheld "show = ./.env" cat .env
 	assert_contains "$listing" "hide = .env, profile:default"
 	policy '[mounts]' "ro = $T/host" "hide = $DATA"
-	cured "show = $DATA" cat "$DATA/file"
+	withheld "show = $DATA" cat "$DATA/file"
 }
 
 @test "git's own protections get the git mode, with a warning" {
 	git init -q
-	cured "git = open" git config user.name someone
+	withheld "git = open" git config user.name someone
 	assert_contains "$listing" "your own git would then run"
 	echo text >file
 	policy '[workspace]' 'git = read-only'
@@ -140,7 +184,7 @@ except ConnectionRefusedError: pass'
 	local expect="$CALLS"'    assert ctypes.get_errno() != errno.EPERM'
 
 	cured "allow = move_pages" python3 -c "$expect" move_pages
-	cured "nested-sandboxes = yes" unshare --user true
+	withheld "nested-sandboxes = yes" unshare --user true
 	policy '[seccomp]' 'deny = AF_INET uname'
 	cured "allow = AF_INET" python3 -c 'import socket; socket.socket()'
 	cured "allow = uname" uname
@@ -230,6 +274,7 @@ except ConnectionRefusedError: pass'
 
 	touch "$odd" "$hostile" 'x[1] *.pem'
 	traced -p secrets cat "$odd" 'x[1] *.pem'
+	sed -i 's/^# show/show/' "$T/found.ini"
 	run -0 pinwrap run -p secrets -p "$T/found.ini" cat "$odd" 'x[1] *.pem'
 	traced sh -c 'cat "$0" 2>/dev/null' "$hostile"
 	assert_contains "$listing" '# no line for this; missing: '"$DATA"'/a\x1b[2J\x0a[mounts]\x0arw = x'

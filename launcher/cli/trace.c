@@ -1,6 +1,7 @@
 #include "launcher/cli/trace.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "launcher/cli/pipeline.h"
@@ -20,11 +21,12 @@ const struct flag trace_flags[] = {
 	{ 0 },
 };
 
-/* The run's flags, and a --set for each line that was printed: all must hold together. */
+/* The run's flags, and a --set for each line in force so far: all must hold together. */
 struct listing {
 	struct arguments arguments;
 	struct strings settings;
 	const char *section;
+	bool can_rehearse;
 };
 
 static void listing_cleanup(struct listing *listing)
@@ -54,50 +56,77 @@ static char *spell(const struct remedy *remedy)
 	return xasprintf("%s = %s", remedy->key, value);
 }
 
-/* Plans the launch again, less the flag at `left_out` if there is one. A success keeps it out. */
-static bool rehearse(struct listing *listing, size_t left_out, const struct finding *finding)
+/* A pipe has given its text, and opening it again may wait for ever. */
+static bool has_piped_policy(const struct arguments *arguments)
 {
-	AUTO(arguments) struct arguments trial = { 0 };
+	AUTO(strings) struct strings files = { 0 };
+	struct stat status;
+
+	arguments_values(arguments, "policy", &files);
+	VEC_EACH (file, &files)
+		if (stat(*file, &status) == 0 &&
+		    (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)))
+			return true;
+	return false;
+}
+
+/* Plans the launch again. Tells whether that works, and cures the finding if there is one. */
+static bool rehearse(const struct arguments *arguments, const struct finding *finding)
+{
 	AUTO(pipeline) struct pipeline pipeline = { 0 };
 	AUTO(error) struct error refusal = { 0 };
 
+	return pipeline_rehearse(&pipeline, arguments, &refusal) == 0 &&
+	       (!finding || finding_is_cured(finding, pipeline.policy, pipeline.plan));
+}
+
+/* A line that is printed as a comment is not in force for those after it. */
+static bool is_withheld(const struct finding *finding, const struct remedy *remedy)
+{
+	return finding->is_routine || remedy->caution;
+}
+
+/* Tries the line in place of the flag at `left_out`, if there is one. */
+static bool try_line(struct listing *listing, const struct finding *finding,
+		     const struct remedy *remedy, size_t left_out)
+{
+	AUTO(arguments) struct arguments trial = { 0 };
+	char *setting = xasprintf("%s.%s=%s", remedy->section, remedy->key, remedy->value);
+
+	strings_take(&listing->settings, setting);
 	for (size_t i = 0; i < listing->arguments.flags.count; i++)
 		if (i != left_out)
 			VEC_PUSH(&trial.flags, listing->arguments.flags.items[i]);
-	if (pipeline_rehearse(&pipeline, &trial, &refusal) < 0 ||
-	    !finding_is_cured(finding, pipeline.policy, pipeline.plan))
+	VEC_PUSH(&trial.flags, (struct given_flag){ set_flag(), setting });
+	if (!rehearse(&trial, finding))
 		return false;
-	arguments_cleanup(&listing->arguments);
-	listing->arguments = trial;
-	trial = (struct arguments){ 0 };
+	if (!is_withheld(finding, remedy)) {
+		arguments_cleanup(&listing->arguments);
+		listing->arguments = trial;
+		trial = (struct arguments){ 0 };
+	}
 	return true;
 }
 
-/* Keeps the line if pinwrap accepts it, and it has the effect. */
+/* Whether pinwrap accepts the line, and it has the effect. */
 static bool try_remedy(struct listing *listing, const struct finding *finding,
 		       const struct remedy *remedy)
 {
 	AUTO(string) char *line = spell(remedy);
 	const char *replaced = remedy->replaces.line == 0 ? remedy->replaces.file : NULL;
-	size_t count = listing->arguments.flags.count;
 
 	if (!line)
 		return false;
-
-	char *setting = xasprintf("%s.%s=%s", remedy->section, remedy->key, remedy->value);
-
-	strings_take(&listing->settings, setting);
-	VEC_PUSH(&listing->arguments.flags, (struct given_flag){ set_flag(), setting });
-	if (rehearse(listing, SIZE_MAX, finding))
+	if (!listing->can_rehearse || try_line(listing, finding, remedy, SIZE_MAX))
 		return true;
 	/* The origin of a flag's rule is the flag's name, which may have been given many times. */
-	for (size_t i = 0; replaced && i < count; i++) {
+	for (size_t i = 0; replaced && i < listing->arguments.flags.count; i++) {
 		const char *name = listing->arguments.flags.items[i].flag->name;
 
-		if (strcmp(replaced + strlen("--"), name) == 0 && rehearse(listing, i, finding))
+		if (strcmp(replaced + strlen("--"), name) == 0 &&
+		    try_line(listing, finding, remedy, i))
 			return true;
 	}
-	listing->arguments.flags.count = count;
 	return false;
 }
 
@@ -130,7 +159,6 @@ static char *describe(const struct finding *finding, const struct remedy *remedy
 
 static void print_finding(struct listing *listing, const struct finding *finding)
 {
-	const char *prefix = finding->is_routine ? "# " : "";
 	const struct remedy *chosen = NULL;
 
 	VEC_EACH (remedy, &finding->remedies)
@@ -145,9 +173,9 @@ static void print_finding(struct listing *listing, const struct finding *finding
 		return;
 	}
 	if (!listing->section || strcmp(listing->section, chosen->section) != 0)
-		print_aside("%s[%s]", prefix, chosen->section);
+		print_aside("%s[%s]", finding->is_routine ? "# " : "", chosen->section);
 	listing->section = chosen->section;
-	print_aside("%s%-40s # %s", prefix, line, comment);
+	print_aside(is_withheld(finding, chosen) ? "# %-38s # %s" : "%-40s # %s", line, comment);
 }
 
 static void print_group(struct listing *listing, const struct findings *findings, bool routine)
@@ -183,6 +211,11 @@ void trace_print(const struct trace *trace, const struct arguments *arguments)
 		print_notice("trace: nothing unusual was refused");
 	else
 		print_notice("trace: the latest first; allow only what you trust the command with");
+	listing.can_rehearse =
+		findings.count > 0 && !has_piped_policy(arguments) && rehearse(arguments, NULL);
+	if (findings.count > 0 && !listing.can_rehearse)
+		print_aside(
+			"# Untried: the policy came through a pipe, or no longer passes \"check\".");
 	print_group(&listing, &findings, false);
 	print_group(&listing, &findings, true);
 	if (findings.is_partial)

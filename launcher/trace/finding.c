@@ -10,14 +10,14 @@ enum {
 	SIBLINGS_FOR_DIRECTORY = 4
 };
 
-struct remedy *finding_offer(struct finding *finding, const char *section, const char *key,
-			     const char *value, const struct provenance *replaced)
+void finding_offer(struct finding *finding, const char *section, const char *key, const char *value,
+		   const struct provenance *replaced)
 {
 	struct remedy remedy = { xstrdup(section), xstrdup(key), xstrdup(value), { 0 }, NULL };
 
 	if (replaced && !replaced->built_in)
 		remedy.replaces = replaced->origin;
-	return VEC_PUSH(&finding->remedies, remedy);
+	VEC_PUSH(&finding->remedies, remedy);
 }
 
 static bool allows_call(const struct seccomp_policy *policy, const struct seccomp_data *call)
@@ -76,8 +76,7 @@ static const char *place_of(const struct finding *finding)
 	return finding->remedies.count > 0 ? finding->remedies.items[0].value : finding->subject;
 }
 
-/* A directory before all that is below it, and a line that allows writing before one that doesn't.
- */
+/* A directory before all that is below it, and a line that allows writing first. */
 static int compare_places(const void *left, const void *right)
 {
 	const struct finding *one = left, *other = right;
@@ -96,15 +95,15 @@ static int compare_times(const void *left, const void *right)
 	return order ? order : strcmp(one->subject, other->subject);
 }
 
-static bool serves(const struct finding *finding, const struct finding *other)
+static bool serves(const struct finding *wider, const struct finding *other)
 {
-	const struct remedy *mine = finding->remedies.items, *theirs = other->remedies.items;
+	const struct remedy *mine = wider->remedies.items, *theirs = other->remedies.items;
 
 	if (!mine || !theirs)
 		return false;
-	if (mount_of(finding) && mount_of(other))
+	if (mount_of(wider) && mount_of(other))
 		return path_within(theirs->value, mine->value) &&
-		       (finding->writes || !other->writes) && !theirs->replaces.file;
+		       (wider->writes || !other->writes) && !theirs->replaces.file;
 	return strcmp(mine->section, theirs->section) == 0 && strcmp(mine->key, theirs->key) == 0 &&
 	       strcmp(mine->value, theirs->value) == 0;
 }
@@ -116,6 +115,18 @@ static bool is_needless(const struct finding *finding, const struct finding *nex
 	       path_within(place_of(next), place_of(finding));
 }
 
+static void absorb(struct finding *wider, struct finding *other)
+{
+	struct remedy *line = wider->remedies.items;
+
+	wider->others += 1 + other->others;
+	wider->time = wider->time > other->time ? wider->time : other->time;
+	wider->is_routine &= other->is_routine;
+	if (!line->caution)
+		line->caution = other->remedies.items[0].caution;
+	finding_cleanup(other);
+}
+
 static void join(struct findings *findings)
 {
 	struct finding *end = findings->items + findings->count, *last = NULL;
@@ -124,10 +135,7 @@ static void join(struct findings *findings)
 	findings->count = 0;
 	for (struct finding *finding = findings->items; finding < end; finding++) {
 		if (last && serves(last, finding)) {
-			last->others += 1 + finding->others;
-			last->time = last->time > finding->time ? last->time : finding->time;
-			last->is_routine &= finding->is_routine;
-			finding_cleanup(finding);
+			absorb(last, finding);
 		} else if (is_needless(finding, finding + 1 < end ? finding + 1 : NULL)) {
 			finding_cleanup(finding);
 		} else {

@@ -11,7 +11,7 @@ struct remedy {
 	char *value; /* unquoted */
 	/* A line of the user's that this one contradicts; no file if there is none. */
 	struct origin replaces;
-	const char *caution; /* or NULL */
+	const char *caution; /* what the line gives away, if that is much; or NULL */
 };
 
 enum finding_kind {
@@ -43,8 +43,8 @@ struct findings {
 };
 
 /* Copies the strings. `replaced` is the provenance of a contradicting line, or NULL. */
-struct remedy *finding_offer(struct finding *finding, const char *section, const char *key,
-			     const char *value, const struct provenance *replaced);
+void finding_offer(struct finding *finding, const char *section, const char *key, const char *value,
+		   const struct provenance *replaced);
 /* Whether the call would get through under this policy and its plan. */
 bool finding_is_cured(const struct finding *finding, const struct policy *policy,
 		      const struct plan *plan);

@@ -1,5 +1,7 @@
 launcher_sources += files(
   'calls.c',
+  'caution.c',
+  'executable.c',
   'finding.c',
   'misses.c',
   'program.c',

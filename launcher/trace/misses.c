@@ -1,6 +1,5 @@
 #include "launcher/trace/misses.h"
 
-#include <elf.h>
 #include <linux/openat2.h>
 #include <search.h>
 #include <string.h>
@@ -11,11 +10,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/mount/view.h"
+#include "launcher/trace/executable.h"
 
 enum {
 	MOST_BYTES = 8 << 20,
 	BYTES_BESIDE_PATH = 128,
-	SCRIPT_LINE = 256, /* what the kernel reads of "#!" */
+	MOST_INTERPRETERS = 5, /* as in the kernel */
 };
 
 /* The plan does not know what the command made in a tmpfs or an overlay; the sandbox does. */
@@ -103,8 +103,7 @@ static void look(const struct plan *plan, const struct touch *touch, struct view
 	}
 }
 
-/* What a mounted tree lacks, the host lacks too. A kept home only stands in the place of one. */
-static bool shows_host(const struct step *step)
+bool misses_shows_host(const struct step *step)
 {
 	return step && step->source->kind == SOURCE_HOST && !step->source->in_state;
 }
@@ -125,67 +124,46 @@ static enum miss_kind classify(const struct misses *misses, const struct view *v
 	if (view->if_made == VIEW_HIDDEN)
 		return MISS_HIDDEN;
 	if (!exists && (use < USE_CREATE || is_absent(misses, parent)))
-		return shows_host(view->step) ? MISS_NONE : MISS_ABSENT;
+		return misses_shows_host(view->step) ? MISS_NONE : MISS_ABSENT;
 	return use >= USE_WRITE && view->if_made == VIEW_READ_ONLY ? MISS_READ_ONLY : MISS_NONE;
 }
 
-/*
- * The kernel opens a script's interpreter without a call of the command's. Returns that, or else
- * tells whether the file is a 32-bit program.
- */
-static char *read_program(int held, bool *is_32_bit)
-{
-	struct stat status;
-	char start[SCRIPT_LINE] = "";
-
-	if (fstat(held, &status) < 0 || !S_ISREG(status.st_mode))
-		return NULL;
-
-	AUTO(fd) int fd = fd_reopen(held, O_RDONLY | O_NONBLOCK);
-
-	if (fd < 0 || read(fd, start, sizeof(start) - 1) < 0)
-		return NULL;
-	*is_32_bit = text_starts_with(start, ELFMAG) && start[EI_CLASS] == ELFCLASS32;
-
-	const char *name = start + 2 + strspn(start + 2, " \t");
-
-	return text_starts_with(start, "#!") && name[0] == '/'
-		       ? xstrndup(name, strcspn(name, " \t\n"))
-		       : NULL;
-}
-
-/* Returns the interpreter of a script that is executed, or NULL. */
+/* Returns the interpreter of a file that is executed, or NULL. */
 static char *note(struct misses *misses, const struct touch *touch, pid_t caller, uint64_t time)
 {
 	AUTO(fd) int fd = open_inside(misses, touch->path, touch->follows);
 	AUTO(view) struct view view = { 0 };
-	bool is_32_bit = false;
+	struct executable executable = { 0 };
 
 	if (fd < 0 ? errno != ENOENT : touch->use == USE_LOOK)
 		return NULL;
 	look(misses->plan, touch, &view);
+	if (fd >= 0 && touch->use == USE_EXECUTE)
+		executable = executable_read(fd);
 
-	char *interpreter =
-		fd >= 0 && touch->use == USE_EXECUTE ? read_program(fd, &is_32_bit) : NULL;
 	struct miss seen = { view.path, classify(misses, &view, touch->use, fd >= 0), touch->use,
 			     time };
 	struct miss *earlier = touch->use >= USE_CREATE ? find(misses, &seen) : NULL;
 
-	if (is_32_bit && !misses->multiarch)
+	if (executable.is_32_bit && !misses->multiarch)
 		seen.kind = MISS_32_BIT;
 	if (seen.kind != MISS_NONE && !has_own_root(misses, caller))
 		record(misses, &seen);
 	else if (earlier && earlier->kind == MISS_ABSENT)
 		earlier->kind = MISS_NONE;
-	return interpreter;
+	return executable.interpreter;
 }
 
 void misses_note(struct misses *misses, const struct touch *touch, pid_t caller, uint64_t time)
 {
 	AUTO(string) char *interpreter = note(misses, touch, caller, time);
 
-	if (interpreter)
-		free(note(misses, &(struct touch){ interpreter, USE_EXECUTE, true }, caller, time));
+	for (unsigned depth = 0; interpreter && depth < MOST_INTERPRETERS; depth++) {
+		AUTO(string) char *path = interpreter;
+
+		interpreter =
+			note(misses, &(struct touch){ path, USE_EXECUTE, true }, caller, time);
+	}
 }
 
 static void miss_free(void *miss)

@@ -10,14 +10,29 @@
 
 /* What the C library, shells and language runtimes ask for as they start, and do without. */
 static const char *const routine[] = {
-	"/etc/bash.bashrc",   "/etc/debian_version", "/etc/gai.conf",
-	"/etc/gitattributes", "/etc/gitconfig",      "/etc/host.conf",
-	"/etc/locale.alias",  "/etc/nsswitch.conf",  "/etc/perl*",
-	"/etc/profile*",      "/etc/python*",        "/etc/resolv.conf",
-	"/etc/selinux*",      "/etc/terminfo*",      "*/run/nscd/*",
-	"/sys/fs/*",          "/sys/kernel/mm/*",    "/sys/devices/system/node*",
+	"/etc/bash.bashrc",
+	"/etc/debian_version",
+	"/etc/gai.conf",
+	"/etc/gitattributes",
+	"/etc/gitconfig",
+	"/etc/host.conf",
+	"/etc/nsswitch.conf",
+	"/etc/perl*",
+	"/etc/profile*",
+	"/etc/python*",
+	"/etc/resolv.conf",
+	"/etc/terminfo*",
+	"/sys/fs/*",
+	"/sys/kernel/mm/*",
+	"/sys/devices/system/node*",
+	"*/.config/git/*",
+	"*/.gitconfig",
 	"*/__pycache__*",
+	NULL,
 };
+
+/* Nearly every program asks for these, and none is the better for them in a sandbox. */
+static const char *const idle[] = { "/etc/locale.alias", "/etc/selinux*", "*/run/nscd/*", NULL };
 
 /* A path that the call needed, on both sides. */
 struct place {
@@ -34,17 +49,12 @@ static void place_cleanup(struct place *place)
 	free(place->host);
 }
 
-static bool is_routine(const char *path)
+static bool is_among(const char *const *patterns, const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(routine); i++)
-		if (fnmatch(routine[i], path, 0) == 0)
+	for (; *patterns; patterns++)
+		if (fnmatch(*patterns, path, 0) == 0)
 			return true;
 	return false;
-}
-
-static bool is_mounted(const struct step *step)
-{
-	return step && step->source->kind == SOURCE_HOST && !step->source->in_state;
 }
 
 /* Takes over `inside`. Tells whether the host has it. */
@@ -54,9 +64,9 @@ static bool locate(struct place *place, const struct plan *plan, char *inside)
 
 	place_cleanup(place);
 	place->inside = inside;
-	place->host = is_mounted(step) ? path_join(step->source->path,
-						   path_below(inside, step->source->target))
-				       : xstrdup(inside);
+	place->host = misses_shows_host(step) ? path_join(step->source->path,
+							  path_below(inside, step->source->target))
+					      : xstrdup(inside);
 	return stat(place->host, &place->status) == 0;
 }
 
@@ -128,15 +138,14 @@ static void offer_git(struct finding *finding, const struct workspace_policy *wo
 {
 	if (workspace->git == GIT_READ_ONLY)
 		finding_offer(finding, "workspace", "git", "commit", &workspace->git_from);
-	finding_offer(finding, "workspace", "git", "open", &workspace->git_from)->caution =
-		"your own git would then run what the command puts there";
+	finding_offer(finding, "workspace", "git", "open", &workspace->git_from);
 }
 
 static void offer_writing(struct finding *finding, const struct place *place,
 			  const struct plan *plan)
 {
 	const struct step *step = place->step;
-	const struct mount_rule *rule = is_mounted(step) ? step->source->rule : NULL;
+	const struct mount_rule *rule = misses_shows_host(step) ? step->source->rule : NULL;
 	const struct workspace_policy *workspace = &place->policy->workspace;
 
 	if (step && step->protection && text_starts_with(step->protection->reason, "git = ")) {
@@ -182,9 +191,10 @@ void remedy_find(const struct miss *miss, const struct policy *policy, const str
 		 struct findings *findings)
 {
 	AUTO(place) struct place place = { .policy = policy };
-	struct finding finding = { .time = miss->time, .is_routine = is_routine(miss->path) };
+	struct finding finding = { .time = miss->time,
+				   .is_routine = is_among(routine, miss->path) };
 
-	if (miss->kind == MISS_NONE ||
+	if (miss->kind == MISS_NONE || is_among(idle, miss->path) ||
 	    (!find_place(&place, plan, miss) && miss->kind != MISS_32_BIT))
 		return;
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "launcher/trace/caution.h"
 #include "launcher/trace/misses.h"
 #include "launcher/trace/program.h"
 #include "launcher/trace/refusals.h"
@@ -29,22 +30,22 @@ struct trace {
 	bool met_unreadable;
 };
 
-int trace_open(const struct policy *policy, const struct plan *plan, struct trace **out,
+int trace_open(const struct policy *policy, const struct plan *plan, struct trace **trace,
 	       struct error *error)
 {
 	const struct seccomp_policy *seccomp = &policy->seccomp;
-	struct trace *trace = *out = xcalloc(1, sizeof(*trace));
+	struct trace *made = *trace = xcalloc(1, sizeof(*made));
 
-	trace->policy = policy;
-	trace->init_filter = trace->command_filter = trace->listener = -1;
-	trace->misses = (struct misses){ .plan = plan, .multiarch = seccomp->multiarch.value };
-	calls_list(seccomp, &trace->calls);
-	if (program_build_untraced(seccomp, &trace->untraced, error) < 0)
+	made->policy = policy;
+	made->init_filter = made->command_filter = made->listener = -1;
+	made->misses = (struct misses){ .plan = plan, .multiarch = seccomp->multiarch.value };
+	calls_list(seccomp, &made->calls);
+	if (program_build_untraced(seccomp, &made->untraced, error) < 0)
 		return -1;
-	trace->init_filter = program_open_for_init(seccomp, error);
-	if (trace->init_filter >= 0)
-		trace->command_filter = program_open_for_command(seccomp, &trace->calls, error);
-	return trace->command_filter < 0 ? -1 : 0;
+	made->init_filter = program_open_for_init(seccomp, error);
+	if (made->init_filter >= 0)
+		made->command_filter = program_open_for_command(seccomp, &made->calls, error);
+	return made->command_filter < 0 ? -1 : 0;
 }
 
 int trace_init_filter(const struct trace *trace)
@@ -137,6 +138,7 @@ void trace_conclude(const struct trace *trace, struct findings *findings)
 	refusals_conclude(&trace->refusals, &trace->policy->seccomp, findings);
 	VEC_EACH (miss, &trace->misses.all)
 		remedy_find(*miss, trace->policy, trace->misses.plan, findings);
+	cautions_add(findings);
 	findings_group(findings, trace->policy, trace->misses.plan);
 	findings->is_partial = trace->met_unreadable || trace->misses.overflowed;
 }

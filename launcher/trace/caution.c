@@ -1,0 +1,58 @@
+#include "launcher/trace/caution.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "policy/pattern.h"
+#include "policy/profile.h"
+#include "policy/reader.h"
+
+static const struct risk {
+	const char *key; /* without its flags */
+	const char *value;
+	const char *caution;
+} risks[] = {
+	{ "git", "open", "your own git would then run what the command puts there" },
+	{ "nested-sandboxes", NULL, "it opens more of the kernel, and weakens read-only and hide" },
+	{ "socket", NULL, "the command could then do all that its server does" },
+	{ "show", NULL, "it may hold a secret" },
+};
+
+static const char *risk_of(const struct remedy *remedy)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(risks); i++)
+		if (text_starts_with(remedy->key, risks[i].key) &&
+		    (!risks[i].value || strcmp(remedy->value, risks[i].value) == 0))
+			return risks[i].caution;
+	return NULL;
+}
+
+/* The profile's patterns are bare names, and what lies below a match is secret too. */
+static bool is_secret(const struct statements *secrets, const char *path)
+{
+	AUTO(strings) struct strings names = { 0 };
+
+	strings_split(&names, path, "/");
+	VEC_EACH (name, &names)
+		VEC_EACH (secret, secrets)
+			if (pattern_part_matches(secret->value, *name))
+				return true;
+	return false;
+}
+
+void cautions_add(struct findings *findings)
+{
+	const char *text = profile_built_in("secrets");
+	AUTO(statements) struct statements secrets = { 0 };
+	AUTO(error) struct error none = { 0 };
+
+	reader_parse(text, strlen(text), "secrets", &secrets, &none);
+	VEC_EACH (finding, findings) {
+		VEC_EACH (remedy, &finding->remedies) {
+			remedy->caution = risk_of(remedy);
+			if (!remedy->caution && finding->kind == FINDING_MISSING &&
+			    is_secret(&secrets, finding->subject))
+				remedy->caution = "it may hold a secret";
+		}
+	}
+}
