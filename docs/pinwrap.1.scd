@@ -141,10 +141,12 @@ them. Those that add to a list can be repeated; of the others, the last counts.
 
 ## doctor
 
-Tries each feature on this machine, and says how to mend what fails.
+Tries each feature on this machine, and says how to mend what fails. A check is
+*ok*, *limited* (commands run without that feature), *failed* (no command runs)
+or *skipped* (it needs another). The status is 0 if a command runs.
 
 *--json*
-	Prints JSON.
+	Prints *ok*, and *checks*, each with *name*, *status*, *message* and *hint*.
 
 ## digest
 

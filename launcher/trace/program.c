@@ -39,31 +39,9 @@ static int errno_of(uint32_t action)
 	return ENOSYS;
 }
 
-/* It knows the instructions that libseccomp writes. Any other refuses the call. */
 int program_errno(const struct filter *filter, const struct seccomp_data *call)
 {
-	uint32_t value = 0;
-
-	for (size_t i = 0; i < filter->code.count; i++) {
-		const struct sock_filter *at = &filter->code.items[i];
-
-		if (at->code == (BPF_LD | BPF_W | BPF_ABS) &&
-		    at->k <= sizeof(*call) - sizeof(value))
-			memcpy(&value, (const char *)call + at->k, sizeof(value));
-		else if (at->code == (BPF_ALU | BPF_AND | BPF_K))
-			value &= at->k;
-		else if (at->code == (BPF_JMP | BPF_JA))
-			i += at->k;
-		else if (at->code == (BPF_JMP | BPF_JEQ | BPF_K))
-			i += value == at->k ? at->jt : at->jf;
-		else if (at->code == (BPF_JMP | BPF_JGT | BPF_K))
-			i += value > at->k ? at->jt : at->jf;
-		else if (at->code == (BPF_JMP | BPF_JGE | BPF_K))
-			i += value >= at->k ? at->jt : at->jf;
-		else
-			return at->code == (BPF_RET | BPF_K) ? errno_of(at->k) : ENOSYS;
-	}
-	return ENOSYS;
+	return errno_of(bpf_run(filter, call));
 }
 
 static int store(const struct filter *filter, struct error *error)

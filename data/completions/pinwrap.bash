@@ -1,0 +1,99 @@
+# Completes pinwrap, with bash-completion. Commands and flags are read from its help.
+
+_pinwrap_offer() {
+	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$*" -- "$cur")
+}
+
+# Not from "pinwrap list", which would finish or roll back an interrupted apply.
+_pinwrap_kept() {
+	local path
+	for path in "${XDG_STATE_HOME:-$HOME/.local/state}/pinwrap/$1/$cur"*; do
+		[[ ! -d $path ]] || COMPREPLY+=("${path##*/}")
+	done
+}
+
+# _pinwrap_names ARGUMENTS...: the first words of the indented lines that pinwrap prints.
+_pinwrap_names() {
+	_pinwrap_offer "$(XDG_STATE_HOME=/nonexistent command pinwrap "$@" 2>/dev/null |
+		sed -n 's/^  \([[:alnum:]._-]*\) .*/\1/p')"
+}
+
+# _pinwrap_value FLAG PLACEHOLDER
+_pinwrap_value() {
+	case $1:$2 in
+	--draft:*) _pinwrap_kept drafts ;;
+	--home:*) _pinwrap_kept homes ;;
+	--net:*) _pinwrap_offer none allowlist host ;;
+	*:FILE_OR_PROFILE) _filedir ini && _pinwrap_names list ;;
+	*:DIR) _filedir -d ;;
+	*:FILE | *:PATH | *:PATTERN | *:SOURCE*) _filedir ;;
+	*:NAME*VALUE*) _pinwrap_offer "$(compgen -e)" ;;
+	esac
+}
+
+# _pinwrap_wrapped INDEX: the command at that word. Bash has split words at "=" and ":" too.
+_pinwrap_wrapped() {
+	local before offset
+	printf -v before %s "${words[@]:0:$1}"
+	for ((offset = 0; ${#before} > 0 && offset < COMP_CWORD; offset++)); do
+		before=${before:${#COMP_WORDS[offset]}}
+	done
+	_command_offset "$offset"
+}
+
+# Fills `flags` and `placeholders` from `help`.
+_pinwrap_read_flags() {
+	local line
+	while IFS= read -r line; do
+		[[ $line =~ ^\ +((-.),\ )?(--[a-z-]+)\ ([[:upper:]][^ ]*)? ]] || continue
+		flags+=("${BASH_REMATCH[3]}")
+		placeholders[${BASH_REMATCH[3]}]=${BASH_REMATCH[4]}
+		[[ ! ${BASH_REMATCH[2]} ]] || placeholders[${BASH_REMATCH[2]}]=${BASH_REMATCH[4]}
+	done <<<"$help"
+}
+
+_pinwrap_arguments() {
+	local help usage flags=() i=2
+	local -A placeholders=()
+	help=$(command pinwrap help "${words[1]}" 2>/dev/null) || return
+	usage=${help%%$'\n'*}
+	_pinwrap_read_flags
+
+	for (( ; i < cword; i++)); do
+		case ${words[i]} in
+		--) flags=() && ((++i)) && break ;;
+		-*) [[ ! ${placeholders[${words[i]}]-} ]] || ((++i)) ;;
+		*) [[ $usage != *COMMAND* ]] || break ;;
+		esac
+	done
+
+	if [[ $usage == *COMMAND* ]] && ((i < cword)); then
+		_pinwrap_wrapped "$i"
+	elif ((i > cword)) || [[ ${words[cword]} == --*=* ]]; then
+		_pinwrap_value "$prev" "${placeholders[$prev]-}"
+	elif [[ $cur == -* ]]; then
+		_pinwrap_offer "${flags[@]}"
+	else
+		case $usage in
+		*COMMAND*) _pinwrap_wrapped "$i" ;;
+		*DRAFT*) _pinwrap_kept drafts ;;
+		*PATH* | *DEST*) _filedir ;;
+		esac
+	fi
+}
+
+_pinwrap() {
+	# shellcheck disable=SC2034 # _init_completion sets split
+	local cur prev words cword split
+	_init_completion -s -n : || return
+
+	if ((cword == 1)) && [[ $cur == -* ]]; then
+		_pinwrap_offer --help --version
+	elif ((cword == 1)) || [[ $cword == 2 && $prev == help ]]; then
+		_pinwrap_names --help
+	else
+		_pinwrap_arguments
+	fi
+}
+
+complete -F _pinwrap pinwrap
