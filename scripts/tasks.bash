@@ -76,10 +76,14 @@ bats_files() {
 	done
 }
 
+sources_copy() {
+	mkdir -p "$1" && tar -C "$REPO" -c --anchored --exclude=./.git --exclude='./build*' . | tar -C "$1" -xo
+}
+
 # tree_copy BUILD DESTINATION: the sources and the built programs, readable by everyone.
 tree_copy() {
-	mkdir -p "$2/build"
-	tar -C "$REPO" -c --anchored --exclude=./.git --exclude='./build*' . | tar -C "$2" -xo
+	sources_copy "$2"
+	mkdir "$2/build"
 	tar -C "$1" -c --exclude='*.p' --exclude='*.a' --exclude='meson-*' . | tar -C "$2/build" -xo
 	chmod -R a+rX "$2"
 }

@@ -48,7 +48,7 @@ bwrap_without() {
 @test "it leaves no file behind, and the user's draft of the same name alone" {
 	inside --draft trial 'echo mine >file'
 	pinwrap doctor
-	assert_equal "$(ls -A . "$HOME/.local/state/pinwrap/scratch" | grep -cv ':$\|^$')" 0
+	assert_equal "$(find . "$HOME/.local/state/pinwrap/scratch" -mindepth 1)" ''
 	assert_contains "$(pinwrap diff trial)" +mine
 }
 

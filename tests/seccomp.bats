@@ -27,8 +27,8 @@ needs_32_bits() {
 	gives ok 'uname @'
 	gives EBADF 'read -1'
 	gives ok 'ptrace 0'
-	assert_equal "$(pinwrap run awk '/^(Seccomp|NoNewPrivs):/ { print $2 }' /proc/{1,self}/status | xargs)" \
-		'1 2 1 2'
+	assert_equal "$(pinwrap run grep -hE '^(Seccomp|NoNewPrivs):' /proc/{1,self}/status | xargs)" \
+		'NoNewPrivs: 1 Seccomp: 2 NoNewPrivs: 1 Seccomp: 2'
 }
 
 @test "each call that is refused gives EPERM" {
