@@ -156,10 +156,10 @@ static void refuse_families(struct stage *stage, int call)
 
 	while (!family_allowed(stage->request->policy, last))
 		last--;
-	refuse_when(stage, call, SCMP_A0(SCMP_CMP_GT, last), EAFNOSUPPORT);
+	refuse_when(stage, call, SCMP_A0(SCMP_CMP_GT, last, 0), EAFNOSUPPORT);
 	for (unsigned family = 0; family < last; family++)
 		if (!family_allowed(stage->request->policy, family))
-			refuse_when(stage, call, SCMP_A0(SCMP_CMP_EQ, family), EAFNOSUPPORT);
+			refuse_when(stage, call, SCMP_A0(SCMP_CMP_EQ, family, 0), EAFNOSUPPORT);
 }
 
 static void refuse_namespaces(struct stage *stage, int call)
