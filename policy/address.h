@@ -3,8 +3,7 @@
 
 #include "policy/policy.h"
 
-/* HOST, HOST:PORT or a URL. The port is 0 if none is named or implied. The caller frees the host.
- */
+/* HOST, HOST:PORT or a URL. The port is 0 unless named or implied. The caller frees the host. */
 int address_parse_host(const char *text, struct host_rule *rule, struct error *error);
 /* PORT or LISTEN:CONNECT. */
 int address_parse_ports(const char *text, struct port_rule *rule, struct error *error);

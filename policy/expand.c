@@ -115,8 +115,7 @@ static int add_expanded(struct expander *expander, const char *piece, bool is_fi
 	return 0;
 }
 
-/* Pasted text brings characters that look like syntax, or like nothing. In a name they'd be lost.
- */
+/* Pasted text brings characters that look like syntax, or like nothing at all. */
 static const char *find_lookalike(const char *piece)
 {
 	static const char *const curly[] = { "\u2018", "\u2019", "\u201c", "\u201d", "\u201e" };

@@ -39,14 +39,22 @@ static int check_one_pattern(const struct value_context *context)
 
 	second += strspn(second, " \t");
 
-	bool several = strchr(written, ',') || text_ends_with(written, ";") ||
-		       (*second && strchr("*.", *second) && strchr("*.", *written));
+	const char *comma = strchr(written, ',');
+	bool is_flag = context->layer->literal;
+	bool several = (comma && (comma == written || comma[-1] != '\\')) ||
+		       text_ends_with(written, ";") ||
+		       (*second && strchr("*.", *second) && !strstr(written, "\\ ") &&
+			strchr("*.", *written));
 	bool may_miss = strpbrk(written, "*?[") || (context->statement->flags & KEY_OPTIONAL);
 
-	if (!several || !may_miss || context->layer->literal || strchr("\"'", *written))
+	if (!several || !may_miss || (!is_flag && strchr("\"'", *written)))
 		return 0;
 	error_set(context->error, ERROR_POLICY_VALUE, "this looks like a list of patterns: %s",
 		  written);
+	if (is_flag)
+		return error_hint(
+			context->error,
+			"repeat the flag for each; in one pattern, write \\ before a comma or a space");
 	return error_hint(context->error, "repeat the key for each; quote it if it is one pattern");
 }
 

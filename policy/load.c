@@ -97,6 +97,29 @@ static void limit_mounts(struct policy *policy, struct error *error)
 		mount_rule_cleanup(&policy->mounts.items[--policy->mounts.count]);
 }
 
+/* Each pattern is held against each name in the tree. */
+static void limit_patterns(struct policy *policy, const struct key *key, struct error *error)
+{
+	struct rules *rules = VALUE_FIELD(struct rules, policy, key->field);
+
+	if (rules->count <= POLICY_MAX_PATTERNS)
+		return;
+	error_set(error, ERROR_LIMIT_EXCEEDED, "\"%s\" has %zu patterns, and %d is the most",
+		  key->name, rules->count, POLICY_MAX_PATTERNS);
+	error_hint(error, "use wildcards, or name the directories that hold the paths");
+	error_at(error, rules->items[POLICY_MAX_PATTERNS].from.origin);
+	rules_cleanup(rules);
+}
+
+static void limit_lists(struct policy *policy, struct error *error)
+{
+	limit_mounts(policy, error);
+	for (const struct section *section = keys_sections; section->name; section++)
+		for (const struct key *key = section->keys; key->name; key++)
+			if (key->type == KEY_HOST_PATTERNS || key->type == KEY_WORKSPACE_PATTERNS)
+				limit_patterns(policy, key, error);
+}
+
 static void check_collect(struct output_policy *output, struct error *error)
 {
 	if (output->collect.count == 0 || output->collect_to.value)
@@ -134,7 +157,7 @@ int policy_load(struct statements *flags, struct policy **policy, struct error *
 	merge_lists(*policy, error);
 	workspace_finish(*policy, error);
 	imply_allowlist(&(*policy)->network);
-	limit_mounts(*policy, error);
+	limit_lists(*policy, error);
 	check_collect(&(*policy)->output, error);
 	if (error->faults.count == earlier)
 		return 0;

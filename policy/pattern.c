@@ -8,11 +8,6 @@
 
 static const char special[] = "*?[\\";
 
-static bool is_any_depth(const char *part)
-{
-	return strcmp(part, "**") == 0;
-}
-
 static bool has_wildcard(const char *text)
 {
 	for (; *text; text += text[0] == '\\' && text[1] ? 2 : 1)
@@ -48,7 +43,7 @@ int pattern_compile(const char *text, struct pattern *pattern, struct error *err
 		return error_hint(error, "name a path in it; \"mode = ro\" protects all of it");
 	}
 	/* A final "**" is everything inside, not the directory itself. */
-	if (is_any_depth(pattern->parts.items[pattern->parts.count - 1]))
+	if (pattern_part_is_any_depth(pattern->parts.items[pattern->parts.count - 1]))
 		strings_add(&pattern->parts, "*");
 	pattern->directory_only = text_ends_with(text, "/");
 	pattern->has_wildcard = has_wildcard(text);
@@ -92,7 +87,7 @@ bool pattern_matches(const struct pattern *pattern, const char *path, bool is_di
 
 	strings_split(&names, path, "/");
 	for (size_t name = 0; name < names.count;) {
-		if (part < count && is_any_depth(parts[part])) {
+		if (part < count && pattern_part_is_any_depth(parts[part])) {
 			retry_part = ++part;
 			retry_name = name;
 		} else if (part < count && pattern_part_matches(parts[part], names.items[name])) {

@@ -21,5 +21,12 @@ void pattern_cleanup(struct pattern *pattern);
 bool pattern_matches(const struct pattern *pattern, const char *path, bool is_directory);
 /* Whether one component of a pattern matches one name. */
 bool pattern_part_matches(const char *part, const char *name);
+
+/* Inline, as a scan asks it of every pattern for every name. */
+static inline bool pattern_part_is_any_depth(const char *part)
+{
+	return part[0] == '*' && part[1] == '*' && part[2] == '\0';
+}
+
 /* Whether the component can match any name but its own spelling. */
 bool pattern_part_is_wild(const char *part);

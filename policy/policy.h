@@ -11,7 +11,8 @@
 #include "base/error.h"
 
 enum {
-	POLICY_MAX_MOUNTS = 1000
+	POLICY_MAX_MOUNTS = 1000,
+	POLICY_MAX_PATTERNS = 1000, /* in each list */
 };
 
 /* What every rule and setting remembers. */
@@ -151,8 +152,8 @@ enum network_mode {
 
 /* One for each port: a bare name gives two. */
 struct host_rule {
-	char *host; /* lower case, no final dot; may start with "*."; or an IP address, unbracketed
-		     */
+	/* In lower case, with no final dot, and may start with "*."; or an unbracketed address. */
+	char *host;
 	uint16_t port;
 	bool private;
 	struct provenance from;

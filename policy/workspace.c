@@ -125,9 +125,13 @@ static int choose_target(struct mount_rule *workspace, struct error *error)
 {
 	if (workspace->target)
 		return 0;
-	if (workspace->from.built_in && strcmp(workspace->source, "/") == 0) {
+	if (strcmp(workspace->source, "/") == 0) {
 		error_set(error, ERROR_WORKSPACE_TOO_BROAD, "the workspace would be all of /");
 		error_path(error, "/");
+		if (!workspace->from.built_in)
+			error_hint(
+				error,
+				"the sandbox has a root of its own: add --set workspace.target=/host");
 		error_hint(error,
 			   "change to a project's directory, name one with -w, or use -p system");
 	} else if (value_check_target(workspace->source, error) == 0) {

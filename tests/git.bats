@@ -143,16 +143,50 @@ plants_nothing() {
 
 @test "a worktree inside the workspace commits for real" {
 	git worktree add -q .trees/inner
-	inside 'cd .trees/inner; touch new; git add new && git commit -qm inner && ! touch .git'
-	assert_equal "$(git -C .trees/inner status --porcelain)$(git log -1 --format=%s inner)" inner
+	touch .env.local .trees/inner/.env
+	inside 'cd .trees/inner; touch new; git add -A && git commit -qm inner && ! touch .git'
+	assert_equal "$(git -C .trees/inner status --porcelain; git log -1 --format=%s inner)" $'?? .env\ninner'
 }
 
 @test "a bare repository's other worktrees are not exposed with it" {
-	git clone -q --bare . "$T/bare"
-	git -C "$T/bare" worktree add -q one
-	git -C "$T/bare" worktree add -q two
-	cd "$T/bare/one"
+	git clone -q --bare . "$T/bare.git"
+	git -C "$T/bare.git" worktree add -q one
+	git -C "$T/bare.git" worktree add -q two
+	cd "$T/bare.git/one"
 	inside 'git commit -q --allow-empty -m mine && test -z "$(ls -A ../two)"'
+}
+
+@test "a repository that can't vouch for its checkout works once the user mounts it" {
+	git clone -q --separate-git-dir "$T/apart.git" . "$T/separate"
+	git clone -q --bare . "$T/bare"
+	git -C "$T/bare" worktree add -q "$T/linked" main
+	local pair
+	for pair in separate:apart.git linked:bare; do
+		cd "$T/${pair%:*}"
+		run -128 pinwrap run git status
+		assert_contains "$output" "add --rw $T/${pair#*:}"
+		works_in_sandbox --rw "$T/${pair#*:}"
+		plants_nothing --rw "$T/${pair#*:}"
+	done
+}
+
+@test "a submodule that kept its own .git directory commits, and plants nothing" {
+	make_repository vendor/lib
+	git submodule add -q ./vendor/lib vendor/lib
+	[[ -d vendor/lib/.git ]]
+	touch vendor/lib/.env
+	inside 'cd vendor/lib; touch new; git add -A && git commit -qm inner &&
+		! touch .git/config && ! touch .git/hooks/x && ! mv .git x'
+	inside --set workspace.git=read-only '! touch vendor/lib/.git/new'
+}
+
+@test "hiding .git hides the repository, from a linked worktree too" {
+	git worktree add -q "$T/linked"
+	local checkout
+	for checkout in "$T/project" "$T/linked"; do
+		inside -w "$checkout" "test -e $T/project/.git/HEAD"
+		inside -w "$checkout" --hide .git "test ! -e $T/project/.git/HEAD && cat src/file"
+	done
 }
 
 @test "config.worktree stays read-only" {
@@ -178,6 +212,7 @@ plants_nothing() {
 	git remote add origin https://example.org/team/project
 	assert_equal "$(inside 'git config user.name; git config user.email; ! git config alias.mine')" \
 		"$(git config user.name)"$'\nwork@example.org'
+	assert_equal "$(GIT_AUTHOR_EMAIL=ci@example.org inside 'git config user.email')" ci@example.org
 }
 
 @test "a forged .git file mounts nothing" {
@@ -189,7 +224,7 @@ plants_nothing() {
 	for place in "$HOME/.ssh" "$T/victim/.git" "$T/victim/.git/worktrees/its-worktree" ..; do
 		echo "gitdir: $place" >.git
 		run -0 inside "test ! -e $T/victim && test ! -e $HOME/.ssh && ! touch .git 2>/dev/null"
-		assert_contains "$output" "does not point back"
+		assert_contains "$output" "not following $T/work/.git"
 	done
 	rm .git
 	ln -s "$T/victim/.git" .git
@@ -210,6 +245,20 @@ plants_nothing() {
 	echo "$PWD/.git" >worktrees/record/gitdir
 	echo "$T/victim/.git" >worktrees/record/commondir
 	inside "test ! -e $T/victim"
+}
+
+@test "a project that an earlier run dressed as a repository is not mounted for its subdirectory" {
+	echo secret >.env
+	inside 'mkdir objects; touch HEAD; git config -f config core.worktree src; echo "gitdir: .." >src/.git'
+	run -0 inside -w src "test ! -e $PWD/.env && test ! -e $PWD/.git"
+	assert_contains "$output" "not following"
+}
+
+@test "a directory above a submodule's that was dressed so does not open up the submodule's" {
+	with_submodule
+	inside 'echo "gitdir: ../.git/modules/libs" >src/.git; cd .git/modules/libs
+		mkdir objects; touch HEAD; git config -f config core.worktree ../../../src'
+	inside -w src "cd $PWD/.git/modules/libs/one && ! touch config && ! touch hooks/x"
 }
 
 @test "commondir, config.worktree and hooks are blocked when they appear" {

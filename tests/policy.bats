@@ -218,6 +218,22 @@ lacks() {
 	refused limit-exceeded check -p p.ini --ro /usr
 }
 
+@test "a list may have 1,000 patterns and no more" {
+	policy p.ini '[workspace]' 'read-only = *.'{1..1000}
+	touch a.1000
+	run ! pinwrap run -p p.ini touch a.1000
+	assert_contains "$output" 'Read-only file system'
+	refused limit-exceeded check -p p.ini --read-only '*.more'
+}
+
+@test "several patterns in one flag are refused, as they would match nothing" {
+	touch 'a,b.key' 'a .key'
+	refused policy-value check --hide '*.pem,*.key'
+	refused policy-value check --hide '*.{pem,key}'
+	refused policy-value check --hide '*.pem *.key'
+	pinwrap run --hide 'a\,*' --hide '*\ .key' sh -c 'test ! -f a,b.key && test ! -f "a .key"'
+}
+
 @test "examples/dev.ini hides secrets and guards the editor's settings, and suits an empty project" {
 	pinwrap run -p "$REPO/examples/dev.ini" true
 	mkdir .vscode

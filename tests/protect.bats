@@ -110,14 +110,45 @@ readable() {
 		! mv a x && ! mv a/b a/x && ! mv c x && ! mv c/d x && mv free moved &&
 		python3 -c "import os; os.rename(\"a/b/file\", \"c/d/file\"); os.rename(\"moved\", \"a/moved\")"'
 	[[ -f a/b/.env && -f c/d/golden && -f c/d/file && -f a/moved/file ]]
+	local option
+	for option in workspace.freeze=yes workspace.mode=overlay; do
+		inside --read-only c/d/golden --set "$option" 'touch c/new && ! mv c x && test -f c/d/golden'
+	done
 }
 
 @test "a directory that an earlier run closed does not get its secrets past the search" {
-	plant a/.env
-	inside 'chmod 000 a'
-	run inside 'chmod 700 a; cat a/.env'
-	assert_lacks "$output" secret
-	[[ $status != 125 ]]
+	plant a/.env a/b/.env
+	local mode
+	for mode in 000 100 400; do
+		inside "chmod $mode a"
+		run inside 'chmod 700 a; cat a/.env a/b/.env; echo ran'
+		assert_lacks "$output" secret
+		assert_contains "$output" ran
+		chmod 700 a
+	done
+}
+
+@test "a hidden link can't be removed, which would uncover its file for a later run" {
+	plant real/file
+	ln -s real/file .env
+	ln -s real directory
+	inside '! rm .env && ! mv .env x && test -L .env'
+	inside --hide directory/file '! rm directory'
+	inside '! cat real/file'
+}
+
+@test "all that is in a directory takes few mounts, however much it is" {
+	mkdir -p tests/golden private/keys
+	touch tests/golden/{1..1500} private/keys/{1..1500} private/README
+	inside --read-only 'tests/**' --hide 'private/**' --set workspace.show=private/README '
+		! touch tests/golden/1 && ! touch tests/new && test ! -e private/keys/1 && cat private/README'
+}
+
+@test "a Python environment called .env is hidden with a warning that brings it back" {
+	plant .env/pyvenv.cfg a/.env
+	run -0 pinwrap run test ! -e .env/pyvenv.cfg
+	assert_contains "$output" 'add --set workspace.show=.env/'
+	assert_equal "$(readable --set workspace.show=.env/ 2>&1)" .env/pyvenv.cfg
 }
 
 @test "1,500 hidden files are one clear refusal" {
@@ -180,6 +211,28 @@ readable() {
 	plant .env a/b/.env private/file
 	eventually answers 'grep -rls secret . | wc -l | sed s/^/count=/' count=0
 	assert_contains "$(ask 'mv a x')" busy
+	let_go
+}
+
+@test "so is one whose workspace the command has moved, by renaming a directory of its home" {
+	plant "$HOME/src/app/.env"
+	cd "$HOME/src/app"
+	hold
+	assert_equal "$(ask 'mv ~/src ~/moved && pwd -P')" "$HOME/moved/app"
+	plant new
+	mv new .env
+	eventually answers 'cat .env' 'Permission denied'
+	let_go
+}
+
+@test "so is one below a mount that the host has deleted and made again" {
+	plant vendor/.env
+	hold --ro vendor
+	rm -r vendor
+	mkdir vendor
+	eventually answers 'rm -f vendor/x; touch vendor/x' Read-only
+	plant vendor/.env
+	eventually answers 'cat vendor/.env' 'Permission denied'
 	let_go
 }
 

@@ -81,6 +81,38 @@ setup() {
 	[[ -f $T/new/cache/x ]]
 }
 
+@test "create works under a read-only mount, as check says, and a refusal makes nothing" {
+	local options=(--set workspace.mode=ro --set 'mounts.rw,create=out/logs')
+	never_starts source-unavailable "${options[@]}" --ro "$T/none"
+	assert_equal "$(snapshot)" ". d"
+	pinwrap check "${options[@]}"
+	inside "${options[@]}" 'touch out/logs/x && ! touch out/x'
+	[[ -f out/logs/x ]]
+	pinwrap run -w "$T/new" --set workspace.create=yes touch x
+	[[ -f $T/new/x ]]
+}
+
+@test "create makes nothing behind a planted link" {
+	ln -s "$T/data" planted
+	never_starts source-symlink --set mounts.rw,create,follow=planted/new
+	[[ ! -e $T/data/new ]]
+}
+
+@test "a hint gives a flag in the form that suits where the mount was named" {
+	ln -s data "$T/link"
+	refused source-symlink check --ro "$T/link"
+	assert_contains "$output" 'use --set mounts.ro,follow=PATH'
+	refused source-symlink check -w "$T/link"
+	assert_contains "$output" 'add --set workspace.follow=yes'
+	pinwrap run -w "$T/link" --set workspace.follow=yes test -f file
+	policy '[mounts]' 'ro = link' '[mount m]' 'source = none'
+	refused source-symlink check -p "$T/p.ini"
+	assert_contains "$output" 'add the flag "follow"'
+	assert_contains "$output" 'add "optional = yes"'
+	refused source-unavailable check --ro "$T/data:data"
+	assert_contains "$output" 'the target starts with /'
+}
+
 @test "an unreadable source is refused, even if optional" {
 	chmod 000 "$T/data/file"
 	never_starts source-unavailable --ro "$T/data/file"
@@ -111,6 +143,7 @@ setup() {
 	ln -s project/planted "$T/indirect"
 	never_starts source-symlink --set "mounts.ro,follow=$T/indirect"
 	assert_contains "$output" "$T/project/planted"
+	never_starts source-symlink --draft one --set "mounts.ro,follow=$T/indirect"
 	pinwrap run --set workspace.mode=ro --set "mounts.ro,follow=$T/indirect" true
 }
 
@@ -192,6 +225,14 @@ setup() {
 	never_starts workspace-too-broad
 	cd /
 	never_starts workspace-too-broad
+	never_starts workspace-too-broad -w /
+	assert_contains "$output" workspace.target=
+}
+
+@test "in a workspace that holds the home, the home is still private" {
+	mkdir "$HOME/app"
+	cd "$HOME/app"
+	assert_equal "$(inside -w "$T" "pwd; ls -A ~/app 2>/dev/null || cat $T/data/file")" "$HOME"$'\nchecked'
 }
 
 @test "check lists the faults of the policy and of its sources at once, and writes nothing" {

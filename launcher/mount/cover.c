@@ -65,7 +65,7 @@ static int detached_mount(enum cover_kind kind, int target, mode_t type)
 
 static int apply(const struct cover *cover)
 {
-	AUTO(fd) int target = fd_open(AT_FDCWD, cover->target, O_PATH | O_NOFOLLOW);
+	AUTO(fd) int target = fd_open(cover->top, cover->path, O_PATH | O_NOFOLLOW);
 	struct stat status;
 
 	if (target < 0 || fstat(target, &status) < 0)

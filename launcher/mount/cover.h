@@ -17,6 +17,8 @@ enum cover_kind {
 struct cover {
 	enum cover_kind kind;
 	const char *target;
+	int top;          /* a directory in the sandbox, borrowed */
+	const char *path; /* from there to the target */
 };
 
 struct covers {

@@ -4,7 +4,6 @@
  */
 #include "launcher/mount/guard.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -17,18 +16,31 @@
 /* A target that lies in a live tree of the host, and what to put there if its mount goes. */
 struct charge {
 	struct cover cover;
-	const struct source *holder;
+	const struct source *tree;
 	int anchor; /* the directory that was anchored; held, so that its number isn't reused */
+};
+
+/* A tree's mount, held: the command can rename the directories above it that lie in a tmpfs. */
+struct top {
+	const struct source *tree;
+	int fd;
 };
 
 struct guard {
 	const struct plan *plan;
-	int root;
 	int mount_namespace;
 	struct notify notify;
 	VEC(struct charge) charges; /* a directory before all that is below it */
+	VEC(struct top) tops;
 	struct appeared appeared;
 };
+
+static enum cover_kind cover_for_protection(enum step_kind kind)
+{
+	if (kind == STEP_HIDE)
+		return COVER_HIDE;
+	return kind == STEP_READ_ONLY ? COVER_READ_ONLY : COVER_LINK;
+}
 
 /* Returns false for a step whose loss would expose nothing. */
 static bool cover_for(const struct step *step, enum cover_kind *kind)
@@ -38,18 +50,10 @@ static bool cover_for(const struct step *step, enum cover_kind *kind)
 	if (!source_is_live(step->holder) || (step->kind == STEP_SOURCE && source->point_missing))
 		return false;
 	if (step->kind != STEP_SOURCE) {
-		*kind = step->kind == STEP_HIDE        ? COVER_HIDE
-			: step->kind == STEP_READ_ONLY ? COVER_READ_ONLY
-						       : COVER_LINK;
+		*kind = cover_for_protection(step->kind);
 		return true;
 	}
-
-	AUTO(string)
-	char *beneath =
-		path_join(step->holder->path, path_below(step->target, step->holder->target));
-
-	if (source->path && strcmp(source->path, beneath) == 0 &&
-	    !(source->rule && source->rule->freeze)) {
+	if (source_is_in_place(source, step->holder) && !(source->rule && source->rule->freeze)) {
 		*kind = COVER_READ_ONLY;
 		return !(step_is_writable(step) && source_writes_host(source));
 	}
@@ -63,6 +67,27 @@ static int compare_charges(const void *left, const void *right)
 			    ((const struct charge *)right)->cover.target);
 }
 
+/* A mount in its own place can be lost too, so paths count from the outermost such tree. */
+static const struct source *outermost(const struct plan *plan, const struct source *tree)
+{
+	for (;;) {
+		const struct source *outer = plan_deciding(plan, tree->target)->holder;
+
+		if (!source_is_live(outer) || !source_is_in_place(tree, outer))
+			return tree;
+		tree = outer;
+	}
+}
+
+static void add_charge(struct guard *guard, enum cover_kind kind, const char *target,
+		       const struct source *holder)
+{
+	const struct source *tree = outermost(guard->plan, holder);
+	struct cover cover = { kind, target, -1, path_below(target, tree->target) };
+
+	VEC_PUSH(&guard->charges, (struct charge){ cover, tree, -1 });
+}
+
 struct guard *guard_new(const struct plan *plan)
 {
 	struct guard *guard = xcalloc(1, sizeof(*guard));
@@ -73,11 +98,10 @@ struct guard *guard_new(const struct plan *plan)
 		enum cover_kind kind;
 
 		if (cover_for(step, &kind))
-			VEC_PUSH(&guard->charges,
-				 (struct charge){ { kind, step->target }, step->holder, -1 });
+			add_charge(guard, kind, step->target, step->holder);
 		VEC_EACH (anchor, &step->anchors)
-			VEC_PUSH(&guard->charges,
-				 (struct charge){ { COVER_ANCHOR, *anchor }, step->source, -1 });
+			if (source_is_live(step->source))
+				add_charge(guard, COVER_ANCHOR, *anchor, step->source);
 	}
 	if (guard->charges.count > 1)
 		qsort(guard->charges.items, guard->charges.count, sizeof(struct charge),
@@ -91,9 +115,8 @@ static int watch_all(struct guard *guard, enum error_code code, struct error *er
 
 	VEC_EACH (charge, &guard->charges)
 		if (charge->cover.kind != COVER_ANCHOR &&
-		    notify_add(&guard->notify, charge->holder->fd,
-			       path_below(charge->cover.target, charge->holder->target), code,
-			       error) < 0)
+		    notify_add(&guard->notify, charge->tree->fd, charge->cover.path, code, error) <
+			    0)
 			return -1;
 	VEC_EACH (absentee, &sources->absentees) {
 		const struct source *writer = sources_writer(sources, absentee->path);
@@ -113,9 +136,7 @@ static bool anchor_moved(struct charge *charge)
 	struct stat old;
 	struct stat now;
 
-	charge->anchor = fd_open(charge->holder->fd,
-				 path_below(charge->cover.target, charge->holder->target),
-				 O_PATH | O_DIRECTORY);
+	charge->anchor = fd_open(charge->tree->fd, charge->cover.path, O_PATH | O_DIRECTORY);
 	if (charge->anchor < 0) {
 		charge->anchor = fd_steal(&before);
 		return false;
@@ -131,7 +152,7 @@ static int restore(struct guard *guard, struct error *error)
 	VEC_EACH (charge, &guard->charges) {
 		int mounted = charge->cover.kind == COVER_ANCHOR
 				      ? !anchor_moved(charge)
-				      : verify_is_mounted(guard->root, charge->cover.target);
+				      : verify_is_mounted(charge->cover.top, charge->cover.path);
 
 		if (mounted < 0 && errno != ENOENT && errno != ENOTDIR) {
 			error_errno(error, ERROR_PROTECTION_LOST,
@@ -147,8 +168,13 @@ static int restore(struct guard *guard, struct error *error)
 	return covers_apply(&covers, guard->mount_namespace, ERROR_PROTECTION_LOST, error);
 }
 
+static void add_cover(struct covers *covers, enum cover_kind kind, int root, const char *target)
+{
+	VEC_PUSH(&covers->list, (struct cover){ kind, target, root, path_below(target, "/") });
+}
+
 /* What bwrap can't do: mount on a symlink, and keep root from changing the host's device nodes. */
-static int complete(const struct guard *guard, struct error *error)
+static int complete(const struct guard *guard, int root, struct error *error)
 {
 	static const char *const nodes[] = { "/dev/null",   "/dev/zero",    "/dev/full",
 					     "/dev/random", "/dev/urandom", "/dev/tty" };
@@ -158,25 +184,43 @@ static int complete(const struct guard *guard, struct error *error)
 
 	VEC_EACH (step, &guard->plan->steps) {
 		if (step->kind == STEP_PIN_LINK)
-			VEC_PUSH(&covers.list, (struct cover){ COVER_LINK, step->target });
+			add_cover(&covers, COVER_LINK, root, step->target);
 		else if (owns_nodes && step->kind == STEP_SOURCE &&
 			 step->source->mode == MOUNT_DEVICE)
-			VEC_PUSH(&covers.list, (struct cover){ COVER_SEAL, step->target });
+			add_cover(&covers, COVER_SEAL, root, step->target);
 	}
 	for (size_t i = 0; owns_nodes && i < ARRAY_SIZE(nodes); i++)
-		VEC_PUSH(&covers.list, (struct cover){ COVER_SEAL, nodes[i] });
+		add_cover(&covers, COVER_SEAL, root, nodes[i]);
 	return covers_apply(&covers, guard->mount_namespace, ERROR_SANDBOX_UNAVAILABLE, error);
+}
+
+static int top_of(struct guard *guard, const struct source *tree, int root)
+{
+	VEC_EACH (top, &guard->tops)
+		if (top->tree == tree)
+			return top->fd;
+
+	int fd = fd_open(root, path_below(tree->target, "/"), O_PATH | O_DIRECTORY);
+
+	return VEC_PUSH(&guard->tops, (struct top){ tree, fd })->fd;
 }
 
 int guard_attach(struct guard *guard, int root, int mount_namespace, struct error *error)
 {
-	guard->root = root;
 	guard->mount_namespace = mount_namespace;
-	VEC_EACH (charge, &guard->charges)
+	VEC_EACH (charge, &guard->charges) {
+		charge->cover.top = top_of(guard, charge->tree, root);
+		if (charge->cover.top < 0) {
+			error_errno(error, ERROR_SOURCE_CHANGED, "can't find %s in the sandbox",
+				    charge->tree->target);
+			return error_hint(error, "find what else writes there, and run again");
+		}
 		if (charge->cover.kind == COVER_ANCHOR)
 			anchor_moved(charge);
+	}
 	/* Watching comes first, so that nothing can change unseen after the check. */
-	if (watch_all(guard, ERROR_SANDBOX_UNAVAILABLE, error) < 0 || complete(guard, error) < 0)
+	if (watch_all(guard, ERROR_SANDBOX_UNAVAILABLE, error) < 0 ||
+	    complete(guard, root, error) < 0)
 		return -1;
 	return verify_mounts(guard->plan, root, error);
 }
@@ -190,8 +234,7 @@ int guard_check(struct guard *guard, struct error *error)
 {
 	if (!notify_take(&guard->notify))
 		return 0;
-	/* Restoring can't wait; but a new directory is watched only later, hence the second look.
-	 */
+	/* Restoring can't wait; a new directory is watched only later, hence the second look. */
 	if (restore(guard, error) < 0 ||
 	    appeared_block(&guard->appeared, guard->plan->sources, error) < 0)
 		return -1;
@@ -220,6 +263,9 @@ void guard_free(struct guard *guard)
 {
 	VEC_EACH (charge, &guard->charges)
 		fd_cleanup(&charge->anchor);
+	VEC_EACH (top, &guard->tops)
+		fd_cleanup(&top->fd);
+	free(guard->tops.items);
 	free(guard->charges.items);
 	notify_cleanup(&guard->notify);
 	appeared_cleanup(&guard->appeared);

@@ -10,7 +10,7 @@ struct guard *guard_new(const struct plan *plan);
 
 /*
  * Checks that what bwrap mounted is what was planned; call it before the command starts. Borrows
- * the sandbox's root directory and mount namespace until the guard is freed.
+ * the sandbox's mount namespace until the guard is freed.
  */
 int guard_attach(struct guard *guard, int root, int mount_namespace, struct error *error);
 /* Readable when guard_check() has work, or -1. */

@@ -1,6 +1,7 @@
 #include "launcher/mount/match.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
@@ -42,6 +43,33 @@ static void searches_cleanup(struct searches *searches)
 	}
 }
 
+static bool is_all_inside(const struct strings *parts)
+{
+	return parts->count >= 2 && strcmp(parts->items[parts->count - 1], "*") == 0 &&
+	       pattern_part_is_any_depth(parts->items[parts->count - 2]);
+}
+
+/*
+ * All that is inside a directory would take a mount for each file. To hide it, the entries of the
+ * directory will do; and a read-only directory also keeps new files out.
+ */
+static void shorten(struct pattern *pattern, enum action action)
+{
+	struct strings *parts = &pattern->parts;
+
+	while (action != ACTION_SHOW && is_all_inside(parts) && parts->count > 2) {
+		free(parts->items[parts->count - 2]);
+		parts->items[parts->count - 2] = STEAL(parts->items[parts->count - 1]);
+		parts->count--;
+		if (action == ACTION_READ_ONLY && !pattern->directory_only &&
+		    !is_all_inside(parts)) {
+			free(STEAL(parts->items[parts->count - 1]));
+			parts->count--;
+			pattern->directory_only = true;
+		}
+	}
+}
+
 static int run_search(struct search *search, int top_fd,
 		      const struct rules *const lists[ACTION_COUNT], uint64_t depth,
 		      struct error *error)
@@ -56,6 +84,7 @@ static int run_search(struct search *search, int top_fd,
 
 			if (pattern_compile(rule->text, &added->pattern, error) < 0)
 				return error_at(error, rule->from.origin);
+			shorten(&added->pattern, action);
 			VEC_PUSH(&search->rules, (struct searched_rule){ action, rule, false });
 		}
 	}
@@ -96,14 +125,27 @@ static bool is_shown(const struct searches *searches, const char *path, bool is_
 	return false;
 }
 
-static void warn_closed(struct sources *sources, const char *path)
+/* Takes over `warning`. */
+static void warn_once(struct sources *sources, char *warning)
 {
-	AUTO(string)
-	char *warning = xasprintf(
-		"can't search %s for paths to protect, so it is protected as a whole", path);
+	if (strings_contain(&sources->warnings, warning))
+		free(warning);
+	else
+		strings_take(&sources->warnings, warning);
+}
 
-	if (!strings_contain(&sources->warnings, warning))
-		strings_add(&sources->warnings, warning);
+/* Many a virtual environment is called .env, and Python's own errors would not say where it went.
+ */
+static void warn_of_environment(struct sources *sources, const char *path)
+{
+	AUTO(string) char *mark = path_join(path, "pyvenv.cfg");
+
+	if (access(mark, F_OK) == 0)
+		warn_once(
+			sources,
+			xasprintf(
+				"the Python environment %s is hidden; to use it, add --set workspace.show=%s/",
+				path, path_name(path)));
 }
 
 static int apply_match(struct sources *sources, const struct searches *searches,
@@ -121,7 +163,13 @@ static int apply_match(struct sources *sources, const struct searches *searches,
 	char *reason = xasprintf("%s = %s", action_names[searched->action], searched->rule->text);
 
 	if (match->finding == SEEK_CLOSED_DIRECTORY)
-		warn_closed(sources, path);
+		warn_once(
+			sources,
+			xasprintf(
+				"can't search %s for paths to protect, so it is protected as a whole",
+				path));
+	else if (searched->action == ACTION_HIDE && from.built_in && match->is_directory)
+		warn_of_environment(sources, path);
 	if (searched->action == ACTION_HIDE)
 		return protect_hide(sources, path, reason, from, error);
 	if (from.built_in)

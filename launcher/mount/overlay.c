@@ -1,11 +1,36 @@
 #include "launcher/mount/overlay.h"
 
+#include <mntent.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
+
+/* The kernel refuses an unprivileged overlay there, and says only EINVAL. */
+int overlay_check_lower(const struct source *source, struct error *error)
+{
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	const struct mntent *entry;
+
+	if (!table)
+		return error_errno(error, ERROR_IO, "can't read /proc/self/mounts");
+	while ((entry = getmntent(table)))
+		if (path_within(entry->mnt_dir, source->path) &&
+		    strcmp(entry->mnt_dir, source->path) != 0)
+			break;
+	if (entry) {
+		error_set(error, ERROR_SOURCE_TYPE,
+			  "can't lay an overlay over %s: another file system is mounted at %s",
+			  source->path, entry->mnt_dir);
+		error_hint(error, "unmount it, or use a directory that has none below it");
+		error_path(error, entry->mnt_dir);
+	}
+	endmntent(table);
+	return entry ? error_at(error, source->from.origin) : 0;
+}
 
 static bool is_opaque(int directory)
 {

@@ -1,4 +1,4 @@
-/* The layers of a draft's overlay, fitted to the mounts that go on top of it. */
+/* The layers of an overlay; a draft's are fitted to the mounts that go on top of it. */
 #pragma once
 
 #include "launcher/mount/plan.h"
@@ -12,6 +12,8 @@ struct overlay {
 	struct scratch points;
 };
 
+/* Refuses a source that has another file system mounted below it. */
+int overlay_check_lower(const struct source *source, struct error *error);
 /*
  * Where earlier runs removed or replaced a path, drops the steps that have lost their purpose, and
  * refuses the others.

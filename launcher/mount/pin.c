@@ -1,13 +1,13 @@
 #include "launcher/mount/pin.h"
 
-#include <mntent.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/path.h"
 #include "launcher/mount/git/git.h"
 #include "launcher/mount/home.h"
 #include "launcher/mount/match.h"
+#include "launcher/mount/mirror.h"
+#include "launcher/mount/overlay.h"
 #include "launcher/mount/protect.h"
 #include "launcher/mount/rule.h"
 #include "launcher/mount/system.h"
@@ -50,7 +50,7 @@ static int pin_workspace(struct sources *sources, const struct pin_request *requ
 	}
 	if (!rule->source)
 		return 0;
-	if (rule_pin(sources, rule, request->may_create, error) < 0)
+	if (rule_pin(sources, rule, error) < 0)
 		return -1;
 
 	struct source *workspace = sources_find(sources, rule->target);
@@ -86,19 +86,19 @@ static int check_free(const struct sources *sources, const char *target, struct 
 	return error_at(error, from.origin);
 }
 
-static int pin_rules(struct sources *sources, const struct pin_request *request, bool globs,
-		     struct error *error)
+/* Globs come second: they yield to a rule that names the path. */
+static int pin_rules(struct sources *sources, const struct policy *policy, struct error *error)
 {
 	int result = 0;
 
-	VEC_EACH (rule, &request->policy->mounts) {
-		int is_free = rule->glob != globs ? 0
-			      : globs             ? 1
-				      : check_free(sources, rule->target, rule->from, error);
+	VEC_EACH (rule, &policy->mounts) {
+		int is_free = rule->glob ? 0 : check_free(sources, rule->target, rule->from, error);
 
-		result |=
-			is_free > 0 ? rule_pin(sources, rule, request->may_create, error) : is_free;
+		result |= is_free > 0 ? rule_pin(sources, rule, error) : is_free;
 	}
+	VEC_EACH (rule, &policy->mounts)
+		if (rule->glob)
+			result |= rule_pin(sources, rule, error);
 	return result;
 }
 
@@ -127,37 +127,14 @@ static int pin_workspace_tmpfs(struct sources *sources, const struct rules *path
 	return result;
 }
 
-/* The kernel refuses an unprivileged overlay on such a tree, and says only EINVAL. */
-static int check_no_mount_below(const struct source *source, struct error *error)
-{
-	FILE *table = setmntent("/proc/self/mounts", "re");
-	const struct mntent *entry;
-
-	if (!table)
-		return error_errno(error, ERROR_IO, "can't read /proc/self/mounts");
-	while ((entry = getmntent(table)))
-		if (path_within(entry->mnt_dir, source->path) &&
-		    strcmp(entry->mnt_dir, source->path) != 0)
-			break;
-	if (entry) {
-		error_set(error, ERROR_SOURCE_TYPE,
-			  "can't lay an overlay over %s: another file system is mounted at %s",
-			  source->path, entry->mnt_dir);
-		error_hint(error, "unmount it, or use a directory that has none below it");
-		error_path(error, entry->mnt_dir);
-	}
-	endmntent(table);
-	return entry ? error_at(error, source->from.origin) : 0;
-}
-
 /* A profile's cache is worth having only where an overlay can be had. */
 static int settle_overlay(struct sources *sources, struct source *source, struct error *error)
 {
 	AUTO(error) struct error forgiven = { 0 };
 
 	if (!source->dispensable)
-		return check_no_mount_below(source, error);
-	if (check_no_mount_below(source, &forgiven) < 0)
+		return overlay_check_lower(source, error);
+	if (overlay_check_lower(source, &forgiven) < 0)
 		sources_remove(sources, source);
 	return 0;
 }
@@ -172,7 +149,7 @@ static int settle_modes(struct sources *sources, struct error *error)
 			result |= settle_overlay(sources, sources->mounts.items[i], error);
 	VEC_EACH (source, &sources->mounts)
 		if ((*source)->mode == MOUNT_MIRROR)
-			rule_settle_mirror(sources, *source);
+			mirror_settle(sources, *source);
 	return result;
 }
 
@@ -196,7 +173,14 @@ static char *start_directory(const struct sources *sources, const char *current)
 
 	if (!workspace)
 		return xstrdup(sources->home);
-	return path_join(workspace->target, below ? below : ".");
+
+	AUTO(string) char *inside = path_join(workspace->target, below ? below : ".");
+	const struct source *cover = sources_deciding(sources, inside);
+
+	/* As when the workspace holds the home, where the sandbox has its own. */
+	if (cover != workspace && !source_is_in_place(cover, workspace))
+		return xstrdup(cover->target);
+	return STEAL(inside);
 }
 
 int pin_sources(const struct pin_request *request, struct sources **out, struct error *error)
@@ -207,8 +191,7 @@ int pin_sources(const struct pin_request *request, struct sources **out, struct 
 
 	sources->home_lock = -1;
 	result |= pin_workspace(sources, request, error);
-	result |= pin_rules(sources, request, false, error);
-	result |= pin_rules(sources, request, true, error);
+	result |= pin_rules(sources, policy, error);
 	drop_from_workspace(sources);
 	result |= pin_workspace_tmpfs(sources, &policy->workspace.tmpfs, error);
 	result |= system_pin(sources, policy, request->resolv_conf, error);
@@ -226,5 +209,6 @@ int pin_sources(const struct pin_request *request, struct sources **out, struct 
 	result |= match_patterns(sources, policy, error);
 	result |= git_tell_hidden(&git, sources, error);
 	result |= settle_modes(sources, error);
-	return result | target_check_all(sources, error);
+	result |= target_check_all(sources, error);
+	return result == 0 && request->may_create ? rule_create_missing(sources, error) : result;
 }

@@ -10,5 +10,5 @@ struct pin_request {
 	bool may_create; /* else nothing is written */
 };
 
-/* Goes on after a fault, so as to list them all. `*sources` is set in any case. */
-int pin_sources(const struct pin_request *request, struct sources **sources, struct error *error);
+/* Goes on after a fault, so as to list them all. `*out` is set in any case. */
+int pin_sources(const struct pin_request *request, struct sources **out, struct error *error);

@@ -24,9 +24,7 @@ bool step_is_directory(const struct step *step)
 {
 	if (step->kind != STEP_SOURCE)
 		return S_ISDIR(step->protection->status.st_mode);
-	if (step->source->kind == SOURCE_HOST)
-		return S_ISDIR(step->source->status.st_mode);
-	return step->source->kind != SOURCE_COPY && step->source->kind != SOURCE_LINK;
+	return source_is_directory(step->source);
 }
 
 const struct step *plan_deciding(const struct plan *plan, const char *path)
@@ -53,20 +51,6 @@ static int refuse_hidden(const struct source *source, const char *path,
 	return error_at(error, source->from.origin);
 }
 
-/* Whether the source lies where the mount around it would show the same path anyway. */
-static bool is_in_place(const struct sources *sources, const struct source *source)
-{
-	const struct source *holder = sources_holder(sources, source->target);
-
-	if (!holder || holder->kind != SOURCE_HOST)
-		return false;
-
-	AUTO(string)
-	char *shown = path_join(holder->path, path_below(source->target, holder->target));
-
-	return strcmp(shown, source->path) == 0;
-}
-
 /*
  * The protection that holds for a source as a whole. A writable mount may open up a part of a
  * read-only tree, but only in its place: a second way to it stays read-only.
@@ -84,8 +68,9 @@ static const struct protection *covering(const struct sources *sources, const st
 			continue;
 		if (protection->kind == PROTECT_HIDE)
 			return protection;
-		if (is_writable && (strcmp(source->path, protection->path) == 0 ||
-				    source->dispensable || !is_in_place(sources, source)))
+		if (is_writable &&
+		    (strcmp(source->path, protection->path) == 0 || source->dispensable ||
+		     !source_is_in_place(source, sources_holder(sources, source->target))))
 			found = protection;
 	}
 	return found;
@@ -127,8 +112,7 @@ static int add_source(struct plan *candidates, const struct source *source, stru
 	return 0;
 }
 
-/* On one target: a source, then a hide, then a read-only; the user's own rule before a profile's.
- */
+/* On one target: a source, a hide, a read-only; and the user's own rule before a profile's. */
 static int compare_steps(const void *left, const void *right)
 {
 	const struct step *one = left;
@@ -191,12 +175,21 @@ static int admit(struct plan *plan, struct step *step, struct error *error)
 	return 1;
 }
 
+/* An overlay needs no anchors: it renames no directory of its lower layer. */
+static bool is_writable_bind(const struct step *step)
+{
+	const struct source *source = step->source;
+
+	return step_is_writable(step) && source->kind == SOURCE_HOST &&
+	       !(source->mode == MOUNT_OVERLAY && source_is_live(source));
+}
+
 /* A mount point can't be renamed, but a directory above it could, and the protection with it. */
 static void add_anchors(struct plan *plan, const struct step *step)
 {
 	const struct step *deciding = plan_deciding(plan, step->target);
 
-	if (!deciding || !step_is_writable(deciding) || !source_writes_host(deciding->source) ||
+	if (!deciding || !is_writable_bind(deciding) ||
 	    (step->source->replaces && step->source->point_missing))
 		return;
 
@@ -234,7 +227,8 @@ static int check_size(const struct plan *plan, size_t candidates, struct error *
 		error, ERROR_LIMIT_EXCEEDED,
 		"the sandbox would need more than %d mounts, counting protected paths and their parents",
 		POLICY_MAX_MOUNTS);
-	return error_hint(error, "mount or protect whole directories, not each file in them");
+	return error_hint(error,
+			  "name whole directories; with many submodules, try \"git = read-only\"");
 }
 
 int plan_build(const struct sources *sources, struct plan **out, struct error *error)

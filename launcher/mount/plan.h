@@ -29,8 +29,8 @@ struct plan {
 	VEC(struct step) steps; /* a directory before all that is below it; no two on one target */
 };
 
-/* Goes on after a fault, so as to list them all. `*plan` is set in any case. */
-int plan_build(const struct sources *sources, struct plan **plan, struct error *error);
+/* Goes on after a fault, so as to list them all. `*out` is set in any case. */
+int plan_build(const struct sources *sources, struct plan **out, struct error *error);
 
 /* The step that decides the clean path, or NULL for the sandbox's own root. */
 const struct step *plan_deciding(const struct plan *plan, const char *path);

@@ -59,16 +59,6 @@ static int missing_or_refuse(const struct sources *sources, const struct resolve
 	return error_at(error, from.origin);
 }
 
-int protect_hide(struct sources *sources, const char *path, const char *reason,
-		 struct provenance from, struct error *error)
-{
-	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
-
-	if (resolve_path(path, &resolved) < 0)
-		return missing_or_refuse(sources, &resolved, from, error);
-	return add(sources, PROTECT_HIDE, &resolved, reason, from, error);
-}
-
 int protect_exactly(struct sources *sources, const char *path, const char *reason,
 		    struct provenance from, struct error *error)
 {
@@ -112,6 +102,20 @@ static int pin_links(struct sources *sources, const struct strings *links, const
 		    pin_link(sources, *link, reason, from, error) < 0)
 			return -1;
 	return 1;
+}
+
+int protect_hide(struct sources *sources, const char *path, const char *reason,
+		 struct provenance from, struct error *error)
+{
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+
+	if (resolve_path(path, &resolved) < 0)
+		return missing_or_refuse(sources, &resolved, from, error);
+	/* Else the command could remove a link, and a later run would not know what to hide. */
+	if (is_exposed(sources, resolved.path) &&
+	    pin_links(sources, &resolved.links, reason, from, error) < 0)
+		return -1;
+	return add(sources, PROTECT_HIDE, &resolved, reason, from, error);
 }
 
 int protect_links_only(struct sources *sources, const char *path, const char *reason,
@@ -168,7 +172,7 @@ static int protect_own_directory(struct sources *sources, enum protection_kind k
 
 	AUTO(fd) int made = is_missing(path) ? fd_make_directories(AT_FDCWD, path, 0700) : -1;
 
-	if (is_missing(path) && sources_writer(sources, path)) {
+	if (made < 0 && is_missing(path) && sources_writer(sources, path)) {
 		error_set(error, ERROR_IO, "can't make %s, so as to protect it", path);
 		return error_hint(error, "check the permissions of the directories on that path");
 	}

@@ -5,16 +5,16 @@
 
 /* These return 1, or 0 if nothing is at the absolute `path`. */
 
-/* Hides what the path leads to. */
+/* Hides what the path leads to, and makes each symlink on the way impossible to replace. */
 int protect_hide(struct sources *sources, const char *path, const char *reason,
 		 struct provenance from, struct error *error);
 /* Makes the path read-only; a symlink in it is refused. */
 int protect_exactly(struct sources *sources, const char *path, const char *reason,
 		    struct provenance from, struct error *error);
-/* Makes what the path leads to read-only, and each symlink on the way impossible to replace. */
+/* Makes what the path leads to read-only, and does the same for the symlinks. */
 int protect_through_links(struct sources *sources, const char *path, const char *reason,
 			  struct provenance from, struct error *error);
-/* Only the latter. */
+/* Only the symlinks. */
 int protect_links_only(struct sources *sources, const char *path, const char *reason,
 		       struct provenance from, struct error *error);
 

@@ -6,10 +6,6 @@
 #include "base/fd.h"
 #include "base/path.h"
 
-enum {
-	MOST_LINKS = 40
-};
-
 /* Replaces the first symlink in resolved->path by its text. */
 static int expand_first_link(struct resolved *resolved)
 {
@@ -45,7 +41,7 @@ int resolve_path(const char *path, struct resolved *resolved)
 	/* O_PATH, so that a FIFO planted here can't block the open. */
 	do
 		resolved->fd = fd_open(AT_FDCWD, resolved->path, O_PATH);
-	while (resolved->fd < 0 && errno == ELOOP && resolved->links.count < MOST_LINKS &&
+	while (resolved->fd < 0 && errno == ELOOP && resolved->links.count < RESOLVE_MOST_LINKS &&
 	       expand_first_link(resolved) == 0);
 
 	int saved = errno;

@@ -5,6 +5,11 @@
 
 #include "base/buffer.h"
 
+/* The kernel follows no more in one path. */
+enum {
+	RESOLVE_MOST_LINKS = 40
+};
+
 struct resolved {
 	int fd;     /* O_PATH; -1 after a failure */
 	char *path; /* canonical; after a failure, as far as it could be made so */

@@ -6,12 +6,6 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "launcher/mount/resolve.h"
-
-/* Copying this much takes about as long as bwrap does for a bind. */
-enum {
-	LARGEST_COPY = 256 * 1024
-};
 
 const char *rule_type_name(mode_t mode)
 {
@@ -75,24 +69,46 @@ static int check_access(const struct mount_rule *rule, const struct resolved *re
 	return error_hint(error, "change its permissions, or leave it out of the policy");
 }
 
-static int refuse_link(const struct resolved *resolved, struct error *error)
+/* How to turn on a flag where the rule was written. The caller frees it. */
+static char *flag_advice(const struct mount_rule *rule, const char *flag)
+{
+	bool has_keys = rule->set_by.source.origin.file != NULL;
+
+	if (rule->from.origin.line > 0)
+		return xasprintf(has_keys ? "add \"%s = yes\"" : "add the flag \"%s\"", flag);
+	if (rule->name)
+		return xasprintf("add --set 'mount %s.%s=yes'", rule->name, flag);
+	if (has_keys)
+		return xasprintf("add --set workspace.%s=yes", flag);
+	return xasprintf("use --set mounts.%s,%s=PATH", policy_mode_name(rule->mode), flag);
+}
+
+static int refuse_link(const struct mount_rule *rule, const struct resolved *resolved,
+		       struct error *error)
 {
 	AUTO(string) char *text = fd_read_link(AT_FDCWD, resolved->links.items[0]);
+	AUTO(string) char *advice = flag_advice(rule, "follow");
 
 	error_set(error, ERROR_SOURCE_SYMLINK, "mount source goes through a symlink: %s -> %s",
 		  resolved->links.items[0], text ? text : "?");
-	return error_hint(error, "name %s, or add the flag \"follow\"", resolved->path);
+	return error_hint(error, "name %s, or %s", resolved->path, advice);
 }
 
-static int refuse_unavailable(const char *path, int cause, struct error *error)
+static int refuse_unavailable(const struct mount_rule *rule, const char *path, int cause,
+			      struct error *error)
 {
+	bool is_workspace = rule->set_by.source.origin.file && !rule->name;
+	AUTO(string) char *advice = flag_advice(rule, is_workspace ? "create" : "optional");
+
 	if (cause == ENOENT) {
 		error_set(error, ERROR_SOURCE_UNAVAILABLE, "mount source does not exist: %s", path);
-		return error_hint(error,
-				  "correct the path, or add the flag \"optional\" or \"create\"");
+		if (rule->from.origin.line == 0 && strchr(path, ':'))
+			error_hint(error, "in SOURCE:TARGET, the target starts with /");
+		return error_hint(error, "correct the path, or %s", advice);
 	}
 	errno = cause;
-	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't open mount source %s", path);
+	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't %s mount source %s",
+		    rule->create ? "open or make" : "open", path);
 	return error_hint(error, "check the path, and the permissions of the directories on it");
 }
 
@@ -110,14 +126,9 @@ struct source *rule_adopt(struct sources *sources, struct resolved *resolved, co
 	return source;
 }
 
-/* Without `may_create` the directory stays imaginary, but a real run must be able to make it. */
-static int create_directory(struct resolved *resolved, bool may_create)
+/* The directory stays imaginary until rule_create_missing(), which must be able to make it. */
+static int foresee_directory(struct resolved *resolved)
 {
-	if (may_create) {
-		resolved->fd = fd_make_directories(AT_FDCWD, resolved->path, 0777);
-		return resolved->fd < 0 ? -1 : fstat(resolved->fd, &resolved->status);
-	}
-
 	AUTO(string) char *existing = path_parent(resolved->path);
 
 	while (access(existing, F_OK) < 0 && errno == ENOENT) {
@@ -130,19 +141,19 @@ static int create_directory(struct resolved *resolved, bool may_create)
 }
 
 /* Returns 1 with `resolved` fit to mount, and 0 for a source that is rightly missing. */
-static int open_source(const struct mount_rule *rule, const char *path, bool may_create,
-		       struct resolved *resolved, struct error *error)
+static int open_source(const struct mount_rule *rule, const char *path, struct resolved *resolved,
+		       struct error *error)
 {
 	int cause = resolve_path(path, resolved) < 0 ? errno : 0;
 
 	if (resolved->links.count > 0 && !rule->follow && rule->mode != MOUNT_MIRROR)
-		return refuse_link(resolved, error);
+		return refuse_link(rule, resolved, error);
 	if (cause == ENOENT && rule->create)
-		cause = create_directory(resolved, may_create) < 0 ? errno : 0;
+		cause = foresee_directory(resolved) < 0 ? errno : 0;
 	else if ((cause == ENOENT || cause == ENOTDIR) && rule->optional)
 		return 0;
 	if (cause)
-		return refuse_unavailable(path, cause, error);
+		return refuse_unavailable(rule, path, cause, error);
 	if (check_type(rule, resolved, error) < 0 ||
 	    (resolved->fd >= 0 && check_access(rule, resolved, error) < 0))
 		return -1;
@@ -150,13 +161,13 @@ static int open_source(const struct mount_rule *rule, const char *path, bool may
 }
 
 static int pin_path(struct sources *sources, const struct mount_rule *rule, const char *path,
-		    const char *target, bool may_create, struct error *error)
+		    const char *target, struct error *error)
 {
 	/* A built-in profile must suit every machine, so what is odd on this one is left out. */
 	bool dispensable = rule->from.built_in && rule->optional;
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 	AUTO(error) struct error forgiven = { 0 };
-	int found = open_source(rule, path, may_create, &resolved, dispensable ? &forgiven : error);
+	int found = open_source(rule, path, &resolved, dispensable ? &forgiven : error);
 
 	if (found < 0 && !dispensable) {
 		error_path(error, path);
@@ -194,19 +205,18 @@ static int pin_glob(struct sources *sources, const struct mount_rule *rule, stru
 		/* A rule that names the path is more exact, and ".*" matches no parent. */
 		if (!sources_find(sources, path) && !path_has_dotdot(matches.gl_pathv[i]) &&
 		    strcmp(path_name(matches.gl_pathv[i]), ".") != 0)
-			result |= pin_path(sources, rule, path, path, false, error);
+			result |= pin_path(sources, rule, path, path, error);
 	}
 	globfree(&matches);
 	return result < 0 ? error_at(error, rule->from.origin) : 0;
 }
 
-int rule_pin(struct sources *sources, const struct mount_rule *rule, bool may_create,
-	     struct error *error)
+int rule_pin(struct sources *sources, const struct mount_rule *rule, struct error *error)
 {
 	if (rule->glob)
 		return pin_glob(sources, rule, error);
 	if (rule->mode != MOUNT_TMPFS)
-		return pin_path(sources, rule, rule->source, rule->target, may_create, error);
+		return pin_path(sources, rule, rule->source, rule->target, error);
 
 	struct source *source = sources_add(sources, SOURCE_TMPFS, rule->target);
 
@@ -216,10 +226,20 @@ int rule_pin(struct sources *sources, const struct mount_rule *rule, bool may_cr
 	return 0;
 }
 
+/* A draft or a frozen copy only diverts the writes that the policy allows. */
+static bool is_open_to_writes(const struct sources *sources, const char *path)
+{
+	VEC_EACH (source, &sources->mounts)
+		if ((*source)->rule && (*source)->rule->mode == MOUNT_RW &&
+		    path_within(path, (*source)->path))
+			return true;
+	return sources_writer(sources, path) != NULL;
+}
+
 static const char *planted_link(const struct sources *sources, const struct source *source)
 {
 	VEC_EACH (link, &source->crossed)
-		if (sources_writer(sources, *link))
+		if (is_open_to_writes(sources, *link))
 			return *link;
 	return NULL;
 }
@@ -250,41 +270,19 @@ int rule_check_links(struct sources *sources, struct error *error)
 	return result;
 }
 
-static bool is_visible_as_on_host(const struct sources *sources, const struct source *asking,
-				  const char *path)
+int rule_create_missing(struct sources *sources, struct error *error)
 {
-	const struct source *source = sources_deciding(sources, path);
+	VEC_EACH (item, &sources->mounts) {
+		struct source *source = *item;
 
-	return source && source != asking && source->kind == SOURCE_HOST &&
-	       strcmp(source->path, source->target) == 0;
-}
-
-/* The text by which a link at the target leads, inside, where it does on the host; or NULL. */
-static char *working_link(const struct sources *sources, const struct source *source)
-{
-	if (source->crossed.count == 0 || !is_visible_as_on_host(sources, source, source->path))
-		return NULL;
-	for (size_t i = 1; i < source->crossed.count; i++)
-		if (!is_visible_as_on_host(sources, source, source->crossed.items[i]))
-			return xstrdup(source->path);
-	/* Programs read a name from the text itself, as the time zone from /etc/localtime. */
-	if (strcmp(source->crossed.items[0], source->target) == 0)
-		return fd_read_link(AT_FDCWD, source->target);
-	return xstrdup(source->path);
-}
-
-void rule_settle_mirror(struct sources *sources, struct source *source)
-{
-	const struct source *holder = sources_holder(sources, source->target);
-
-	source->mode = MOUNT_RO;
-	if (holder && holder->kind == SOURCE_HOST)
-		return;
-	source->link = working_link(sources, source);
-	if (source->link) {
-		source->kind = SOURCE_LINK;
-		fd_cleanup(&source->fd);
-	} else if (S_ISREG(source->status.st_mode) && source->status.st_size <= LARGEST_COPY) {
-		source->kind = SOURCE_COPY;
+		if (source->fd >= 0 || !source->rule || !source->rule->create)
+			continue;
+		source->fd = fd_make_directories(AT_FDCWD, source->path, 0777);
+		if (source->fd < 0 || fstat(source->fd, &source->status) < 0) {
+			refuse_unavailable(source->rule, source->path, errno, error);
+			error_path(error, source->path);
+			return error_at(error, source->from.origin);
+		}
 	}
+	return 0;
 }

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -22,30 +23,43 @@ struct state {
 	uint64_t depth;
 };
 
+/* In the order of their patterns. */
+struct states {
+	struct state *items;
+	size_t count;
+	size_t capacity;
+};
+
 struct visit {
 	char *path;
 	bool through_link;
-	VEC(struct state) states;
+	struct states states; /* borrowed from the walk */
 };
 
 struct walk {
 	struct seek *seek;
 	int top_fd;
+	bool top_is_root;
 	uint64_t depth;
 	VEC(struct visit) waiting;
+	struct states below;      /* of the entry at hand */
+	VEC(struct states) known; /* most directories share theirs with many others */
 };
 
 static void visit_cleanup(struct visit *visit)
 {
 	free(visit->path);
-	free(visit->states.items);
 }
 
 static void walk_cleanup(struct walk *walk)
 {
 	VEC_EACH (visit, &walk->waiting)
 		visit_cleanup(visit);
+	VEC_EACH (states, &walk->known)
+		free(states->items);
 	free(walk->waiting.items);
+	free(walk->below.items);
+	free(walk->known.items);
 }
 
 static const struct seek_pattern *pattern_of(const struct walk *walk, const struct state *state)
@@ -58,29 +72,43 @@ static const char *part_of(const struct walk *walk, const struct state *state)
 	return pattern_of(walk, state)->pattern.parts.items[state->part];
 }
 
-static bool is_any_depth(const char *part)
+static void add_one_state(struct states *states, struct state state)
 {
-	return part[0] == '*' && part[1] == '*' && part[2] == '\0';
-}
-
-static void add_one_state(struct visit *visit, struct state state)
-{
-	VEC_EACH (known, &visit->states) {
-		if (known->pattern == state.pattern && known->part == state.part) {
-			known->depth = known->depth < state.depth ? known->depth : state.depth;
+	for (size_t i = states->count; i-- > 0 && states->items[i].pattern == state.pattern;) {
+		if (states->items[i].part == state.part) {
+			states->items[i].depth = MIN(states->items[i].depth, state.depth);
 			return;
 		}
 	}
-	VEC_PUSH(&visit->states, state);
+	VEC_PUSH(states, state);
 }
 
 /* "**" may stand for nothing, and is never the last part. */
-static void add_state(const struct walk *walk, struct visit *visit, struct state state)
+static void add_state(struct walk *walk, struct state state)
 {
-	for (add_one_state(visit, state); is_any_depth(part_of(walk, &state));) {
+	add_one_state(&walk->below, state);
+	while (pattern_part_is_any_depth(part_of(walk, &state))) {
 		state.part++;
-		add_one_state(visit, state);
+		add_one_state(&walk->below, state);
 	}
+}
+
+/* Empties walk->below into a set that lasts as long as the walk. */
+static struct states take_states(struct walk *walk)
+{
+	struct states below = walk->below;
+
+	for (size_t i = walk->known.count; i-- > 0;) {
+		struct states known = walk->known.items[i];
+
+		if (known.count == below.count &&
+		    memcmp(known.items, below.items, below.count * sizeof(*below.items)) == 0) {
+			walk->below.count = 0;
+			return known;
+		}
+	}
+	walk->below = (struct states){ 0 };
+	return *VEC_PUSH(&walk->known, below);
 }
 
 static void add_match(struct walk *walk, const struct visit *visit, const char *name,
@@ -105,9 +133,9 @@ struct entry {
 	unsigned char type;
 };
 
-/* Takes a state whose part matches the entry one step further, into `below`. */
+/* Takes a state whose part matches the entry one step further. */
 static void advance(struct walk *walk, const struct visit *visit, const struct state *state,
-		    const struct entry *entry, struct visit *below)
+		    const struct entry *entry)
 {
 	const struct seek_pattern *pattern = pattern_of(walk, state);
 	struct state next = { state->pattern, state->part + 1, state->depth };
@@ -123,34 +151,43 @@ static void advance(struct walk *walk, const struct visit *visit, const struct s
 	if (is_last) {
 		add_match(walk, visit, entry->name, match);
 	} else if (entry->type == DT_DIR || pattern->follows_links) {
-		add_state(walk, below, next);
+		add_state(walk, next);
 	} else {
 		match.finding = SEEK_LINK_ON_THE_WAY;
 		add_match(walk, visit, entry->name, match);
 	}
 }
 
+static bool is_open_to_any(const struct walk *walk, const struct visit *visit,
+			   const struct entry *entry)
+{
+	if (entry->type != DT_DIR || strcmp(entry->name, ".git") == 0 ||
+	    strcmp(entry->name, "node_modules") == 0)
+		return false;
+	return !walk->top_is_root || strcmp(visit->path, ".") != 0 ||
+	       (strcmp(entry->name, "proc") != 0 && strcmp(entry->name, "sys") != 0);
+}
+
 static void consider(struct walk *walk, const struct visit *visit, const struct entry *entry)
 {
-	struct visit below = { .through_link = visit->through_link || entry->type == DT_LNK };
-	bool is_open_to_any = entry->type == DT_DIR && strcmp(entry->name, ".git") != 0 &&
-			      strcmp(entry->name, "node_modules") != 0;
+	bool is_open = is_open_to_any(walk, visit, entry);
 
 	VEC_EACH (state, &visit->states) {
 		const char *part = part_of(walk, state);
 
-		if (!is_any_depth(part)) {
+		if (!pattern_part_is_any_depth(part)) {
 			if (pattern_part_matches(part, entry->name))
-				advance(walk, visit, state, entry, &below);
-		} else if (is_open_to_any && state->depth < walk->depth) {
-			add_state(walk, &below,
+				advance(walk, visit, state, entry);
+		} else if (is_open && state->depth < walk->depth) {
+			add_state(walk,
 				  (struct state){ state->pattern, state->part, state->depth + 1 });
 		}
 	}
-	if (below.states.count > 0) {
-		below.path = path_join(visit->path, entry->name);
-		VEC_PUSH(&walk->waiting, below);
-	}
+	if (walk->below.count > 0)
+		VEC_PUSH(&walk->waiting,
+			 (struct visit){ path_join(visit->path, entry->name),
+					 visit->through_link || entry->type == DT_LNK,
+					 take_states(walk) });
 }
 
 static int consider_listing(struct walk *walk, const struct visit *visit, int directory)
@@ -193,17 +230,20 @@ static int consider_names(struct walk *walk, const struct visit *visit, int dire
 	return 0;
 }
 
-static int open_visit(const struct walk *walk, const struct visit *visit, int flags)
+static int open_visit(const struct walk *walk, const struct visit *visit, const char *suffix,
+		      int flags)
 {
+	AUTO(string) char *path = xasprintf("%s%s", visit->path, suffix);
+
 	if (!visit->through_link)
-		return fd_open(walk->top_fd, visit->path, flags | O_DIRECTORY);
-	return openat(walk->top_fd, visit->path, flags | O_DIRECTORY | O_CLOEXEC);
+		return fd_open(walk->top_fd, path, flags | O_DIRECTORY);
+	return openat(walk->top_fd, path, flags | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* An earlier run may have closed a directory just to get what is in it past this search. */
 static void note_closed(struct walk *walk, const struct visit *visit)
 {
-	AUTO(fd) int directory = open_visit(walk, visit, O_PATH);
+	AUTO(fd) int directory = open_visit(walk, visit, "", O_PATH);
 	struct stat status;
 
 	if (directory < 0 || fstat(directory, &status) < 0 ||
@@ -222,7 +262,8 @@ static int visit_directory(struct walk *walk, const struct visit *visit)
 	VEC_EACH (state, &visit->states)
 		needs_listing |= pattern_part_is_wild(part_of(walk, state));
 
-	AUTO(fd) int directory = open_visit(walk, visit, needs_listing ? O_RDONLY : O_PATH);
+	/* By way of ".", so that one which can be listed but not entered counts as closed. */
+	AUTO(fd) int directory = open_visit(walk, visit, "/.", needs_listing ? O_RDONLY : O_PATH);
 
 	if (directory >= 0 && (needs_listing ? consider_listing(walk, visit, directory)
 					     : consider_names(walk, visit, directory)) == 0)
@@ -236,11 +277,14 @@ static int visit_directory(struct walk *walk, const struct visit *visit)
 
 int seek_run(struct seek *seek, int top_fd, const char *top, uint64_t depth, struct error *error)
 {
-	AUTO(walk) struct walk walk = { seek, top_fd, depth, { 0 } };
-	struct visit *first = VEC_PUSH(&walk.waiting, (struct visit){ .path = xstrdup(".") });
+	AUTO(walk)
+	struct walk walk = {
+		.seek = seek, .top_fd = top_fd, .top_is_root = strcmp(top, "/") == 0, .depth = depth
+	};
 
 	for (size_t i = 0; i < seek->patterns.count; i++)
-		add_state(&walk, first, (struct state){ .pattern = i });
+		add_state(&walk, (struct state){ .pattern = i });
+	VEC_PUSH(&walk.waiting, (struct visit){ xstrdup("."), false, take_states(&walk) });
 	while (walk.waiting.count > 0) {
 		AUTO(visit) struct visit visit = walk.waiting.items[--walk.waiting.count];
 

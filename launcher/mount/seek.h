@@ -32,8 +32,8 @@ struct seek {
 };
 
 /*
- * Fills in `matches`. "**" goes `depth` directories down, and not into .git or node_modules.
- * `top` is a canonical path, and `top_fd` holds it.
+ * Fills in `matches`. "**" goes `depth` directories down, and not into .git, node_modules, /proc
+ * or /sys. `top` is a canonical path, and `top_fd` holds it.
  */
 int seek_run(struct seek *seek, int top_fd, const char *top, uint64_t depth, struct error *error);
 void seek_cleanup(struct seek *seek);

@@ -89,6 +89,28 @@ struct source *sources_holder(const struct sources *sources, const char *path)
 	return strcmp(path, "/") == 0 ? NULL : sources_deciding(sources, parent);
 }
 
+bool source_is_directory(const struct source *source)
+{
+	if (source->kind == SOURCE_HOST)
+		return S_ISDIR(source->status.st_mode);
+	return source->kind != SOURCE_COPY && source->kind != SOURCE_LINK;
+}
+
+char *source_host_path(const struct source *source, const char *inside)
+{
+	return path_join(source->path, path_below(inside, source->target));
+}
+
+bool source_is_in_place(const struct source *source, const struct source *holder)
+{
+	if (!source->path || !holder || holder->kind != SOURCE_HOST)
+		return false;
+
+	AUTO(string) char *shown = source_host_path(holder, source->target);
+
+	return strcmp(shown, source->path) == 0;
+}
+
 bool source_is_live(const struct source *source)
 {
 	return source && source->kind == SOURCE_HOST && !(source->rule && source->rule->freeze);

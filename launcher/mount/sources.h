@@ -26,7 +26,7 @@ struct source {
 	char *target;
 	char *link;   /* the text of a SOURCE_LINK */
 	char *digest; /* once the content was hashed */
-	/* -1 if there is nothing to hold, or for a directory that only a real run would make */
+	/* -1 if there is nothing to hold, or for a directory that is yet to be made */
 	int fd;
 	struct stat status;
 	struct strings crossed;        /* the symlinks that `follow` went through */
@@ -86,6 +86,11 @@ struct source *sources_holder(const struct sources *sources, const char *path);
 /* The deepest source whose target is `path` or above it. */
 struct source *sources_deciding(const struct sources *sources, const char *path);
 
+bool source_is_directory(const struct source *source);
+/* The host's path that a SOURCE_HOST shows at `inside`, in its tree. The caller frees it. */
+char *source_host_path(const struct source *source, const char *inside);
+/* Whether `holder`, which may be NULL, would show the source's own path at its target anyway. */
+bool source_is_in_place(const struct source *source, const struct source *holder);
 /* Whether `source`, which may be NULL, shows the host's files as they change. */
 bool source_is_live(const struct source *source);
 /* Whether writes through `source`, which may be NULL, reach the host. */

@@ -5,12 +5,6 @@
 #include "launcher/mount/resolve.h"
 #include "launcher/mount/rule.h"
 
-static bool needs_directory(const struct source *source)
-{
-	return source->kind == SOURCE_HOST ? S_ISDIR(source->status.st_mode)
-					   : source->kind != SOURCE_COPY;
-}
-
 static int refuse_link(const struct source *source, const char *on_host, struct error *error)
 {
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
@@ -24,22 +18,25 @@ static int refuse_link(const struct source *source, const char *on_host, struct 
 static int check_in_tree(struct source *source, const struct source *holder, struct error *error)
 {
 	const char *relative = path_below(source->target, holder->target);
-	AUTO(string) char *on_host = path_join(holder->path, relative);
+	AUTO(string) char *on_host = source_host_path(holder, source->target);
+	bool needs_directory = source_is_directory(source);
 	AUTO(fd) int point = holder->fd < 0 ? -1 : fd_open(holder->fd, relative, O_PATH);
 	struct stat status;
 
 	if (point < 0 && (holder->fd < 0 || errno == ENOENT)) {
-		source->point_missing = true;
+		/* A directory that is yet to be made in its own place will be its own mount point.
+		 */
+		source->point_missing = source->fd >= 0 || !source_is_in_place(source, holder);
 		return 0;
 	}
 	if (point < 0 && errno == ELOOP)
 		return refuse_link(source, on_host, error);
 	if (point < 0 || fstat(point, &status) < 0)
 		error_errno(error, ERROR_TARGET_INVALID, "can't mount on %s", source->target);
-	else if (S_ISDIR(status.st_mode) != needs_directory(source))
+	else if (S_ISDIR(status.st_mode) != needs_directory)
 		error_set(error, ERROR_TARGET_INVALID,
 			  "mount target %s is %s, but its source is%s a directory", source->target,
-			  rule_type_name(status.st_mode), needs_directory(source) ? "" : " not");
+			  rule_type_name(status.st_mode), needs_directory ? "" : " not");
 	else
 		return 0;
 	return error_hint(error, "look at %s on the host, or choose another target", on_host);
@@ -49,7 +46,7 @@ static int check_target(const struct sources *sources, struct source *source, st
 {
 	const struct source *holder = sources_holder(sources, source->target);
 
-	if (holder && (holder->kind == SOURCE_LINK || !needs_directory(holder))) {
+	if (holder && !source_is_directory(holder)) {
 		error_set(error, ERROR_TARGET_INVALID, "mount target %s lies below %s, which is %s",
 			  source->target, holder->target,
 			  holder->kind == SOURCE_LINK ? "a symlink" : "not a directory");
@@ -81,7 +78,6 @@ int target_check_all(struct sources *sources, struct error *error)
 			check_target(sources, source, source->dispensable ? &forgiven : error) == 0;
 
 		if (!fits && source->dispensable) {
-			/* What it held has another holder now. */
 			sources_remove(sources, source);
 			continue;
 		}

@@ -6,14 +6,9 @@
 #include "base/path.h"
 #include "launcher/mount/content.h"
 
-static int open_inside(int root, const char *target)
+int verify_is_mounted(int top, const char *path)
 {
-	return fd_open(root, path_below(target, "/"), O_PATH | O_NOFOLLOW);
-}
-
-int verify_is_mounted(int root, const char *target)
-{
-	AUTO(fd) int fd = open_inside(root, target);
+	AUTO(fd) int fd = fd_open(top, path, O_PATH | O_NOFOLLOW);
 	struct statx status;
 
 	if (fd < 0 || statx(fd, "", AT_EMPTY_PATH, 0, &status) < 0)
@@ -36,7 +31,7 @@ static bool holds(const struct step *step, int root)
 	if (step->kind == STEP_SOURCE &&
 	    (source->kind == SOURCE_LINK || (source->kind == SOURCE_COPY && !source->replaces)))
 		return true;
-	if (verify_is_mounted(root, step->target) != 1)
+	if (verify_is_mounted(root, path_below(step->target, "/")) != 1)
 		return false;
 	/* Hiding goes by name, so the thing that was meant must still have that name. */
 	if (step->kind == STEP_HIDE)

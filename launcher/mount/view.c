@@ -4,10 +4,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-
-enum {
-	MOST_LINKS = 40
-};
+#include "launcher/mount/resolve.h"
 
 const char *view_state_name(enum view_state state)
 {
@@ -105,7 +102,7 @@ void view_look(const struct plan *plan, const char *path, struct view *view)
 	bool is_absent = false;
 
 	view->path = xstrdup("/");
-	for (unsigned links = 0; rest && links <= MOST_LINKS; links++) {
+	for (unsigned links = 0; rest && links <= RESOLVE_MOST_LINKS; links++) {
 		if (rest[0] == '/')
 			view->path[1] = '\0';
 		is_absent = walk_to_link(plan, view, &rest);

@@ -14,9 +14,9 @@ struct git {
 /* Mounts the git directories that lie outside the workspace, and brings in the user's identity. */
 int git_mount(struct git *git, struct sources *sources, const struct policy *policy,
 	      struct error *error);
-/* Protects all that would let the command have git run code on the host, or harm other worktrees.
- */
+/* Protects what would let the command have git run code on the host, or harm other worktrees. */
 int git_protect(const struct git *git, struct sources *sources, struct error *error);
-/* Has git ignore the hidden paths, and warns of those that it tracks. */
+/* Has git ignore the hidden paths, and warns of tracked ones. A hidden .git hides its repository.
+ */
 int git_tell_hidden(const struct git *git, struct sources *sources, struct error *error);
 void git_cleanup(struct git *git);

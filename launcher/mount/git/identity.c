@@ -147,6 +147,14 @@ static void read_user_files(struct identity *identity)
 	}
 }
 
+static void override(char **field, const char *variable)
+{
+	const char *value = getenv(variable);
+
+	if (value && value[0])
+		replace(field, value);
+}
+
 void git_identity_print(struct buffer *text, const struct git_layout *layout, const char *home)
 {
 	struct identity identity = { .layout = layout, .home = home };
@@ -154,6 +162,8 @@ void git_identity_print(struct buffer *text, const struct git_layout *layout, co
 	if (!getenv("GIT_CONFIG_NOSYSTEM"))
 		read_file(&identity, "/etc/gitconfig", 0);
 	read_user_files(&identity);
+	override(&identity.name, "GIT_AUTHOR_NAME");
+	override(&identity.email, "GIT_AUTHOR_EMAIL");
 	if (identity.name || identity.email)
 		buffer_printf(text, "[user]\n");
 	if (identity.name)

@@ -3,7 +3,6 @@
 
 #include "launcher/mount/git/layout.h"
 
-/* Adds to `tracked` each of `paths`, relative to the work tree, at or below which git tracks a
- * file. */
+/* Adds to `tracked` each of `paths`, relative to the work tree, that is or holds a tracked file. */
 void git_index_find(const struct git_directory *directory, const struct strings *paths,
 		    struct strings *tracked);

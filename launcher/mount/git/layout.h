@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "launcher/mount/sources.h"
 
 enum git_role {
 	GIT_REPOSITORY, /* has a config and hooks of its own: the common directory, a submodule */
@@ -23,11 +22,11 @@ struct git_layout {
 	char *own;    /* the work tree's git directory, or NULL if it has none to trust */
 	char *common; /* not NULL with `own` */
 	char *doubt;  /* why .git was not followed, or NULL */
-	VEC(struct git_directory) directories; /* `common`, and every one below it */
+	VEC(struct git_directory) directories; /* `common`, its worktrees and submodules */
 };
 
-/* Sets all but `directories`. */
-void git_layout_find(struct git_layout *layout, const char *work_tree);
+/* Sets all but `directories`, for the workspace. */
+void git_layout_find(struct git_layout *layout, const struct sources *sources);
 /* Sets `directories`. */
 int git_layout_list(struct git_layout *layout, const char *work_tree, struct error *error);
 void git_layout_cleanup(struct git_layout *layout);

@@ -75,7 +75,7 @@ int git_mount(struct git *git, struct sources *sources, const struct policy *pol
 		return 0;
 	git->mode = policy->workspace.git;
 	git->from = policy->workspace.git_from;
-	git_layout_find(&git->layout, workspace->path);
+	git_layout_find(&git->layout, sources);
 	if (git->layout.doubt)
 		strings_take(&sources->warnings, xasprintf("not following %s/.git: %s",
 							   workspace->path, git->layout.doubt));

@@ -12,8 +12,8 @@ static const char *const repository_controls[] = { "config", "hooks", "config.wo
 static const char *const record_controls[] = { "commondir", "gitdir", "config.worktree", NULL };
 
 /* What git reads of another worktree, to spare its commits and to keep off its branch. */
-static const char *const record_contents[] = { "HEAD", "commondir", "gitdir", "index",
-					       "logs/HEAD" };
+static const char *const record_contents[] = { "HEAD",  "commondir", "gitdir",
+					       "index", "logs/HEAD", "reftable" };
 
 static int protect_name(const struct git *git, struct sources *sources, const char *directory,
 			const char *name, struct error *error)
@@ -131,6 +131,23 @@ static bool is_shielded(const struct sources *sources, const char *path)
 	return !source || source->kind != SOURCE_HOST;
 }
 
+/* A .git file or link could be pointed at a planted repository. */
+static int protect_dot_git(const struct git *git, struct sources *sources, const char *work_tree,
+			   struct error *error)
+{
+	AUTO(string) char *path = path_join(work_tree, ".git");
+	struct stat status;
+
+	if (git->mode == GIT_OPEN || lstat(path, &status) < 0)
+		return 0;
+	/* With "commit", a directory is held in place by the protected files in it. */
+	if (git->mode == GIT_COMMIT && S_ISDIR(status.st_mode))
+		return 0;
+	if (git->mode == GIT_COMMIT && S_ISLNK(status.st_mode) && git->layout.own)
+		return protect_links_only(sources, path, "git = commit", git->from, error);
+	return protect_name(git, sources, work_tree, ".git", error);
+}
+
 static int protect_directory(const struct git *git, struct sources *sources,
 			     const struct git_directory *directory, struct error *error)
 {
@@ -141,41 +158,23 @@ static int protect_directory(const struct git *git, struct sources *sources,
 	if (git->mode != GIT_READ_ONLY && directory->role == GIT_RECORD && is_reached &&
 	    shield_record(git, sources, directory, error) < 0)
 		return -1;
-	if (git->mode == GIT_OPEN)
-		return 0;
-	/* The .git file of a submodule or a worktree could be pointed at a planted repository. */
 	if (directory->work_tree && strcmp(directory->work_tree, sources->workspace->path) != 0 &&
 	    is_checked_out_here(git, sources, directory) &&
-	    protect_name(git, sources, directory->work_tree, ".git", error) < 0)
+	    protect_dot_git(git, sources, directory->work_tree, error) < 0)
 		return -1;
 	if (git->mode != GIT_COMMIT || is_shielded(sources, directory->path))
 		return 0;
 	return protect_controls(git, sources, directory, error);
 }
 
-static int protect_dot_git(const struct git *git, struct sources *sources, struct error *error)
-{
-	AUTO(string) char *path = path_join(sources->workspace->path, ".git");
-	struct stat status;
-
-	if (git->mode == GIT_OPEN || lstat(path, &status) < 0)
-		return 0;
-	if (git->mode == GIT_READ_ONLY && git->layout.common &&
-	    protect_name(git, sources, git->layout.common, ".", error) < 0)
-		return -1;
-	/* With "commit", a directory is held in place by the protected files in it. */
-	if (git->mode == GIT_COMMIT && S_ISDIR(status.st_mode))
-		return 0;
-	if (git->mode == GIT_COMMIT && S_ISLNK(status.st_mode) && git->layout.own)
-		return protect_links_only(sources, path, "git = commit", git->from, error);
-	return protect_name(git, sources, sources->workspace->path, ".git", error);
-}
-
 int git_protect(const struct git *git, struct sources *sources, struct error *error)
 {
 	if (!sources->workspace || sources->workspace->fd < 0)
 		return 0;
-	if (protect_dot_git(git, sources, error) < 0)
+	if (git->mode == GIT_READ_ONLY && git->layout.common &&
+	    protect_name(git, sources, git->layout.common, ".", error) < 0)
+		return -1;
+	if (protect_dot_git(git, sources, sources->workspace->path, error) < 0)
 		return -1;
 	VEC_EACH (directory, &git->layout.directories)
 		if (protect_directory(git, sources, directory, error) < 0)
