@@ -141,6 +141,14 @@ plants_nothing() {
 	git -C "$T/other" fsck --no-dangling
 }
 
+@test "another worktree's reference tables are copies, which git can write beside" {
+	git worktree add -q "$T/other"
+	mkdir .git/worktrees/other/reftable
+	echo table >.git/worktrees/other/reftable/tables.list
+	assert_equal "$(inside 'cd .git/worktrees/other/reftable; cat tables.list; mv tables.list x')" table
+	assert_equal "$(ls .git/worktrees/other/reftable)" tables.list
+}
+
 @test "a worktree inside the workspace commits for real" {
 	git worktree add -q .trees/inner
 	touch .env.local .trees/inner/.env

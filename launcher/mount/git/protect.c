@@ -2,9 +2,15 @@
 
 #include <string.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "launcher/mount/git/place.h"
 #include "launcher/mount/protect.h"
+
+/* Git merges a worktree's reference tables as they come, so it never has nearly so many. */
+enum {
+	MOST_TABLES = 100
+};
 
 /* What tells git on the host to run something, or to look elsewhere for that. */
 static const char *const repository_controls[] = { "config", "hooks", "config.worktree",
@@ -12,8 +18,8 @@ static const char *const repository_controls[] = { "config", "hooks", "config.wo
 static const char *const record_controls[] = { "commondir", "gitdir", "config.worktree", NULL };
 
 /* What git reads of another worktree, to spare its commits and to keep off its branch. */
-static const char *const record_contents[] = { "HEAD",  "commondir", "gitdir",
-					       "index", "logs/HEAD", "reftable" };
+static const char *const record_contents[] = { "HEAD", "commondir", "gitdir", "index",
+					       "logs/HEAD" };
 
 static int protect_name(const struct git *git, struct sources *sources, const char *directory,
 			const char *name, struct error *error)
@@ -71,6 +77,23 @@ static void add_tmpfs(const struct git *git, struct sources *sources, const char
 	source->dispensable = true;
 }
 
+/* File by file, since "git gc" writes beside them. */
+static void stand_in_for_reftable(const struct git *git, struct sources *sources,
+				  const char *record)
+{
+	AUTO(string) char *tables = path_join(record, "reftable");
+	AUTO(fd) int directory = fd_open(AT_FDCWD, tables, O_PATH | O_DIRECTORY);
+	AUTO(strings) struct strings names = { 0 };
+
+	if (directory < 0 || fd_list(directory, &names) < 0)
+		return;
+	for (size_t i = 0; i < names.count && i < MOST_TABLES; i++) {
+		AUTO(string) char *path = path_join(tables, names.items[i]);
+
+		git_place_mount(git, sources, path, MOUNT_MIRROR);
+	}
+}
+
 /*
  * Git takes a worktree that it can't see for abandoned, and deletes its record; if the record is
  * read-only, "git gc" fails. So git gets a locked copy.
@@ -87,6 +110,7 @@ static int stand_in_for_record(const struct git *git, struct sources *sources, c
 
 		git_place_mount(git, sources, path, MOUNT_MIRROR);
 	}
+	stand_in_for_reftable(git, sources, record);
 	buffer_printf(&reason, "outside the sandbox\n");
 	return sources_add_text(sources, lock, &reason, "keeps git from pruning a worktree", error);
 }
