@@ -6,6 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
+
 enum {
 	QUIET_MILLISECONDS = 500,
 	REDRAW_MILLISECONDS = 100,

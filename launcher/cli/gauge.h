@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-#include "launcher/tree/job.h"
+#include "launcher/tree/watch.h"
 
 struct gauge {
 	struct watch watch; /* for the job */

@@ -1,0 +1,28 @@
+/* How a caller follows long work on a tree, and stops it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct progress {
+	const char *activity; /* such as "copying" */
+	uint64_t entries;     /* found so far */
+	uint64_t bytes;       /* in those */
+	uint64_t bytes_done;
+};
+
+/* To be made the first member of a larger structure. */
+struct watch {
+	/* Called many times a second, on the caller's thread. False ends the work with a fault. */
+	bool (*carry_on)(struct watch *watch, const struct progress *progress);
+};
+
+/* Tells the watch, if there is one, and fails if that says to stop. */
+static inline int watch_report(struct watch *watch, struct progress progress, struct error *error)
+{
+	if (watch && !watch->carry_on(watch, &progress))
+		return error_set(error, ERROR_IO, "interrupted");
+	return 0;
+}
