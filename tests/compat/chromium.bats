@@ -4,7 +4,7 @@ load compare
 NESTED=(--set seccomp.nested-sandboxes=yes)
 
 setup() {
-	common_setup
+	compare_setup
 	! is_root || skip "Chromium does not start its sandbox as root"
 	cat >page.html <<-'END'
 		<meta charset="utf-8">
@@ -14,8 +14,10 @@ setup() {
 	END
 	cat >browse <<-'END'
 		export DBUS_SYSTEM_BUS_ADDRESS=disabled: DBUS_SESSION_BUS_ADDRESS=disabled:
-		exec timeout 120 chromium --headless --disable-background-networking \
-			--host-resolver-rules='MAP * ~NOTFOUND' "$@" "file://$PWD/page.html"
+		exec timeout 120 chromium --headless --disable-gpu --disable-quic --no-first-run \
+			--disable-background-networking --disable-component-update --disable-sync \
+			--user-data-dir="$(mktemp -d -p "$HOME")" \
+			--host-resolver-rules='MAP * ^NOTFOUND' "$@" "file://$PWD/page.html"
 	END
 }
 

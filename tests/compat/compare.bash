@@ -2,10 +2,32 @@
 load ../helpers
 load ../offline
 
-# outside COMMAND...
+# How often something in this network namespace has addressed another host.
+calls_out() {
+	awk '$1 == "Ip:" && column { count += $column }
+		$1 == "Ip:" { for (i = 1; i <= NF; i++) if ($i == "OutNoRoutes") column = i }
+		$1 == "Ip6OutNoRoutes" { count += $2 }
+		END { print count }' /proc/net/snmp*
+}
+
+compare_setup() {
+	is_offline || fail "start this suite with ./dev test compat" || return
+	CALLS_OUT=$(calls_out)
+	common_setup
+}
+
+compare_teardown() {
+	common_teardown
+	[[ $(calls_out) == "$CALLS_OUT" ]] || fail "something tried to reach another host"
+}
+
+setup() { compare_setup; }
+teardown() { compare_teardown; }
+
+# outside COMMAND...: names resolve from /etc/hosts alone, as they do inside.
 outside() {
-	offline env -i HOME="$HOME" USER="$(id -un)" LANG="$LANG" TERM=xterm PATH="$PATH" \
-		nice "$@" </dev/null 3>&-
+	env -i HOME="$HOME" USER="$(id -un)" LANG="$LANG" TERM=xterm PATH="$PATH" \
+		RES_OPTIONS=attempts:0 "$@" </dev/null 3>&-
 }
 
 # inside [FLAG...] COMMAND...

@@ -10,7 +10,7 @@ is_closed() { ! terminal has-session 2>/dev/null; }
 teardown() {
 	screen 2>/dev/null || true
 	terminal kill-server 2>/dev/null || true
-	common_teardown
+	compare_teardown
 }
 
 # press TEXT KEY...: types, and waits until the screen shows the text.
@@ -44,6 +44,8 @@ use_vim() {
 	press "100x30" ":echo &columns . 'x' . &lines" Enter
 	press "SHELL" ":echo system('printf shell | tr a-z A-Z')" Enter
 	screen -e
+	press "history=" ":set modeline? history?" Enter
+	screen | grep -e modeline -e history=
 	press "ready>" :q Enter
 	close_shell
 	cat main.c
@@ -54,15 +56,20 @@ is_filled() { [[ $(screen | sed -n "$(($1 - 1))p") == "~"* ]]; }
 
 # use_tmux [pinwrap run]: prints the panes of a session that was split, left and entered again.
 use_tmux() {
-	local tmux="tmux -S socket"
+	local tmux="tmux -f tmux.conf -S socket"
+	cat >tmux.conf <<-'END'
+		set -g assume-paste-time 0
+		bind s split-window -h 'stty size; tr a-z A-Z'
+		bind k kill-server
+	END
 	open_shell "$@"
 	press "[work]" "$tmux new-session -s work cat" Enter
-	press "23 39" C-b : "split-window -h 'stty size; tr a-z A-Z'" Enter
+	press "23 39" C-b s
 	press TYPED typed Enter
 	press detached C-b d
 	press TYPED "$tmux attach" Enter
 	screen | head -n 3
-	press "exited" C-b : kill-server Enter
+	press "exited" C-b k
 	close_shell
 }
 
