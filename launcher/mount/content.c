@@ -20,7 +20,8 @@ static int take_copy(struct content *content, struct source *source, struct erro
 {
 	struct source_copy *copy = VEC_PUSH(&content->copies, (struct source_copy){ 0 });
 
-	if (source_copy_make(copy, source->fd, source->path, source->mode != MOUNT_RO, error) < 0)
+	if (source_copy_make(copy, source->fd, source->path, source->mode != MOUNT_RO,
+			     content->watch, error) < 0)
 		return -1;
 	fd_cleanup(&source->fd);
 	source->fd = fd_duplicate(copy->fd);
@@ -41,7 +42,8 @@ static int settle(struct content *content, struct source *source, struct error *
 		if (take_copy(content, source, error) < 0)
 			return -1;
 	} else if (rule->digest || rule->freeze) {
-		source->digest = source_digest(source->fd, source->path, error);
+		source->digest = source_digest(source->fd, source->path, rule->freeze,
+					       content ? content->watch : NULL, error);
 		if (!source->digest)
 			return -1;
 	}
