@@ -283,9 +283,15 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 
 *collect* = _PATH_
 	A path in the workspace to copy out after the run, also from an overlay.
+	Not a pattern. Links, special files and unreadable entries are left out, and
+	named.
 
 *collect-to* = _DIRECTORY_
 	A new, owner-only directory for those. *collect* needs it.
+
+*collect-size* = _SIZE_
+	Of all collected files together; one that doesn't fit is left out. At most,
+	and by default, 16G.
 
 ## [network]
 

@@ -142,6 +142,7 @@ struct output_policy {
 	struct text_setting stderr_file;
 	struct rules collect; /* clean paths, relative to the workspace and inside it */
 	struct text_setting collect_to;
+	struct limit_setting collect_size;
 };
 
 enum network_mode {
