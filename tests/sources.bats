@@ -28,6 +28,15 @@ setup() {
 	assert_equal "$(cat ./*)" old
 }
 
+@test "an overlay on someone else's workspace comes with a warning" {
+	local foreign=/usr/include
+	! is_root || { foreign=$T/data && chgrp 1 "$foreign"; }
+	run -0 pinwrap check -w "$foreign" --set workspace.mode=overlay
+	assert_contains "$output" "$foreign belongs to another user or group"
+	run -0 pinwrap check --set workspace.mode=overlay
+	assert_equal "$output" ""
+}
+
 @test "ro, rw, overlay and tmpfs mounts do as they say" {
 	mkdir "$T/out" "$T/cache"
 	echo old >"$T/cache/file"

@@ -1,6 +1,7 @@
 #include "launcher/mount/pin.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/path.h"
 #include "launcher/mount/git/git.h"
@@ -127,11 +128,25 @@ static int pin_workspace_tmpfs(struct sources *sources, const struct rules *path
 	return result;
 }
 
+/* The kernel copies no file up whose owner or group has no number in the sandbox. */
+static void warn_of_foreign_overlay(struct sources *sources, const struct source *source)
+{
+	if (source->fd >= 0 &&
+	    (source->status.st_uid != geteuid() || source->status.st_gid != getegid()))
+		strings_take(
+			&sources->warnings,
+			xasprintf(
+				"%s belongs to another user or group, and an overlay can change only what has yours; for a group, start pinwrap with \"sg GROUP\"",
+				source->path));
+}
+
 /* A profile's cache is worth having only where an overlay can be had. */
 static int settle_overlay(struct sources *sources, struct source *source, struct error *error)
 {
 	AUTO(error) struct error forgiven = { 0 };
 
+	if (source == sources->workspace)
+		warn_of_foreign_overlay(sources, source);
 	if (!source->dispensable)
 		return overlay_check_lower(source, error);
 	if (overlay_check_lower(source, &forgiven) < 0)
