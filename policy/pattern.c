@@ -16,6 +16,13 @@ static bool has_wildcard(const char *text)
 	return false;
 }
 
+static bool ends_in_any_depth(const struct pattern *pattern)
+{
+	const struct strings *parts = &pattern->parts;
+
+	return parts->count > 0 && pattern_part_is_any_depth(parts->items[parts->count - 1]);
+}
+
 int pattern_compile(const char *text, struct pattern *pattern, struct error *error)
 {
 	AUTO(strings) struct strings parts = { 0 };
@@ -35,7 +42,8 @@ int pattern_compile(const char *text, struct pattern *pattern, struct error *err
 	if (parts.count == 1 && text[0] != '/' && strcmp(parts.items[0], ".") != 0)
 		strings_add(&pattern->parts, "**");
 	VEC_EACH (part, &parts)
-		if (strcmp(*part, ".") != 0)
+		if (strcmp(*part, ".") != 0 &&
+		    !(pattern_part_is_any_depth(*part) && ends_in_any_depth(pattern)))
 			strings_add(&pattern->parts, *part);
 	if (pattern->parts.count == 0) {
 		error_set(error, ERROR_POLICY_VALUE, "the pattern \"%s\" names the whole tree",
@@ -43,7 +51,7 @@ int pattern_compile(const char *text, struct pattern *pattern, struct error *err
 		return error_hint(error, "name a path in it; \"mode = ro\" protects all of it");
 	}
 	/* A final "**" is everything inside, not the directory itself. */
-	if (pattern_part_is_any_depth(pattern->parts.items[pattern->parts.count - 1]))
+	if (ends_in_any_depth(pattern))
 		strings_add(&pattern->parts, "*");
 	pattern->directory_only = text_ends_with(text, "/");
 	pattern->has_wildcard = has_wildcard(text);

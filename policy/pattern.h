@@ -8,7 +8,8 @@
 #include "base/error.h"
 
 struct pattern {
-	struct strings parts; /* one for each component; a bare name starts with "**" */
+	/* One for each component. A bare name starts with "**"; no "**" is last, or follows one. */
+	struct strings parts;
 	bool directory_only;
 	bool has_wildcard;
 };

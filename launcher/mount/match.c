@@ -43,30 +43,25 @@ static void searches_cleanup(struct searches *searches)
 	}
 }
 
-static bool is_all_inside(const struct strings *parts)
-{
-	return parts->count >= 2 && strcmp(parts->items[parts->count - 1], "*") == 0 &&
-	       pattern_part_is_any_depth(parts->items[parts->count - 2]);
-}
-
 /*
  * All that is inside a directory would take a mount for each file. To hide it, the entries of the
  * directory will do; and a read-only directory also keeps new files out.
  */
 static void shorten(struct pattern *pattern, enum action action)
 {
-	struct strings *parts = &pattern->parts;
+	char **parts = pattern->parts.items;
+	size_t count = pattern->parts.count;
 
-	while (action != ACTION_SHOW && is_all_inside(parts) && parts->count > 2) {
-		free(parts->items[parts->count - 2]);
-		parts->items[parts->count - 2] = STEAL(parts->items[parts->count - 1]);
-		parts->count--;
-		if (action == ACTION_READ_ONLY && !pattern->directory_only &&
-		    !is_all_inside(parts)) {
-			free(STEAL(parts->items[parts->count - 1]));
-			parts->count--;
-			pattern->directory_only = true;
-		}
+	if (action == ACTION_SHOW || count < 3 || strcmp(parts[count - 1], "*") != 0 ||
+	    !pattern_part_is_any_depth(parts[count - 2]))
+		return;
+	free(parts[count - 2]);
+	parts[count - 2] = STEAL(parts[count - 1]);
+	pattern->parts.count--;
+	if (action == ACTION_READ_ONLY && !pattern->directory_only) {
+		free(STEAL(parts[count - 2]));
+		pattern->parts.count--;
+		pattern->directory_only = true;
 	}
 }
 

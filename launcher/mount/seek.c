@@ -83,11 +83,11 @@ static void add_one_state(struct states *states, struct state state)
 	VEC_PUSH(states, state);
 }
 
-/* "**" may stand for nothing, and is never the last part. */
+/* "**" may stand for nothing, and another kind of part follows it. */
 static void add_state(struct walk *walk, struct state state)
 {
 	add_one_state(&walk->below, state);
-	while (pattern_part_is_any_depth(part_of(walk, &state))) {
+	if (pattern_part_is_any_depth(part_of(walk, &state))) {
 		state.part++;
 		add_one_state(&walk->below, state);
 	}
