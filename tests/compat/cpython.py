@@ -1,4 +1,4 @@
-"""cpython.py OUTSIDE.xml INSIDE.xml INTENDED: compares two runs of CPython's tests, case by case."""
+"""cpython.py OUTSIDE.xml INSIDE.xml INTENDED MODULE...: compares two runs, case by case."""
 import collections
 import fnmatch
 import sys
@@ -31,5 +31,11 @@ for name, before in sorted(outside.items()):
         counts["unexplained"] += 1
         print(f"{name}: {before} outside, {after} inside")
 
+# A module that crashes records no case, and would look the same in both halves.
+ran = {name.split(".")[1] for name, how in outside.items() if how == "passed"}
+crashed = [module for module in sys.argv[4:] if module not in ran]
+for module in crashed:
+    print(f"{module}: no case passed outside")
+
 print(", ".join(f"{count} {what}" for what, count in sorted(counts.items())))
-sys.exit(counts["unexplained"] > 0 or counts["passed"] == 0)
+sys.exit(counts["unexplained"] > 0 or len(crashed) > 0)
