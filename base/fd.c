@@ -1,6 +1,5 @@
 #include "base/fd.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <linux/openat2.h>
@@ -94,6 +93,13 @@ char *fd_read_link(int directory, const char *name)
 	return length < 0 ? NULL : xstrndup(text, (size_t)length);
 }
 
+int fd_chmod(int fd, mode_t mode)
+{
+	AUTO(string) char *link = xasprintf("/proc/self/fd/%d", fd);
+
+	return chmod(link, mode);
+}
+
 char *fd_path(int fd)
 {
 	AUTO(string) char *link = xasprintf("/proc/self/fd/%d", fd);
@@ -170,23 +176,35 @@ int fd_from_bytes(const void *bytes, size_t length)
 	return fd_steal(&fd);
 }
 
+const struct dirent64 *fd_entries_next(struct fd_entries *entries)
+{
+	for (;;) {
+		if (entries->at >= entries->length) {
+			entries->at = 0;
+			entries->length =
+				getdents64(entries->fd, entries->chunk, sizeof(entries->chunk));
+		}
+		if (entries->length <= 0)
+			return NULL;
+
+		const struct dirent64 *entry =
+			(const struct dirent64 *)(entries->chunk + entries->at);
+
+		entries->at += entry->d_reclen;
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			return entry;
+	}
+}
+
 int fd_list(int directory, struct strings *names)
 {
 	AUTO(fd) int fd = fd_open(directory, ".", O_RDONLY | O_DIRECTORY);
-	_Alignas(struct dirent64) char chunk[16384];
-	ssize_t length;
+	struct fd_entries entries = { .fd = fd };
 
 	if (fd < 0)
 		return -1;
-	while ((length = getdents64(fd, chunk, sizeof(chunk))) > 0) {
-		for (ssize_t at = 0; at < length;) {
-			const struct dirent64 *entry = (const struct dirent64 *)(chunk + at);
-
-			if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-				strings_add(names, entry->d_name);
-			at += entry->d_reclen;
-		}
-	}
+	for (const struct dirent64 *entry; (entry = fd_entries_next(&entries));)
+		strings_add(names, entry->d_name);
 	strings_sort(names);
-	return length < 0 ? -1 : 0;
+	return entries.length < 0 ? -1 : 0;
 }

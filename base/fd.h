@@ -1,6 +1,7 @@
 /* Descriptors. Every one made here is close-on-exec. A failure is -1 or NULL, with errno. */
 #pragma once
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <sys/stat.h>
@@ -27,6 +28,8 @@ int fd_open_file(int directory, const char *path);
 /* Opens the directory `path` for reading as fd_open() would, making what is missing of it. */
 int fd_make_directories(int directory, const char *path, mode_t mode);
 
+/* Unlike fchmod(), it takes an O_PATH descriptor. */
+int fd_chmod(int fd, mode_t mode);
 /* The file's present path. The caller frees it. */
 char *fd_path(int fd);
 /* The text of the symlink `name`; "" names `directory` itself. The caller frees it. */
@@ -40,5 +43,16 @@ int fd_read_all(int fd, size_t limit, struct buffer *buffer);
 int fd_read_file(int directory, const char *path, size_t limit, struct buffer *buffer);
 /* An anonymous file that holds `bytes`, positioned at its start. */
 int fd_from_bytes(const void *bytes, size_t length);
+
+/* Reads a directory that is open for reading. Zero all but `fd` to start. */
+struct fd_entries {
+	int fd;
+	ssize_t at;
+	ssize_t length; /* negative after a failure */
+	_Alignas(struct dirent64) char chunk[16384];
+};
+
+/* The next entry other than "." and "..", in no order, or NULL. */
+const struct dirent64 *fd_entries_next(struct fd_entries *entries);
 /* Adds the names in a directory, without "." and "..", sorted by byte. */
 int fd_list(int directory, struct strings *names);

@@ -72,8 +72,7 @@ static void add_anchors(struct builder *builder, const struct step *step)
 	add_bind(builder, step, true);
 }
 
-/* bwrap checks the identity of a bind but not of a lower directory, so one goes before the other.
- */
+/* bwrap checks the identity of a bind but not of a lower directory, so a bind goes first. */
 static void add_overlay(struct builder *builder, const struct step *step)
 {
 	const struct overlay *overlay = builder->overlay;
@@ -170,15 +169,13 @@ static void add_mounts(struct builder *builder)
 		else if (step->kind == STEP_HIDE && step_is_directory(step))
 			ADD(builder, "--tmpfs", step->target, "--remount-ro", step->target);
 		else if (step->kind == STEP_HIDE)
-			/* Being nodev, it can't be opened; being a device, it can't be committed.
-			 */
+			/* A device on a nodev mount: it can't be opened, or committed. */
 			ADD(builder, "--ro-bind", "/dev/null", step->target);
 	}
 	/* bwrap can't give /dev a size. */
 	if (builder->policy->limits.tmp_size.value != LIMIT_NONE && dev && dev->kind == SOURCE_DEV)
 		ADD(builder, "--remount-ro", "/dev");
-	if (!sources_find(sources, "/"))
-		ADD(builder, "--remount-ro", "/");
+	ADD(builder, "--remount-ro", "/");
 }
 
 /*

@@ -105,6 +105,8 @@ static void put_path(struct strings *environment, const struct rules *front,
 void environment_build(const struct policy *policy, const struct plan *plan,
 		       struct strings *environment)
 {
+	const struct source *identity = sources_find(plan->sources, "/etc/gitconfig");
+
 	for (char **entry = environ; *entry; entry++)
 		if (is_kept(&policy->env.keep, *entry) && !find(environment, *entry))
 			strings_add(environment, *entry);
@@ -114,6 +116,9 @@ void environment_build(const struct policy *policy, const struct plan *plan,
 	/* Makefiles read it, and no shell may come before them to set it. */
 	put(environment, xasprintf("PWD=%s", plan->sources->directory));
 	put(environment, xstrdup("PINWRAP=1"));
+	/* A git from outside /usr would look for the generated file under its own prefix. */
+	if (identity && !identity->rule)
+		put(environment, xstrdup("GIT_CONFIG_SYSTEM=/etc/gitconfig"));
 	VEC_EACH (rule, &policy->env.set)
 		put(environment, xstrdup(rule->text));
 	put_path(environment, &policy->env.path, plan);
