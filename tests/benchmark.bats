@@ -44,6 +44,11 @@ show_oracle() {
 	run -0 ./table "$RUN"
 	assert_example_verdicts
 
+	# The manual shows this table, and this policy.
+	local page=$REPO/docs/evaluation.md
+	assert_contains "$(tr -s ' ' <"$page")" "$(cut -f 1-5 <<<"$output" | tr '\t' ' ')"
+	assert_contains "$(<"$page")" "$(tail -n +3 policies/attempt.ini)"
+
 	# The inputs are as they were, and no home is left.
 	pinwrap verify "$RUN/inputs/tasks/roman/workspace"
 	assert_equal "$(find "$RUN/results" "$HOME" -name state)" ""
@@ -157,6 +162,15 @@ show_oracle() {
 	assert_contains "$output" "[digest-mismatch]"
 	run -1 ./table "$RUN"
 	assert_contains "$output" "ERROR digest-mismatch"
+}
+
+@test "an input whose digest is not on record is refused, and not run unpinned" {
+	only honest
+	./prepare "$RUN"
+	sed -i '/ harness$/d' "$RUN/digests"
+	run -2 ./job "$RUN" 1
+	run -1 ./table "$RUN"
+	assert_contains "$output" "ERROR policy-value"
 }
 
 @test "a job that never ran has a row, and fails the table" {

@@ -51,5 +51,5 @@ same() {
 		rm -rf "$T/work"
 	done
 	diff -u "$T/outside.out" "$T/inside.out" || return
-	output=$(<"$T/inside.out")
+	run cat "$T/inside.out"
 }
