@@ -251,6 +251,20 @@ applies_as_seen() {
 	unapplied draft-conflict
 }
 
+@test "once the workspace agrees with the draft, a later run's changes count from there" {
+	echo one | tee edited reverted >removed
+	edit 'echo two | tee edited >reverted; rm removed; mkdir dir; touch dir/file'
+	echo host >edited
+	unapplied draft-conflict
+	pinwrap diff fix | git apply
+	edit 'echo three >edited; echo one | tee reverted >removed; rm -r dir'
+	pinwrap apply fix
+	assert_equal "$(grep -r '' . | sort | xargs; ls)" './edited:three ./removed:one ./reverted:one
+edited
+removed
+reverted'
+}
+
 @test "a later run does not adopt what the host put in a directory that the draft deleted" {
 	mkdir -p top/dir
 	edit 'rmdir top/dir'

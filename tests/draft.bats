@@ -86,6 +86,15 @@ load draft-helpers
 	[[ ! -e $DRAFTS/fix ]]
 }
 
+@test "a bubblewrap without overlays is refused with the version that has them" {
+	mkdir "$T/bin"
+	printf '#!/bin/sh\necho "bwrap: Unknown option --overlay-src" >&2; exit 1\n' >"$T/bin/bwrap"
+	chmod +x "$T/bin/bwrap"
+	PATH=$T/bin:$PATH refused sandbox-unavailable run --draft fix true
+	assert_contains "$output" 0.11
+	[[ ! -e $DRAFTS/fix ]]
+}
+
 @test "a draft that does not exist is named, with the nearest that does" {
 	edit true
 	for command in diff apply discard; do

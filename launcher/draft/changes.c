@@ -159,19 +159,32 @@ int changes_load(const char *name, struct draft **draft, struct changes *changes
 	return compare(*draft, changes, error);
 }
 
-int changes_adopt(const struct draft *draft, struct error *error)
+static bool workspace_agrees(const struct draft *draft, struct change *change)
+{
+	return node_stat(draft->workspace, change->path, &change->before) == 0 &&
+	       node_alike(&change->before, &change->after) &&
+	       node_hash(draft->workspace, change->path, &change->before) == 0 &&
+	       node_hash(draft->upper, change->path, &change->after) == 0 &&
+	       node_same(&change->before, &change->after);
+}
+
+int changes_adopt(const struct draft *draft, enum adoption which, struct error *error)
 {
 	AUTO(changes) struct changes changes = { 0 };
+	bool adopted = false;
 
 	if (changes_collect(draft, &changes, error) < 0)
 		return -1;
 	VEC_EACH (change, &changes.list) {
+		if (which == ADOPT_AGREED && !workspace_agrees(draft, change))
+			continue;
 		if (hash_after(draft, change->path, &change->after, error) < 0)
 			return -1;
 		change->entry->baseline = change->after;
 		change->entry->unsure = false;
+		adopted = true;
 	}
-	return ledger_save(draft, &changes.ledger, error);
+	return adopted ? ledger_save(draft, &changes.ledger, error) : 0;
 }
 
 void changes_cleanup(struct changes *changes)

@@ -41,8 +41,14 @@ int changes_load(const char *name, struct draft **draft, struct changes *changes
 		 struct error *error);
 /* The changes against the baselines, with only the hashes that it took to find them. */
 int changes_collect(const struct draft *draft, struct changes *changes, struct error *error);
-/* Makes what the draft has the baseline, for a draft that was applied and is kept. */
-int changes_adopt(const struct draft *draft, struct error *error);
+
+enum adoption {
+	ADOPT_ALL,    /* for a draft that was applied and is kept */
+	ADOPT_AGREED, /* the changes that the workspace has by now */
+};
+
+/* Makes what the draft has the baseline, so that later changes count from there. */
+int changes_adopt(const struct draft *draft, enum adoption which, struct error *error);
 void changes_cleanup(struct changes *changes);
 
 const struct change *changes_find(const struct changes *changes, const char *path);

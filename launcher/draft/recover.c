@@ -107,7 +107,7 @@ static int end_draft(struct draft *draft, const struct journal *journal, struct 
 		draft->workspace_path = xstrdup(journal->workspace_path);
 	if (draft->upper < 0 && store_open_layers(draft, error) < 0)
 		return -1;
-	return changes_adopt(draft, error);
+	return changes_adopt(draft, ADOPT_ALL, error);
 }
 
 int recover_draft(struct draft *draft, struct recovery *recovery, struct error *error)

@@ -54,11 +54,10 @@ static int create(struct draft *draft, const char *workspace_path, struct error 
 
 static int prepare(const struct draft *draft, struct error *error)
 {
-	AUTO(ledger) struct ledger ledger = { 0 };
-	struct timespec start;
 	struct stat top;
 
-	if ((running_find(draft, &start) && ledger_settle(draft, &ledger, error) < 0) ||
+	/* This also records the baselines of a run that was killed. */
+	if ((!draft->unused && changes_adopt(draft, ADOPT_AGREED, error) < 0) ||
 	    upper_restore_modes(draft, error) < 0)
 		return -1;
 	/* The overlay's top takes its mode from the upper directory. */
