@@ -25,7 +25,7 @@ collecting() {
 	run -137 inside --report "$T/signaled" 'kill -9 $$'
 	run -124 pinwrap run --report "$T/limit" --timeout 0.05 sleep 100
 	run -125 pinwrap run --report "$T/refused" --ro missing true
-	run -125 pinwrap run --report "$T/failed" -p "$T/p.ini" mkfifo out
+	run -125 inside --report "$T/failed" -p "$T/p.ini" --rw "$T" "mkdir '$T/results'"
 	for ending in exited signaled limit refused failed; do
 		assert_equal "$(jq -r .status "$T/$ending")" $ending
 	done
@@ -161,17 +161,29 @@ collecting() {
 	echo secret >"$HOME/key"
 	collecting out/key
 	for plant in "ln -s $HOME out" "mkdir out; ln -s $HOME/key out/key"; do
-		refused tree-symlink run -p "$T/p.ini" --set workspace.mode=overlay --report "$T/report" sh -c "$plant"
-		assert_report '[.status, .exit_code, .collected]' '["failed",0,[]]'
-		[[ ! -e $T/results ]]
+		run -0 inside -p "$T/p.ini" --set workspace.mode=overlay --report "$T/report" "$plant"
+		assert_contains "$output" 'it is a symlink'
+		assert_report '[.status, .collected, (.not_collected | length)]' '["exited",[],1]'
+		assert_equal "$(find "$T/results" ! -type d)" ''
+		rm -r "$T/results"
 	done
 }
 
-@test "a hidden file is not collected" {
+@test "what can't be collected costs neither the other files nor the command's status" {
 	echo secret >.env
-	collecting .env
-	refused tree-special-file run -p "$T/p.ini" true
-	[[ ! -e $T/results ]]
+	collecting .env out
+	run -3 inside -p "$T/p.ini" --report "$T/report" 'mkdir out; cd out
+		mkfifo fifo; ln -s kept link; truncate -s 17G huge; echo 42 >kept; exit 3'
+	assert_report '[.status, .collected[].path, .not_collected]' \
+		'["exited","out/kept",[".env","out/fifo","out/huge","out/link"]]'
+	assert_equal "$(find "$T/results" ! -type d)" "$T/results/out/kept"
+}
+
+@test "a file or directory that the command closed is left out" {
+	! is_root || skip 'root reads them'
+	collecting out
+	inside -p "$T/p.ini" --report "$T/report" 'mkdir -p out/shut; touch out/file out/kept; chmod 0 out/shut out/file'
+	assert_report '[.collected[].path, .not_collected]' '["out/kept",["out/file","out/shut"]]'
 }
 
 @test "a collect-to that exists is refused before the command starts" {

@@ -10,6 +10,7 @@
 
 enum {
 	GIT_FATAL = 128,
+	MOST_NOT_COLLECTED = 10,
 	READER_PATIENCE_MS = 1000,
 };
 
@@ -27,6 +28,18 @@ static void print_git_advice(const struct pipeline *pipeline, const char *progra
 	advice_warn_of_enclosing_repository(pipeline);
 	if (warnings->count > printed)
 		print_notice("%s", warnings->items[printed]);
+}
+
+static void print_not_collected(const struct outcome *outcome)
+{
+	size_t count = 0;
+
+	VEC_EACH (file, &outcome->collected)
+		if (file->reason && count++ < MOST_NOT_COLLECTED)
+			print_notice("not collected: %s: %s", file->path, file->reason);
+	if (count > MOST_NOT_COLLECTED)
+		print_notice("not collected: %zu more, which --report lists",
+			     count - MOST_NOT_COLLECTED);
 }
 
 /* A limit is to end the run even if nobody reads its output. */
@@ -54,9 +67,7 @@ void epilogue_print(const struct pipeline *pipeline, const struct strings *comma
 		print_notice("%s", *line);
 	VEC_EACH (notice, guard_notices(guard))
 		print_notice("%s", *notice);
-	VEC_EACH (file, &outcome->collected)
-		if (file->reason)
-			print_notice("not collected: %s: %s", file->path, file->reason);
+	print_not_collected(outcome);
 	if (outcome->limit)
 		print_notice("the limit \"%s\" ended the command [%s]", outcome->limit,
 			     error_code_name(ERROR_LIMIT_EXCEEDED));

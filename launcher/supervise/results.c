@@ -28,17 +28,19 @@ int results_collect(const struct job *job, int workspace, struct outcome *outcom
 		return 0;
 	VEC_EACH (rule, &policy->collect)
 		strings_add(&paths, rule->text);
-	if (collect_paths(workspace, job->policy->workspace.mount.target, &paths,
-			  output_collect_parent(job->output), path_name(destination), destination,
-			  &collected, error) < 0)
+
+	struct place from = { workspace, "", job->policy->workspace.mount.target };
+	struct place to = { output_collect_parent(job->output), path_name(destination),
+			    destination };
+
+	if (collect_paths(from, &paths, UINT64_MAX, to, &collected, error) < 0)
 		return -1;
 	VEC_EACH (file, &collected.files)
 		VEC_PUSH(&outcome->collected, (struct result_file){ .path = STEAL(file->path),
 								    .digest = STEAL(file->digest),
 								    .size = file->size });
-	VEC_EACH (path, &collected.missing)
-		VEC_PUSH(&outcome->collected,
-			 (struct result_file){ .path = xstrdup(*path),
-					       .reason = "it does not exist" });
+	VEC_EACH (omission, &collected.omissions.list)
+		VEC_PUSH(&outcome->collected, (struct result_file){ .path = STEAL(omission->path),
+								    .reason = omission->reason });
 	return 0;
 }

@@ -1,6 +1,15 @@
 #include "launcher/tree/collect.h"
 
+#include "base/path.h"
 #include "launcher/tree/publish.h"
+
+static bool is_omitted(const struct omissions *omissions, const char *path)
+{
+	VEC_EACH (omission, &omissions->list)
+		if (path_within(path, omission->path))
+			return true;
+	return false;
+}
 
 static void describe(const struct listing *listing, const struct strings *wanted,
 		     struct collected *collected)
@@ -21,21 +30,24 @@ static void describe(const struct listing *listing, const struct strings *wanted
 			 (struct collected_file){ STEAL(path), entry->size, digest });
 	}
 	VEC_EACH (path, wanted)
-		if (!strings_contain(&found, *path))
-			strings_add(&collected->missing, *path);
+		if (!strings_contain(&found, *path) && !is_omitted(&collected->omissions, *path))
+			VEC_PUSH(&collected->omissions.list,
+				 (struct omission){ xstrdup(*path), "it does not exist" });
 }
 
-int collect_paths(int source, const char *shown, const struct strings *paths, int parent,
-		  const char *name, const char *shown_destination, struct collected *collected,
-		  struct error *error)
+int collect_paths(struct place source, const struct strings *paths, uint64_t max_size,
+		  struct place destination, struct collected *collected, struct error *error)
 {
 	AUTO(criteria) struct criteria criteria = criteria_default();
 	AUTO(listing) struct listing listing = { 0 };
-	struct job job = { .source = { source, "", shown },
+	struct job job = { .source = source,
 			   .criteria = &criteria,
-			   .writable = true };
-	struct publication publication = { .destination = { parent, name, shown_destination } };
+			   .writable = true,
+			   .omissions = &collected->omissions };
+	struct publication publication = { .destination = destination };
 
+	if (max_size < criteria.max_size)
+		criteria.max_size = max_size;
 	criteria.only_may_be_missing = true;
 	VEC_EACH (path, paths)
 		if (criteria_add_path(&criteria.only, *path, ERROR_PATH_OUTSIDE_WORKSPACE, error) <
@@ -54,6 +66,6 @@ void collected_cleanup(struct collected *collected)
 		free(file->digest);
 	}
 	free(collected->files.items);
-	strings_cleanup(&collected->missing);
+	omissions_cleanup(&collected->omissions);
 	*collected = (struct collected){ 0 };
 }

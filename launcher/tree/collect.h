@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "launcher/tree/listing.h"
+#include "launcher/tree/omission.h"
 
 struct collected_file {
 	char *path; /* from the top of both trees */
@@ -15,15 +15,14 @@ struct collected_file {
 /* Empty when zeroed. */
 struct collected {
 	VEC(struct collected_file) files;
-	struct strings missing; /* the paths that were not there, which is no fault */
+	struct omissions omissions; /* with the paths that were not there */
 };
 
 /*
  * Copies `paths` (at least one), files or trees, from the directory `source` into a new owner-only
- * directory, `name` in `parent`, which appears whole or not at all. Links, special files,
- * unreadable entries and more than the default limits are refused, as by freeze. Nothing is synced.
+ * directory, which appears whole or not at all. Links, special files, unreadable entries and files
+ * that would take the total over `max_size`, or over freeze's, are left out. Nothing is synced.
  */
-int collect_paths(int source, const char *shown, const struct strings *paths, int parent,
-		  const char *name, const char *shown_destination, struct collected *collected,
-		  struct error *error);
+int collect_paths(struct place source, const struct strings *paths, uint64_t max_size,
+		  struct place destination, struct collected *collected, struct error *error);
 void collected_cleanup(struct collected *collected);

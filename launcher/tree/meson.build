@@ -10,6 +10,7 @@ launcher_sources += files(
   'listing.c',
   'manifest-read.c',
   'manifest.c',
+  'omission.c',
   'operand.c',
   'pool.c',
   'publish.c',

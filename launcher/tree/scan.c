@@ -88,6 +88,17 @@ static int take_entry(struct scan *scan, bool is_passage, struct error *error)
 	return pool_add(scan->pool, scan->listing, error);
 }
 
+/* Omissions take memory too, so past the limit on entries the next one is refused after all. */
+static bool omits(const struct scan *scan)
+{
+	const struct criteria *criteria = scan->job->criteria;
+	struct omissions *omissions = scan->job->omissions;
+
+	return omissions && scan->walk.depth > 0 && omissions->list.count < criteria->max_entries &&
+	       omissions_consider(omissions, &scan->walk,
+				  criteria->max_size - scan->listing->bytes);
+}
+
 static int visit(struct scan *scan, struct error *error)
 {
 	struct walk *walk = &scan->walk;
@@ -99,6 +110,8 @@ static int visit(struct scan *scan, struct error *error)
 		return 0;
 	if (walk_stat(walk, error) < 0)
 		return -1;
+	if (omits(scan))
+		return 0;
 	if (walk->depth == 0 && walk->type == S_IFLNK)
 		return refuse(scan, ERROR_SOURCE_SYMLINK, "this is a symlink",
 			      "name what it leads to", error);

@@ -1,0 +1,40 @@
+#include "launcher/tree/omission.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "launcher/tree/criteria.h"
+
+static const char *objection(const struct walk *walk, uint64_t room)
+{
+	int needed = walk->type == S_IFDIR ? R_OK | X_OK : R_OK;
+
+	if (walk->type == S_IFLNK)
+		return "it is a symlink";
+	if (walk->type != S_IFDIR && walk->type != S_IFREG)
+		return "it is hidden, or a special file";
+	if (strlen(walk->path) > CRITERIA_LONGEST_PATH)
+		return "its path is too long";
+	if (faccessat(walk->parent, walk->name, needed, AT_EACCESS | AT_SYMLINK_NOFOLLOW) < 0)
+		return "it can't be read";
+	if (walk->type == S_IFREG && (uint64_t)walk->status.st_size > room)
+		return "it would take the total over the limit";
+	return NULL;
+}
+
+bool omissions_consider(struct omissions *omissions, const struct walk *walk, uint64_t room)
+{
+	const char *reason = objection(walk, room);
+
+	if (reason)
+		VEC_PUSH(&omissions->list, (struct omission){ xstrdup(walk->path), reason });
+	return reason != NULL;
+}
+
+void omissions_cleanup(struct omissions *omissions)
+{
+	VEC_EACH (omission, &omissions->list)
+		free(omission->path);
+	free(omissions->list.items);
+	*omissions = (struct omissions){ 0 };
+}

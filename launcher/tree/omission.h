@@ -1,0 +1,20 @@
+/* Entries that a copy leaves out, where one bad entry must not cost all the others. */
+#pragma once
+
+#include <stdint.h>
+
+#include "launcher/tree/walk.h"
+
+struct omission {
+	char *path;
+	const char *reason;
+};
+
+/* Empty when zeroed. */
+struct omissions {
+	VEC(struct omission) list;
+};
+
+/* Adds the walk's entry unless it is a readable directory, or such a file of at most `room`. */
+bool omissions_consider(struct omissions *omissions, const struct walk *walk, uint64_t room);
+void omissions_cleanup(struct omissions *omissions);
