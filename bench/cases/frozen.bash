@@ -3,7 +3,7 @@
 HASH='find "$1" -type f -print0 | xargs -0 openssl dgst -sha256'
 
 drop_copy() {
-	[[ ! -e copy ]] || pinwrap thaw copy
+	[[ ! -e copy ]] || chmod -R u+w copy
 	rm -rf copy copy.mtree
 	sync -f .
 }

@@ -19,7 +19,7 @@ void drafts_print_notices(const struct strings *notices)
 
 void drafts_print_left_out(const struct changes *changes)
 {
-	VEC_EACH (omission, &changes->left_out)
+	VEC_EACH (omission, &changes->left_out.list)
 		print_notice("left out: %s (%s)", omission->path, omission->reason);
 }
 
@@ -61,7 +61,7 @@ json_t *drafts_json(const struct draft *draft, const struct changes *changes)
 
 	VEC_EACH (change, &changes->list)
 		json_array_append_new(list, change_json(change));
-	VEC_EACH (omission, &changes->left_out)
+	VEC_EACH (omission, &changes->left_out.list)
 		json_array_append_new(left_out,
 				      json_pack("{soss}", "path", json_text(omission->path),
 						"reason", omission->reason));

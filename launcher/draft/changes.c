@@ -12,11 +12,6 @@ enum {
 	MOST_GIB = 16
 };
 
-static void leave_out(struct changes *changes, const char *path, const char *reason)
-{
-	VEC_PUSH(&changes->left_out, (struct omission){ path, reason });
-}
-
 static int hash_after(const struct draft *draft, const char *path, struct node *after,
 		      struct error *error)
 {
@@ -55,7 +50,8 @@ static int collect_entry(const struct draft *draft, struct changes *changes,
 	if (node_same(&entry->baseline, &entry->after))
 		return 0;
 	if (plain.mode != entry->after.mode)
-		leave_out(changes, entry->path, "its setuid, setgid and sticky bits");
+		omissions_add(&changes->left_out, entry->path,
+			      "its setuid, setgid and sticky bits");
 	if (!node_same(&entry->baseline, &plain))
 		VEC_PUSH(&changes->list, (struct change){ entry->path, entry, entry->baseline,
 							  plain, CONFLICT_NONE });
@@ -75,12 +71,13 @@ int changes_collect(const struct draft *draft, struct changes *changes, struct e
 			continue;
 		if (upper_is_git(path_name(entry->path))) {
 			if (entry->baseline.type != NODE_ABSENT || entry->after.type != NODE_ABSENT)
-				leave_out(changes, entry->path, "git's own files");
+				omissions_add(&changes->left_out, entry->path, "git's own files");
 		} else if (entry->after.type == NODE_SPECIAL) {
-			leave_out(changes, entry->path, "a special file");
+			omissions_add(&changes->left_out, entry->path, "a special file");
 			special = entry->path;
 		} else if (holds_repository(&changes->ledger, entry, &repository)) {
-			leave_out(changes, entry->path, "its removal, since a .git is below it");
+			omissions_add(&changes->left_out, entry->path,
+				      "its removal, since a .git is below it");
 		} else if (collect_entry(draft, changes, entry, error) < 0) {
 			return -1;
 		}
@@ -190,7 +187,7 @@ int changes_adopt(const struct draft *draft, enum adoption which, struct error *
 void changes_cleanup(struct changes *changes)
 {
 	free(changes->list.items);
-	free(changes->left_out.items);
+	omissions_cleanup(&changes->left_out);
 	ledger_cleanup(&changes->ledger);
 }
 

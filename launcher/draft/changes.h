@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launcher/draft/ledger.h"
+#include "launcher/tree/omission.h"
 
 #define CHANGES_DIGEST_PREFIX "draft-sha256:"
 
@@ -23,16 +24,11 @@ struct change {
 	enum conflict conflict;
 };
 
-struct omission {
-	const char *path;
-	const char *reason;
-};
-
 /* Empty when zeroed. */
 struct changes {
-	VEC(struct change)
-	list; /* by path_compare(); all that is below a directory is listed too */
-	VEC(struct omission) left_out;
+	/* By path_compare(). All that is below a directory is listed too. */
+	VEC(struct change) list;
+	struct omissions left_out;
 	struct ledger ledger; /* owns the paths */
 };
 

@@ -31,8 +31,7 @@ static void describe(const struct listing *listing, const struct strings *wanted
 	}
 	VEC_EACH (path, wanted)
 		if (!strings_contain(&found, *path) && !is_omitted(&collected->omissions, *path))
-			VEC_PUSH(&collected->omissions.list,
-				 (struct omission){ xstrdup(*path), "it does not exist" });
+			omissions_add(&collected->omissions, *path, "it does not exist");
 }
 
 int collect_paths(struct place source, const struct strings *paths, uint64_t max_size,

@@ -5,6 +5,11 @@
 
 #include "launcher/tree/criteria.h"
 
+void omissions_add(struct omissions *omissions, const char *path, const char *reason)
+{
+	VEC_PUSH(&omissions->list, (struct omission){ xstrdup(path), reason });
+}
+
 static const char *objection(const struct walk *walk, uint64_t room)
 {
 	int needed = walk->type == S_IFDIR ? R_OK | X_OK : R_OK;
@@ -27,7 +32,7 @@ bool omissions_consider(struct omissions *omissions, const struct walk *walk, ui
 	const char *reason = objection(walk, room);
 
 	if (reason)
-		VEC_PUSH(&omissions->list, (struct omission){ xstrdup(walk->path), reason });
+		omissions_add(omissions, walk->path, reason);
 	return reason != NULL;
 }
 

@@ -15,6 +15,8 @@ struct omissions {
 	VEC(struct omission) list;
 };
 
+/* `reason` must outlive the list. */
+void omissions_add(struct omissions *omissions, const char *path, const char *reason);
 /* Adds the walk's entry unless it is a readable directory, or such a file of at most `room`. */
 bool omissions_consider(struct omissions *omissions, const struct walk *walk, uint64_t room);
 void omissions_cleanup(struct omissions *omissions);
