@@ -100,6 +100,7 @@ stop() {
 
 @test "ports that contradict each other or the mode are refused" {
 	refused policy-conflict check --forward 3000 --publish 3000
+	refused policy-conflict check --set network.allow,private=localhost:3000 --publish 3000
 	refused policy-conflict run --net host --publish 4000:3000 -- true
 	pinwrap run --net host --publish 3000 --forward 8080 -- true
 }

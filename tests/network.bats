@@ -167,6 +167,7 @@ print(address)'
 	echo 'curl -s a.test; exit' >&4
 	eventually is_gone "$RUN" "$HELPER" "${CHILDREN[@]}"
 	assert_contains "$(cat "$T/out")" reached
+	assert_contains "$(cat "$T/err")" "silent.test:80: no answer before the run ended"
 }
 
 @test "many names are looked up at once" {
@@ -252,7 +253,7 @@ s.recv(1)'
 	eventually grep -q "$(printf 'last words' | sha256sum | cut -d' ' -f1)" "$WORLD/digests"
 }
 
-@test "a server that never reads can't keep pinwrap from ending" {
+@test "a server that never reads can't keep pinwrap from ending, and the loss is told" {
 	run pinwrap run --allow a.test:7004 -- python3 -c '
 import socket
 s = socket.create_connection(("a.test", 7004), 0.5)
@@ -260,7 +261,18 @@ try:
     while s.send(bytes(1 << 20)): pass
 except TimeoutError:
     print("stalled")'
-	assert_equal "$output" stalled
+	assert_equal "$output" \
+		$'stalled\npinwrap: network: the run ended before a.test:7004 had taken all that was sent'
+}
+
+@test "a stream that the helper's end cuts short is reset" {
+	start_shell --allow a.test:7
+	echo "python3 -c 'import socket; s = socket.create_connection((\"a.test\", 7))
+s.send(b\"echoed\"); print(s.recv(6), flush=True); s.recv(1)'; exit 0" >&4
+	eventually grep -q echoed "$T/out"
+	kill -KILL "$HELPER"
+	wait "$RUN"
+	assert_contains "$(cat "$T/err")" ConnectionResetError
 }
 
 @test "1,000 connections work at once" {

@@ -8,14 +8,20 @@
 #include "policy/units.h"
 
 static const char *const private_networks[] = {
-	"0.0.0.0/8",                       /* a connection to 0.0.0.0 reaches the loopback */
-	"10.0.0.0/8",     "100.64.0.0/10", /* carriers' NAT, VPNs, and one cloud's metadata service
-					    */
-	"127.0.0.0/8",    "169.254.0.0/16", "172.16.0.0/12",
-	"192.0.0.0/24",   "192.168.0.0/16", "224.0.0.0/3", /* multicast, reserved and broadcast */
-	"::/96",                                           /* with :: and ::1 */
-	"64:ff9b:1::/48", "fc00::/7",       "fe80::/9",    /* link-local and site-local */
-	"ff00::/8",
+	"0.0.0.0/8",      /* a connection to 0.0.0.0 reaches the loopback */
+	"10.0.0.0/8",     /* private */
+	"100.64.0.0/10",  /* carriers' NAT, VPNs, and one cloud's metadata service */
+	"127.0.0.0/8",    /* loopback */
+	"169.254.0.0/16", /* link-local */
+	"172.16.0.0/12",  /* private */
+	"192.0.0.0/24",   /* protocol assignments */
+	"192.168.0.0/16", /* private */
+	"224.0.0.0/3",    /* multicast, reserved and broadcast */
+	"::/96",          /* with :: and ::1 */
+	"64:ff9b:1::/48", /* local translation to IPv4 */
+	"fc00::/7",       /* unique local */
+	"fe80::/9",       /* link-local and site-local */
+	"ff00::/8",       /* multicast */
 };
 
 /* IPv6 networks that lead to an IPv4 address, which starts at the given byte. */
@@ -109,6 +115,11 @@ bool address_within(const union address *address, const char *network)
 bool address_is_loopback(const union address *address)
 {
 	return address_within(address, "127.0.0.0/8") || address_within(address, "::1");
+}
+
+bool address_is_localhost(const union address *address)
+{
+	return address_within(address, "127.0.0.1") || address_within(address, "::1");
 }
 
 static union address unwrap(const union address *address)

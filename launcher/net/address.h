@@ -30,6 +30,8 @@ struct address_text address_text(const union address *address);
 /* Whether the address lies in `network`, which is "ADDRESS/BITS" or an address. */
 bool address_within(const union address *address, const char *network);
 bool address_is_loopback(const union address *address);
+/* 127.0.0.1 or ::1. */
+bool address_is_localhost(const union address *address);
 /* Loopback, private, link-local and the like, also when an IPv6 address wraps such an IPv4 one. */
 bool address_is_private(const union address *address);
 

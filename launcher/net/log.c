@@ -53,6 +53,9 @@ static char *describe(const struct note *note)
 		return xasprintf("network: only the first %d are listed", MAX_NOTES);
 	case NOTE_FAILED:
 		return xasprintf("network: could not reach %s: %s", place, note->detail);
+	case NOTE_CUT:
+		return xasprintf("network: the run ended before %s had taken all that was sent",
+				 place);
 	case NOTE_PRIVATE:
 		return xasprintf("network: refused %s at the private address %s; allow it with %s",
 				 place, note->detail, flag);

@@ -8,7 +8,7 @@
 
 #include "base/fd.h"
 #include "base/process.h"
-#include "launcher/net/address.h"
+#include "launcher/net/rules.h"
 
 struct network {
 	pid_t helper; /* 0 once it was waited for */
@@ -47,6 +47,24 @@ static int check_unchanged(const struct port_rules *rules, const char *key, stru
 	return result;
 }
 
+/* Whether the helper itself listens on that port of the sandbox's localhost. */
+static bool leads_out(const struct network_policy *policy, uint16_t port)
+{
+	VEC_EACH (rule, &policy->forward) {
+		if (rule->listen == port)
+			return true;
+	}
+	VEC_EACH (rule, &policy->allow) {
+		union address address;
+
+		if (policy->mode == NETWORK_ALLOWLIST && rule->port == port &&
+		    rules_fixed_address(rule->host, port, &address) &&
+		    address_is_localhost(&address))
+			return true;
+	}
+	return false;
+}
+
 int network_check(const struct network_policy *policy, struct error *error)
 {
 	int result = 0;
@@ -56,16 +74,14 @@ int network_check(const struct network_policy *policy, struct error *error)
 		return check_unchanged(&policy->publish, "publish", error) < 0 ? -1 : result;
 	}
 	VEC_EACH (publish, &policy->publish) {
-		VEC_EACH (forward, &policy->forward) {
-			if (forward->listen != publish->connect)
-				continue;
-			error_set(error, ERROR_POLICY_CONFLICT,
-				  "port %u in the sandbox is both forwarded and published",
-				  forward->listen);
-			error_hint(error,
-				   "forward a server on the host; publish one in the sandbox");
-			result = error_at(error, publish->from.origin);
-		}
+		if (!leads_out(policy, publish->connect))
+			continue;
+		error_set(error, ERROR_POLICY_CONFLICT,
+			  "port %u in the sandbox is published, and also leads to the host",
+			  publish->connect);
+		error_hint(error,
+			   "forward or allow a server on the host; publish one in the sandbox");
+		result = error_at(error, publish->from.origin);
 	}
 	return result;
 }

@@ -44,6 +44,7 @@ enum note_kind {
 	NOTE_ADDRESS, /* no rule has the address */
 	NOTE_PRIVATE, /* the rule lacks `private`; the detail is the address */
 	NOTE_FAILED,  /* allowed, but not reached; the detail says why */
+	NOTE_CUT,     /* reached, but the run ended with bytes that it had not taken */
 	NOTE_MORE,    /* follows the last of MAX_NOTES */
 };
 

@@ -17,6 +17,7 @@ enum {
 struct dial {
 	struct helper *helper;
 	struct destination destination;
+	struct unsent unsent;
 	int client;
 	int server;
 	bool proxied;
@@ -29,16 +30,16 @@ struct dial {
 
 static void release(struct dial *dial)
 {
-	dial->helper->unsent--;
+	LIST_REMOVE(&dial->unsent, link);
 	free(dial);
 }
 
 static void succeed(struct dial *dial)
 {
 	if (dial->destination.inside)
-		relay_start(dial->helper, dial->server, dial->client);
+		relay_start(dial->helper, dial->server, dial->client, &dial->unsent);
 	else
-		relay_start(dial->helper, dial->client, dial->server);
+		relay_start(dial->helper, dial->client, dial->server, &dial->unsent);
 	release(dial);
 }
 
@@ -217,11 +218,12 @@ void dial_start(struct helper *helper, int client, const struct destination *to)
 
 	*dial = (struct dial){ .helper = helper,
 			       .destination = *to,
+			       .unsent = { .host = to->host, .port = to->port },
 			       .client = client,
 			       .server = -1,
 			       .proxied = proxy_serves(&helper->proxy, to->host, to->port) };
 	helper->connection_room--;
-	helper->unsent++;
+	LIST_INSERT_HEAD(&helper->unsent, &dial->unsent, link);
 	/* An address is checked even if a proxy would be the one to dial it. */
 	if (!to->private && rules_fixed_address(to->host, 0, &fixed) && address_is_private(&fixed))
 		give_up(dial, NOTE_PRIVATE, address_text(&fixed).text);

@@ -135,7 +135,7 @@ const char *doors_name(const struct helper *helper, uint32_t host_order)
 static bool localhost_is_taken(const struct helper *helper, const struct grant *grant,
 			       const union address *address)
 {
-	if (!address_within(address, "127.0.0.1") && !address_within(address, "::1"))
+	if (!address_is_localhost(address))
 		return false;
 	VEC_EACH (other, &helper->grants) {
 		if (other->kind == GRANT_FORWARD && other->listen == grant->port)

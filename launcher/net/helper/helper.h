@@ -6,6 +6,7 @@
 #pragma once
 
 #include <event2/event.h>
+#include <sys/queue.h>
 
 #include "base/buffer.h"
 #include "launcher/net/helper/lookups.h"
@@ -23,6 +24,14 @@ enum {
 	RELAY_CHUNK = 128 * 1024,
 };
 
+/* A connection on which the sandbox's bytes may still wait. */
+struct unsent {
+	LIST_ENTRY(unsent) link;
+	const char *host;
+	uint16_t port;
+	bool connected;
+};
+
 struct helper {
 	struct event_base *loop;
 	struct lookups lookups;
@@ -35,7 +44,7 @@ struct helper {
 	size_t name_room;       /* how many more names there may be */
 	size_t listener_room;   /* likewise */
 	size_t connection_room; /* likewise */
-	size_t unsent;          /* connections on which the sandbox's bytes may still wait */
+	LIST_HEAD(, unsent) unsent;
 	bool finishing;
 	char chunk[RELAY_CHUNK]; /* all relays take turns at it */
 };

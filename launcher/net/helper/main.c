@@ -187,11 +187,20 @@ static void serve(struct helper *helper)
 				       on_answer, helper),
 			  NULL);
 	/* Whatever the sandbox did is ready no later than the word that it has ended. */
-	while (!helper->finishing || helper->unsent > 0) {
+	while (!helper->finishing || !LIST_EMPTY(&helper->unsent)) {
 		if (event_base_loop(helper->loop, EVLOOP_ONCE) != 0 ||
 		    event_base_got_exit(helper->loop))
 			return;
 	}
+}
+
+static void note_unsent(struct helper *helper)
+{
+	const struct unsent *unsent;
+
+	LIST_FOREACH(unsent, &helper->unsent, link)
+	notes_add(&helper->notes, unsent->connected ? NOTE_CUT : NOTE_FAILED, unsent->host,
+		  unsent->port, "no answer before the run ended");
 }
 
 int main(void)
@@ -220,5 +229,6 @@ int main(void)
 	wire_send(CONTROL, &(struct wire_message){ .kind = WIRE_DONE }, -1);
 	close(network_namespace);
 	serve(helper);
+	note_unsent(helper);
 	leave(helper, 0);
 }

@@ -24,15 +24,21 @@ struct flow {
 
 struct relay {
 	struct helper *helper;
+	struct unsent unsent; /* listed until the outward flow has ended */
 	struct flow outward;
 	struct flow inward;
 };
 
+static void set_abrupt(int fd, bool abrupt)
+{
+	const struct linger linger = { .l_onoff = abrupt };
+
+	setsockopt(fd, SOL_SOCKET, SO_LINGER, &linger, sizeof(linger));
+}
+
 void relay_reset(int fd)
 {
-	const struct linger abrupt = { .l_onoff = 1 };
-
-	setsockopt(fd, SOL_SOCKET, SO_LINGER, &abrupt, sizeof(abrupt));
+	set_abrupt(fd, true);
 	close(fd);
 }
 
@@ -49,7 +55,7 @@ static void release_flow(struct flow *flow, bool broken)
 static void release(struct relay *relay, bool broken)
 {
 	if (!relay->outward.ended)
-		relay->helper->unsent--;
+		LIST_REMOVE(&relay->unsent, link);
 	relay->helper->connection_room++;
 	release_flow(&relay->outward, broken);
 	release_flow(&relay->inward, broken);
@@ -77,7 +83,7 @@ static void end_flow(struct flow *flow)
 	flow->ended = true;
 	event_del(flow->readable);
 	if (flow == &relay->outward)
-		relay->helper->unsent--;
+		LIST_REMOVE(&relay->unsent, link);
 	if (other->ended)
 		release(relay, false);
 	else if (event_pending(other->readable, EV_READ, NULL))
@@ -116,6 +122,7 @@ static void on_readable(evutil_socket_t fd, short what, void *context)
 	if (length > 0) {
 		pass_on(flow, (size_t)length);
 	} else if (length == 0) {
+		set_abrupt(flow->to, false);
 		shutdown(flow->to, SHUT_WR);
 		end_flow(flow);
 	} else if (errno != EAGAIN || ((what & EV_TIMEOUT) && has_failed(flow->to))) {
@@ -139,6 +146,8 @@ static void start_flow(struct relay *relay, struct flow *flow, int from, int to)
 	setsockopt(to, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
 	setsockopt(to, IPPROTO_TCP, TCP_KEEPIDLE, &idle, sizeof(idle));
 	setsockopt(to, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof(on));
+	/* However the helper ends, a stream that it cut short must not look whole. */
+	set_abrupt(to, true);
 	*flow = (struct flow){
 		.relay = relay,
 		.from = from,
@@ -150,12 +159,14 @@ static void start_flow(struct relay *relay, struct flow *flow, int from, int to)
 	await_input(flow);
 }
 
-void relay_start(struct helper *helper, int inside, int outside)
+void relay_start(struct helper *helper, int inside, int outside, const struct unsent *dialled)
 {
 	struct relay *relay = xcalloc(1, sizeof(*relay));
 
 	relay->helper = helper;
-	helper->unsent++;
+	relay->unsent =
+		(struct unsent){ .host = dialled->host, .port = dialled->port, .connected = true };
+	LIST_INSERT_HEAD(&helper->unsent, &relay->unsent, link);
 	start_flow(relay, &relay->outward, inside, outside);
 	start_flow(relay, &relay->inward, outside, inside);
 }
