@@ -62,8 +62,8 @@ static int allow_socket(scmp_filter_ctx filter, scmp_datum_t family, scmp_datum_
 	const scmp_datum_t without_flags = 0xf;
 
 	return seccomp_rule_add(
-		filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 3, SCMP_A0(SCMP_CMP_EQ, family),
-		SCMP_A1(SCMP_CMP_MASKED_EQ, without_flags, type), SCMP_A2(SCMP_CMP_EQ, 0));
+		filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 3, SCMP_A0(SCMP_CMP_EQ, family, 0),
+		SCMP_A1(SCMP_CMP_MASKED_EQ, without_flags, type), SCMP_A2(SCMP_CMP_EQ, 0, 0));
 }
 
 static int allow_resolving(scmp_filter_ctx filter)
@@ -74,11 +74,11 @@ static int allow_resolving(scmp_filter_ctx filter)
 
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
 		failed |= allow_if(filter, SCMP_SYS(socket),
-				   SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)families[i]));
+				   SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)families[i], 0));
 	failed |= allow_if(filter, SCMP_SYS(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, changing, 0));
-	failed |= allow_if(filter, SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_EQ, FIONREAD));
-	failed |= allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_GETFL));
-	failed |= allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_SETFL));
+	failed |= allow_if(filter, SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_EQ, FIONREAD, 0));
+	failed |= allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_GETFL, 0));
+	failed |= allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_SETFL, 0));
 	failed |= allow_if(filter, SCMP_SYS(clone),
 			   SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD));
 	/* A filter can't read its flags; with this answer the C library uses clone(). */
