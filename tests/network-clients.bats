@@ -73,6 +73,7 @@ obeys() {
 }
 
 @test "git clones over ssh from an allowed port" {
+	command -v sshd >/dev/null || skip "no sshd"
 	git init -q "$T/origin"
 	git -C "$T/origin" -c user.name=a -c user.email=a@a.test commit -q --allow-empty -m first
 	ssh-keygen -qt ed25519 -N '' -f "$T/host"
@@ -104,6 +105,16 @@ obeys() {
 	unset "${!npm_config_@}" "${!NPM_CONFIG_@}"
 	run -0 pinwrap run -p node --allow "$(world npm config get registry)" -- npm install
 	assert_equal "$(grep pinwrap: <<<"$output" | awk '{ print $NF }')" other.test
+	assert_equal "$(node -p 'require("left")')" installed
+
+	# The user's own .npmrc stays out, but the lock file has the addresses.
+	rm -r node_modules
+	mv .npmrc ~
+	ci=(run -p node --allow "$(world npm config get registry)" -e NPM_CONFIG_CAFILE=ca.pem)
+	pinwrap "${ci[@]}" -- npm ci --no-audit
+	assert_equal "$(node -p 'require("left")')" installed
+	rm -r node_modules package-lock.json
+	pinwrap "${ci[@]}" -e NPM_CONFIG_REGISTRY=https://registry.test/ -- npm install --no-audit
 	assert_equal "$(node -p 'require("left")')" installed
 }
 
