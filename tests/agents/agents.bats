@@ -9,13 +9,16 @@ load ../world
 PACKAGES=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0)
 
 setup_file() {
+	world_start "$BATS_FILE_TMPDIR"
 	if [[ -z ${PINWRAP_AGENTS-} ]]; then
 		export PINWRAP_AGENTS=$BATS_FILE_TMPDIR/prefix
-		npm install --global --prefix "$PINWRAP_AGENTS" --no-audit --no-fund "${PACKAGES[@]}"
+		# None of their code runs where there is a real network.
+		npm install --global --prefix "$PINWRAP_AGENTS" --ignore-scripts --no-audit "${PACKAGES[@]}"
+		world node "$PINWRAP_AGENTS/lib/node_modules/@anthropic-ai/claude-code/install.cjs"
 	fi
 	PATH=/usr/bin:/bin:/usr/sbin:/sbin
-	world_start "$BATS_FILE_TMPDIR"
-	world_certify api.anthropic.com api.openai.com generativelanguage.googleapis.com gateway.test
+	world_certify api.anthropic.com platform.claude.com api.openai.com \
+		generativelanguage.googleapis.com gateway.test
 	world_serve 443 python3 "$BATS_TEST_DIRNAME/api.py" "$WORLD"
 }
 
@@ -56,18 +59,31 @@ assert_contained() {
 	pinwrap run -p "$1" -- test -d ~/."$1"
 }
 
-# An agent's own sandbox can't map root without capabilities.
+# As root, an agent's own sandbox can't start, and Claude Code won't skip its questions.
 as_ordinary_user() {
 	! is_root || WORLD_USER+=(unshare --map-user=1000 --map-group=1000)
-	echo 'echo edited >>notes' >"$WORLD/command"
+}
+
+only_edit() { echo 'echo edited >>notes' >"$WORLD/command"; }
+
+assert_no_namespace() {
+	[[ ! -e notes ]]
+	assert_contains "$(cat "$WORLD/requests")" "bwrap: No permissions to create a new namespace"
+}
+
+@test "the network that the agents run in has no way out" {
+	assert_equal "$(world ip -brief link show up | cut -d' ' -f1)" lo
+	assert_equal "$(world getent ahostsv4 api.anthropic.com | awk '{ print $1; exit }')" "$PUBLIC"
 }
 
 @test "Claude Code completes a turn that edits a file" {
-	turn claude -p --allowedTools=Bash
+	as_ordinary_user
+	turn claude -p --dangerously-skip-permissions
 	assert_contained claude
 }
 
-@test "Codex completes a turn that edits a file" {
+@test "Codex completes a turn that edits a file, with no sandbox of its own and none allowed" {
+	OPTIONS+=(--set seccomp.nested-sandboxes=no)
 	turn codex exec --sandbox danger-full-access
 	assert_contained codex
 }
@@ -78,33 +94,45 @@ as_ordinary_user() {
 }
 
 @test "a gateway that the agent's variable names is allowed" {
+	only_edit
 	ANTHROPIC_BASE_URL=https://gateway.test turn claude -p --allowedTools=Bash
-	assert_contains "$(cat "$WORLD/requests")" "gateway.test"
+	assert_equal "$(sed -n 's/^host: //Ip' "$WORLD/requests" | sort -u)" gateway.test
+	assert_equal "$(cat notes)" edited
 }
 
 @test "Codex's own sandbox needs nested-sandboxes, which its profile has" {
 	as_ordinary_user
+	only_edit
 	turn codex exec --sandbox workspace-write
 	rm notes
 	OPTIONS+=(--set seccomp.nested-sandboxes=no)
 	turn codex exec --sandbox workspace-write
-	[[ ! -e notes ]]
+	assert_no_namespace
 }
 
-@test "Claude Code's own sandbox needs nested-sandboxes" {
+@test "Claude Code's own sandbox needs nested-sandboxes, which its profile lacks" {
 	as_ordinary_user
-	settings='{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false}}'
-	turn claude -p --settings "$settings" --allowedTools=Bash
-	[[ ! -e notes ]]
+	only_edit
+	claude=(claude -p --permission-mode=acceptEdits --allowedTools=Bash
+		--settings '{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false}}')
+	turn "${claude[@]}"
+	assert_no_namespace
 	OPTIONS+=(--set seccomp.nested-sandboxes=yes)
-	turn claude -p --settings "$settings" --allowedTools=Bash
-	[[ -e notes ]]
+	turn "${claude[@]}"
+	assert_equal "$(cat notes)" edited
 }
 
-@test "each draws its first screen on a terminal" {
+@test "Gemini CLI's own sandbox is a container, which nested-sandboxes does not bring" {
+	run ! pinwrap run -p gemini "${OPTIONS[@]}" --set seccomp.nested-sandboxes=yes -- \
+		gemini --sandbox --skip-trust -p edit </dev/null
+	[[ $output == *@(Sandbox image|docker or podman)* ]]
+}
+
+@test "each asks its first question on a terminal" {
 	mkfifo "$T/keys"
-	for pair in claude:Claude codex:Codex gemini:Gemini; do
+	for pair in claude:theme codex:ChatGPT gemini:Trusting; do
 		agent=${pair%:*}
+		: >"$T/screen"
 		world_spawn env TERM=xterm-256color script -qfc \
 			"stty rows 40 cols 120; exec pinwrap run -p $agent ${OPTIONS[*]} -- $agent" \
 			"$T/screen" <>"$T/keys" >/dev/null

@@ -67,8 +67,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def do_GET(self):
-        """Codex tries a WebSocket first, and takes this for "use HTTP"."""
-        self.reply(426)
+        """Codex tries a WebSocket first, and takes 426 for "use HTTP". Claude Code says hello."""
+        self.reply(426 if "Upgrade" in self.headers else 200)
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
