@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 #include <limits.h>
+#include <linux/filter.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -14,14 +15,12 @@
 
 #include "base/fd.h"
 #include "launcher/init/clock.h"
-#include "launcher/init/filter.h"
 #include "launcher/init/protocol.h"
 #include "launcher/init/start.h"
 #include "launcher/net/landlock.h"
 
 struct init {
 	int control;
-	int filter;   /* the allowlist, or -1 if bwrap has loaded it */
 	int children; /* a signalfd */
 	int terminal;
 	enum init_step step;
@@ -98,25 +97,14 @@ static int get_ready(struct init *init)
 	if (fds[READY_ROOT] < 0 || fds[READY_MOUNT_NAMESPACE] < 0 ||
 	    fds[READY_NETWORK_NAMESPACE] < 0)
 		return -1;
+	init->step = STEP_START;
 	ready.message.type = MESSAGE_READY;
 	return protocol_send(init->control, &ready.message, fds);
 }
 
-/* The kernel takes as long over the filter as the supervisor does over checking the mounts. */
-static int confine(struct init *init)
-{
-	AUTO(buffer) struct buffer filter = { 0 };
-
-	init->step = STEP_FILTER;
-	if (init->filter >= 0 &&
-	    (init_filter_read(init->filter, &filter) < 0 || init_filter_load(&filter, 0) < 0))
-		return -1;
-	init->step = STEP_START;
-	return 0;
-}
-
 static int start(struct init *init, uint64_t moment)
 {
+	const size_t most_code = BPF_MAXINSNS * sizeof(struct sock_filter);
 	int *given = init->setup.fds;
 	AUTO(buffer) struct buffer filter = { 0 };
 	struct start start = { .setup = &init->setup.message.setup,
@@ -134,7 +122,7 @@ static int start(struct init *init, uint64_t moment)
 			return -1;
 		start.streams[stream] = given[stream] >= 0 ? given[stream] : init->terminal;
 	}
-	if (given[SETUP_FILTER] >= 0 && init_filter_read(given[SETUP_FILTER], &filter) < 0)
+	if (given[SETUP_FILTER] >= 0 && fd_read_all(given[SETUP_FILTER], most_code, &filter) < 0)
 		return -1;
 	init->started = moment;
 	init->command = start_command(&start, &init->ending.exec_errno);
@@ -262,27 +250,18 @@ static int serve(struct init *init)
 	return finish(init);
 }
 
-static int descriptor_named(const char *word)
-{
-	long number = strtol(word, NULL, 10);
-
-	return number < 3 || number > INT_MAX ? -1 : (int)number;
-}
-
-/* pinwrap-init CONTROL FILTER */
 int main(int argc, char **argv)
 {
-	struct init init = { .control = argc > 1 ? descriptor_named(argv[1]) : -1,
-			     .filter = argc > 2 ? descriptor_named(argv[2]) : -1,
-			     .terminal = -1,
-			     .setup = PACKET_EMPTY };
+	struct init init = { .terminal = -1, .setup = PACKET_EMPTY };
+	long control = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
 
 	/* Anywhere else, kill(-1) would hit all that the user runs. */
-	if (getpid() != 1 || init.control < 0 || (argc > 2 && init.filter < 0)) {
+	if (getpid() != 1 || control < 3 || control > INT_MAX) {
 		fputs("pinwrap-init: only pinwrap starts this, as PID 1 of a sandbox\n", stderr);
 		return EXIT_FAILURE;
 	}
-	if (get_ready(&init) == 0 && confine(&init) == 0 && serve(&init) == 0)
+	init.control = (int)control;
+	if (get_ready(&init) == 0 && serve(&init) == 0)
 		return EXIT_SUCCESS;
 
 	struct message failed = { .type = MESSAGE_FAILED, .failure = { init.step, errno } };

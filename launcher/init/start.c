@@ -1,15 +1,17 @@
 #include "launcher/init/start.h"
 
 #include <errno.h>
+#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdalign.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/text.h"
-#include "launcher/init/filter.h"
 
 enum {
 	EXIT_NOT_EXECUTABLE = 126,
@@ -115,27 +117,33 @@ static int prepare(const struct start *start)
 }
 
 /* The child sends it itself: its execve will wait for an answer, and the init for that execve. */
-static int load_with_listener(const struct buffer *filter, int control)
+static int load_with_listener(const struct sock_fprog *program, int control)
 {
 	/* From Linux 5.19, no signal interrupts a call that the listener has picked up. */
 	const unsigned long wait_killable = 1UL << 5;
 	int fds[MESSAGE_SLOTS];
-	int listener = init_filter_load(filter, SECCOMP_FILTER_FLAG_NEW_LISTENER | wait_killable);
+	long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+				SECCOMP_FILTER_FLAG_NEW_LISTENER | wait_killable, program);
 
 	if (listener < 0 && errno == EINVAL)
-		listener = init_filter_load(filter, SECCOMP_FILTER_FLAG_NEW_LISTENER);
+		listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+				   SECCOMP_FILTER_FLAG_NEW_LISTENER, program);
 	if (listener < 0)
 		return -1;
 	for (size_t slot = 0; slot < MESSAGE_SLOTS; slot++)
-		fds[slot] = slot == 0 ? listener : -1;
+		fds[slot] = slot == 0 ? (int)listener : -1;
 	return protocol_send(control, &(struct message){ .type = MESSAGE_LISTENING }, fds);
 }
 
 static int load_filter(const struct start *start)
 {
+	const struct buffer *filter = start->filter;
+	struct sock_fprog program = { (unsigned short)(filter->length / sizeof(struct sock_filter)),
+				      (void *)filter->data };
+
 	if (start->setup->wants_listener)
-		return load_with_listener(start->filter, start->control);
-	return start->filter->length == 0 ? 0 : init_filter_load(start->filter, 0);
+		return load_with_listener(&program, start->control);
+	return filter->length == 0 ? 0 : prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
 }
 
 static int become_command(void *argument)

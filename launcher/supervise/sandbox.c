@@ -76,7 +76,6 @@ int sandbox_failure(const struct message *message, const char *directory, struct
 		[STEP_TERMINAL] = "open a terminal",
 		[STEP_SOCKETS] = "shut out the host's abstract sockets",
 		[STEP_NAMESPACES] = "open its namespaces",
-		[STEP_FILTER] = "load the system call filter",
 		[STEP_START] = "run the command",
 	};
 
