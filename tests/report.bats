@@ -179,6 +179,13 @@ collecting() {
 	assert_equal "$(find "$T/results" ! -type d)" "$T/results/out/kept"
 }
 
+@test "collect-size bounds the total, and a file that fits still comes out" {
+	collecting out
+	inside -p "$T/p.ini" --set output.collect-size=1M --report "$T/report" \
+		'mkdir out; truncate -s 600K out/a out/b; truncate -s 424K out/c'
+	assert_report '[.collected[].path, .not_collected]' '["out/a","out/c",["out/b"]]'
+}
+
 @test "a file or directory that the command closed is left out" {
 	! is_root || skip 'root reads them'
 	collecting out

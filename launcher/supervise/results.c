@@ -33,7 +33,7 @@ int results_collect(const struct job *job, int workspace, struct outcome *outcom
 	struct place to = { output_collect_parent(job->output), path_name(destination),
 			    destination };
 
-	if (collect_paths(from, &paths, UINT64_MAX, to, &collected, error) < 0)
+	if (collect_paths(from, &paths, policy->collect_size.value, to, &collected, error) < 0)
 		return -1;
 	VEC_EACH (file, &collected.files)
 		VEC_PUSH(&outcome->collected, (struct result_file){ .path = STEAL(file->path),
