@@ -123,7 +123,7 @@ static bool call_systemd(const char *unit)
 {
 	AUTO(string)
 	char *words = xasprintf(
-		"busctl --%s --timeout=5 call org.freedesktop.systemd1 /org/freedesktop/systemd1 "
+		"busctl --%s call org.freedesktop.systemd1 /org/freedesktop/systemd1 "
 		"org.freedesktop.systemd1.Manager StartTransientUnit ssa(sv)a(sa(sv)) %s fail 3 "
 		"PIDs au 1 %d Delegate b true CollectMode s inactive-or-failed 0",
 		geteuid() == 0 ? "system" : "user", unit, getpid());
@@ -143,13 +143,14 @@ static bool call_systemd(const char *unit)
 /* A login's cgroup is root's, and only the service manager can move a process out of it. */
 static int open_in_new_scope(void)
 {
-	uint64_t now = clock_now();
-	AUTO(string) char *unit = xasprintf("pinwrap-%d-%jx.scope", getpid(), (uintmax_t)now);
+	const uint64_t patience = 25 * SECOND; /* as busctl's own */
+	AUTO(string)
+	char *unit = xasprintf("pinwrap-%d-%jx.scope", getpid(), (uintmax_t)clock_now());
 
 	if (!call_systemd(unit))
 		return -1;
 	/* The call only queues a job, and no descriptor tells a process that it was moved. */
-	for (; clock_now() < now + 5 * SECOND; poll(NULL, 0, 1)) {
+	for (uint64_t deadline = clock_now() + patience; clock_now() < deadline; poll(NULL, 0, 1)) {
 		AUTO(string) char *path = own_path();
 
 		if (path && strcmp(path_name(path), unit) == 0)
