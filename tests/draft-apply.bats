@@ -276,6 +276,19 @@ reverted'
 	assert_equal "$(ls -A top/dir)" $'.env\nnew'
 }
 
+@test "a new file is in no doubt in a directory of 2048 names, and is in one of more" {
+	touch {1..2048}
+	start_edit 'touch new'
+	touch unrelated
+	end_edit
+	pinwrap apply fix
+	rm new
+	start_edit 'touch new'
+	rm unrelated
+	end_edit
+	refused draft-conflict apply fix
+}
+
 @test "where it can't be known that a new file was not removed by the host, --allow-new decides" {
 	mkdir node_modules
 	start_edit 'touch node_modules/new'

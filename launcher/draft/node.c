@@ -148,13 +148,6 @@ char *node_link_text(int root, const char *path, const struct node *node)
 	return strcmp(hash_hex(&hash).text, node->hash.text) == 0 ? STEAL(text) : NULL;
 }
 
-int node_chmod(int pinned, mode_t mode)
-{
-	AUTO(string) char *link = xasprintf("/proc/self/fd/%d", pinned);
-
-	return chmod(link, mode);
-}
-
 bool node_has_content(const struct node *node)
 {
 	return node->type == NODE_FILE || node->type == NODE_LINK;

@@ -38,8 +38,6 @@ int node_read(int root, const char *path, struct node *node);
 int node_copy(int root, const char *path, const struct node *node, int out);
 /* A link's text, checked in the same way. The caller frees it. */
 char *node_link_text(int root, const char *path, const struct node *node);
-/* Of the file that `pinned`, which may be an O_PATH descriptor, holds. */
-int node_chmod(int pinned, mode_t mode);
 /* Sets errno to ESTALE. */
 int node_stale(void);
 

@@ -26,7 +26,7 @@ int step_chmod(int directory, mode_t mode)
 		return -1;
 	return node_of(&status).mode == mode
 		       ? 0
-		       : node_chmod(directory, mode | (status.st_mode & S_ISGID));
+		       : fd_chmod(directory, mode | (status.st_mode & S_ISGID));
 }
 
 bool step_syncs_at_once(size_t count)

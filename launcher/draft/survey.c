@@ -16,7 +16,7 @@ enum {
 	MOST_NAPS = 80,
 };
 
-struct listing {
+struct glance {
 	char *path;
 	ino_t inode;
 	struct buffer names; /* "/one/two/", and empty unless the whole directory was read */
@@ -24,12 +24,10 @@ struct listing {
 
 struct survey {
 	struct timespec start;
-	struct listing listings[MOST_DIRECTORIES];
-	size_t listing_count;
+	struct glance glances[MOST_DIRECTORIES];
+	size_t glance_count;
 	size_t name_count;
 };
-
-DEFINE_AUTO(stream, DIR *, closedir)
 
 static bool is_before(struct timespec one, struct timespec other)
 {
@@ -47,38 +45,31 @@ static bool is_recent(const struct survey *survey, const struct stat *status)
 
 static void enqueue(struct survey *survey, const char *directory, const char *name)
 {
-	if (survey->listing_count < MOST_DIRECTORIES && strcmp(name, ".git") != 0 &&
+	if (survey->glance_count < MOST_DIRECTORIES && strcmp(name, ".git") != 0 &&
 	    strcmp(name, "node_modules") != 0)
-		survey->listings[survey->listing_count++].path = path_join(directory, name);
+		survey->glances[survey->glance_count++].path = path_join(directory, name);
 }
 
-static void list_directory(struct survey *survey, int workspace, struct listing *listing)
+static void list_directory(struct survey *survey, int workspace, struct glance *glance)
 {
-	AUTO(fd) int fd = fd_open(workspace, listing->path, O_RDONLY | O_DIRECTORY);
-	AUTO(stream) DIR *stream = fd < 0 ? NULL : fdopendir(fd);
+	AUTO(fd) int fd = fd_open(workspace, glance->path, O_RDONLY | O_DIRECTORY);
+	struct fd_entries entries = { .fd = fd };
+	const struct dirent64 *entry;
 	struct stat status;
 
-	if (!stream || fstat(fd_steal(&fd), &status) < 0)
+	if (fd < 0 || fstat(fd, &status) < 0)
 		return;
-	listing->inode = status.st_ino;
-	buffer_append(&listing->names, "/", 1);
-	while (survey->name_count++ < MOST_NAMES) {
-		errno = 0;
-
-		const struct dirent *entry = readdir(stream);
-
-		if (!entry && errno == 0)
-			return;
-		if (!entry)
-			break;
-		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-			continue;
-		buffer_append(&listing->names, entry->d_name, strlen(entry->d_name));
-		buffer_append(&listing->names, "/", 1);
+	glance->inode = status.st_ino;
+	buffer_append(&glance->names, "/", 1);
+	/* Not the tree's walk, which reads all of a directory however large. */
+	while ((entry = fd_entries_next(&entries)) && survey->name_count++ < MOST_NAMES) {
+		buffer_append(&glance->names, entry->d_name, strlen(entry->d_name));
+		buffer_append(&glance->names, "/", 1);
 		if (entry->d_type == DT_DIR)
-			enqueue(survey, listing->path, entry->d_name);
+			enqueue(survey, glance->path, entry->d_name);
 	}
-	buffer_truncate(&listing->names, 0);
+	if (entry || entries.length < 0)
+		buffer_truncate(&glance->names, 0);
 }
 
 struct survey *survey_since(struct timespec start)
@@ -98,8 +89,8 @@ struct survey *survey_take(int workspace)
 	struct survey *survey = survey_since(now);
 
 	enqueue(survey, ".", ".");
-	for (size_t i = 0; i < survey->listing_count && survey->name_count < MOST_NAMES; i++)
-		list_directory(survey, workspace, &survey->listings[i]);
+	for (size_t i = 0; i < survey->glance_count && survey->name_count < MOST_NAMES; i++)
+		list_directory(survey, workspace, &survey->glances[i]);
 	return survey;
 }
 
@@ -121,30 +112,30 @@ void survey_wait(const struct survey *survey)
 	}
 }
 
-static const struct listing *find_listing(const struct survey *survey, const char *path)
+static const struct glance *find_glance(const struct survey *survey, const char *path)
 {
-	for (size_t i = 0; i < survey->listing_count; i++)
-		if (survey->listings[i].names.length > 0 &&
-		    strcmp(survey->listings[i].path, path) == 0)
-			return &survey->listings[i];
+	for (size_t i = 0; i < survey->glance_count; i++)
+		if (survey->glances[i].names.length > 0 &&
+		    strcmp(survey->glances[i].path, path) == 0)
+			return &survey->glances[i];
 	return NULL;
 }
 
 static bool may_have_held(const struct survey *survey, const char *directory, const char *name)
 {
-	const struct listing *listing = find_listing(survey, directory);
+	const struct glance *glance = find_glance(survey, directory);
 	AUTO(string) char *entry = xasprintf("/%s/", name);
 
-	return !listing || strstr(listing->names.data, entry);
+	return !glance || strstr(glance->names.data, entry);
 }
 
 /* Moving a directory sets its change time alone, and leaves all below it looking old. */
 static bool may_have_moved(const struct survey *survey, const char *path, const struct stat *status)
 {
-	const struct listing *listing = find_listing(survey, path);
+	const struct glance *glance = find_glance(survey, path);
 
-	if (listing)
-		return listing->inode != status->st_ino;
+	if (glance)
+		return glance->inode != status->st_ino;
 	return is_recent(survey, status) && is_before(status->st_mtim, status->st_ctim);
 }
 
@@ -180,9 +171,9 @@ bool survey_doubts(const struct survey *survey, int workspace, const char *path)
 
 void survey_free(struct survey *survey)
 {
-	for (size_t i = 0; i < survey->listing_count; i++) {
-		free(survey->listings[i].path);
-		buffer_cleanup(&survey->listings[i].names);
+	for (size_t i = 0; i < survey->glance_count; i++) {
+		free(survey->glances[i].path);
+		buffer_cleanup(&survey->glances[i].names);
 	}
 	free(survey);
 }

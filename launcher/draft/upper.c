@@ -112,7 +112,7 @@ static int set_mode(const struct draft *draft, const char *path, mode_t mode, st
 	AUTO(fd) int pinned = fd_open(draft->upper, path, O_PATH);
 
 	/* An interrupted attempt has been below a closed directory. A user may remove files. */
-	if (pinned < 0 ? errno != EACCES && errno != ENOENT : node_chmod(pinned, mode) < 0)
+	if (pinned < 0 ? errno != EACCES && errno != ENOENT : fd_chmod(pinned, mode) < 0)
 		return error_errno(error, ERROR_IO, "can't set the mode of %s/%s",
 				   draft->upper_path, path);
 	return 0;

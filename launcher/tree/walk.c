@@ -63,25 +63,17 @@ static int compare_names(const void *one, const void *other)
 
 static int read_names(struct walk_level *level)
 {
-	_Alignas(struct dirent64) char chunk[32768];
-	ssize_t length;
+	struct fd_entries entries = { .fd = level->fd };
 
-	while ((length = getdents64(level->fd, chunk, sizeof(chunk))) > 0) {
-		for (ssize_t at = 0; at < length;) {
-			const struct dirent64 *entry = (const struct dirent64 *)(chunk + at);
-
-			at += entry->d_reclen;
-			if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-				continue;
-			buffer_append(&level->packed, &entry->d_type, 1);
-			buffer_append(&level->packed, entry->d_name, strlen(entry->d_name) + 1);
-		}
+	for (const struct dirent64 *entry; (entry = fd_entries_next(&entries));) {
+		buffer_append(&level->packed, &entry->d_type, 1);
+		buffer_append(&level->packed, entry->d_name, strlen(entry->d_name) + 1);
 	}
 	for (size_t at = 1; at < level->packed.length; at += strlen(level->packed.data + at) + 2)
 		VEC_PUSH(&level->names, level->packed.data + at);
 	if (level->names.count > 1)
 		qsort(level->names.items, level->names.count, sizeof(char *), compare_names);
-	return length < 0 ? -1 : 0;
+	return entries.length < 0 ? -1 : 0;
 }
 
 static int open_entry(const struct walk *walk, int flags)
@@ -105,13 +97,8 @@ int walk_grant(const struct walk *walk, mode_t bits, struct error *error)
 
 	if (pinned < 0 || fstat(pinned, &status) < 0)
 		return walk_fail(walk, "open", error);
-	if ((status.st_mode & bits) == bits)
-		return 0;
-
-	/* fchmod() takes no O_PATH descriptor, and fchmodat() follows links. */
-	AUTO(string) char *link = xasprintf("/proc/self/fd/%d", pinned);
-
-	if (chmod(link, (status.st_mode & ALLPERMS) | bits) < 0)
+	if ((status.st_mode & bits) != bits &&
+	    fd_chmod(pinned, (status.st_mode & ALLPERMS) | bits) < 0)
 		return walk_fail(walk, "change the mode of", error);
 	return 0;
 }
