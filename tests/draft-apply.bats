@@ -191,6 +191,7 @@ applies_as_seen() {
 	pinwrap apply fix
 	[[ ! -e $DRAFTS/fix ]]
 	edit 'echo text >file; git add file; git commit -qm second'
+	assert_contains "$(pinwrap diff fix 2>&1)" 'holds commits'
 	run -0 pinwrap apply fix
 	assert_contains "$output" 'holds commits'
 	assert_equal "$(cat file; git log --format=%s)" $'text\nfirst'

@@ -27,13 +27,11 @@ static void print_result(const struct draft *draft, const struct changes *change
 	}
 	drafts_print_left_out(changes);
 	if (isatty(STDERR_FILENO))
-		print_notice("applied draft %s to %s: %zu added, %zu modified, %zu deleted",
+		print_notice("applied draft %s to %s: %zu added, %zu changed, %zu deleted",
 			     draft->name, draft->workspace_path, summary.added, summary.modified,
 			     summary.deleted);
-	if (changes->ledger.upper.holds_commits)
-		print_notice("draft %s is kept, as it holds commits: get them with \"pinwrap run "
-			     "--draft %s git format-patch --stdout BASE\", then discard it",
-			     draft->name, draft->name);
+	if (summary.holds_commits)
+		drafts_print_commits(draft, "is kept, as it holds commits");
 }
 
 static int run(const struct arguments *arguments, struct error *error)

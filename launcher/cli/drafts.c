@@ -23,6 +23,13 @@ void drafts_print_left_out(const struct changes *changes)
 		print_notice("left out: %s (%s)", omission->path, omission->reason);
 }
 
+void drafts_print_commits(const struct draft *draft, const char *predicate)
+{
+	print_notice("draft %s %s: get them with \"pinwrap run --draft %s git format-patch "
+		     "--stdout BASE\" before you discard it",
+		     draft->name, predicate, draft->name);
+}
+
 static json_t *node_json(const struct node *node)
 {
 	if (node->type == NODE_ABSENT)

@@ -8,5 +8,7 @@
 void drafts_recover(void);
 void drafts_print_notices(const struct strings *notices);
 void drafts_print_left_out(const struct changes *changes);
+/* "draft NAME PREDICATE", and how to get at its commits. */
+void drafts_print_commits(const struct draft *draft, const char *predicate);
 /* An object with the draft's name, workspace, digest, changes and what is left out. */
 json_t *drafts_json(const struct draft *draft, const struct changes *changes);

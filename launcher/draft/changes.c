@@ -223,7 +223,7 @@ bool changes_stands_alone(const struct changes *changes, const struct change *ch
 
 struct draft_summary changes_count(const struct changes *changes)
 {
-	struct draft_summary summary = { 0 };
+	struct draft_summary summary = { .holds_commits = changes->ledger.upper.holds_commits };
 
 	VEC_EACH (change, &changes->list) {
 		char status = changes_status(change);

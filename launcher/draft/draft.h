@@ -17,6 +17,7 @@ struct draft_summary {
 	size_t added;
 	size_t modified;
 	size_t deleted;
+	bool holds_commits; /* which are no changes, but are lost with the draft */
 };
 
 /*
