@@ -135,6 +135,7 @@ with open("/dev/shm/file", "w+b") as file:
 		reaches tmp-size "${limit[@]}" sh -c "head -c 16M /dev/zero >$place/fill"
 	done
 	reaches tmp-size "${limit[@]}" sh -c 'head -c 3M /dev/zero | tee /tmp/fill >/dev/shm/fill'
+	reaches tmp-size --set limits.tmp-size=1M sh -c 'cd /tmp; seq 2000 | xargs touch'
 }
 
 @test "a flood of output is cut at the limit, which both streams share" {

@@ -199,3 +199,8 @@ collecting() {
 	refused destination-exists run -p "$T/p.ini" touch started
 	[[ ! -e started ]]
 }
+
+@test "so is one that would be collected itself" {
+	refused policy-conflict run --set output.collect=. --set output.collect-to=results touch started
+	[[ ! -e started ]]
+}

@@ -34,7 +34,7 @@ static int choose_cgroup(struct meter *meter, bool wanted, struct error *error)
 		  obstacle);
 	error_hint(
 		error,
-		"start pinwrap with \"systemd-run --user --scope -p Delegate=yes\", or accept sampling with cgroup = auto");
+		"on cgroup v2, start pinwrap with \"systemd-run --user --scope -p Delegate=yes\"; or accept sampling with cgroup = auto");
 	return error_at(error, limits->cgroup_from.origin);
 }
 
@@ -93,7 +93,7 @@ static void read_totals(struct meter *meter)
 	if (meter->cgroup.fd >= 0)
 		cgroup_read(&meter->cgroup, &meter->reading);
 	else
-		reading_raise(&meter->reading.memory, meter->files.memory);
+		reading_raise(&meter->reading.memory, meter->files.bytes);
 }
 
 int meter_read(struct meter *meter, struct error *error)
@@ -105,7 +105,7 @@ int meter_read(struct meter *meter, struct error *error)
 	    census_take(&meter->census, meter->proc, most_tasks, &meter->reading) < 0)
 		return error_errno(error, ERROR_IO, "can't list the sandbox's processes");
 	if (meter->weighs_memory && meter->reading.tasks <= most_tasks)
-		footprint_measure(&meter->footprint, &meter->census.members, meter->files.memory,
+		footprint_measure(&meter->footprint, &meter->census.members, meter->files.bytes,
 				  &meter->reading);
 	return 0;
 }

@@ -4,12 +4,34 @@
 #include "base/path.h"
 #include "launcher/tree/collect.h"
 
+/* The copy would find this out too, but only after the run. */
+static int check_destination(const struct job *job, struct error *error)
+{
+	const struct mount_rule *workspace = &job->policy->workspace.mount;
+	const struct text_setting *destination = &job->policy->output.collect_to;
+
+	VEC_EACH (rule, &job->policy->output.collect) {
+		AUTO(string) char *path = path_join(workspace->source, rule->text);
+
+		if (!path_within(destination->value, path))
+			continue;
+		error_set(error, ERROR_POLICY_CONFLICT,
+			  "collect-to lies in %s, which is to be collected", path);
+		error_hint(error, "name a directory outside it");
+		error_path(error, destination->value);
+		return error_at(error, destination->from.origin);
+	}
+	return 0;
+}
+
 int results_attach(const struct job *job, int root, int *workspace, struct error *error)
 {
 	const char *target = job->policy->workspace.mount.target;
 
 	if (job->policy->output.collect.count == 0)
 		return 0;
+	if (check_destination(job, error) < 0)
+		return -1;
 	*workspace = fd_open(root, target + 1, O_PATH | O_DIRECTORY);
 	if (*workspace < 0)
 		return error_errno(error, ERROR_IO, "can't open %s in the sandbox", target);

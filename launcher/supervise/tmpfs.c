@@ -63,7 +63,7 @@ struct tmpfs_use tmpfs_measure(const struct tmpfs *tmpfs)
 		files += growth(files_in(&system), mount->initial_files);
 		use.full |= system.f_blocks > 0 && system.f_bfree == 0;
 	}
-	use.memory = use.bytes + files * BYTES_PER_FILE;
+	use.bytes += files * BYTES_PER_FILE;
 	return use;
 }
 

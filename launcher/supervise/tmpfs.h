@@ -19,9 +19,8 @@ struct tmpfs {
 
 /* What was added since tmpfs_open(). */
 struct tmpfs_use {
-	uint64_t bytes;
-	uint64_t memory; /* with what the kernel keeps for each file */
-	bool full;       /* one of them is */
+	uint64_t bytes; /* with what the kernel keeps for each file */
+	bool full;      /* one of them is */
 };
 
 /* Call it before the command can rename anything. */
