@@ -202,11 +202,16 @@ static void add_layer(struct gatherer *gatherer, struct layer layer)
 					 .layer = &layer,
 					 .error = gatherer->error };
 	const struct statement *base = NULL;
+	size_t earlier = gatherer->error->faults.count;
 
 	gatherer->depth++;
 	VEC_EACH (statement, &layer.statements) {
+		if (statement->key->type != KEY_INCLUDE)
+			continue;
+		if (statements_give_up(gatherer->error, earlier, statement->origin))
+			break;
 		context.statement = statement;
-		if (statement->key->type == KEY_INCLUDE && add_include(gatherer, &context) < 0)
+		if (add_include(gatherer, &context) < 0)
 			error_at(gatherer->error, statement->origin);
 	}
 	gatherer->depth--;

@@ -24,6 +24,11 @@ static int add_rule(const struct value_context *context, const char *text)
 {
 	bool optional = context->statement->flags & KEY_OPTIONAL;
 
+	if (rules_of(context)->count == POLICY_MAX_RULES) {
+		error_set(context->error, ERROR_LIMIT_EXCEEDED, "\"%s\" has more than %d entries",
+			  context->statement->key->name, POLICY_MAX_RULES);
+		return error_hint(context->error, "join some, by a wildcard or by their directory");
+	}
 	VEC_PUSH(rules_of(context), (struct rule){ xstrdup(text), optional, context->from });
 	return 0;
 }

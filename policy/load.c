@@ -61,10 +61,14 @@ static void apply_layers(const struct layers *layers, struct policy *policy, str
 	struct value_context context = { .policy = policy, .error = error };
 
 	VEC_EACH (layer, layers) {
+		size_t earlier = error->faults.count;
+
 		context.layer = layer;
 		context.from.layer++;
 		context.from.built_in = layer->built_in != NULL;
 		VEC_EACH (statement, &layer->statements) {
+			if (statements_give_up(error, earlier, statement->origin))
+				break;
 			context.statement = statement;
 			context.from.origin = statement->origin;
 			if (apply_statement(&context, &named) < 0)
@@ -95,29 +99,6 @@ static void limit_mounts(struct policy *policy, struct error *error)
 	error_at(error, policy->mounts.items[POLICY_MAX_MOUNTS].from.origin);
 	while (policy->mounts.count > POLICY_MAX_MOUNTS)
 		mount_rule_cleanup(&policy->mounts.items[--policy->mounts.count]);
-}
-
-/* Each pattern is held against each name in the tree. */
-static void limit_patterns(struct policy *policy, const struct key *key, struct error *error)
-{
-	struct rules *rules = VALUE_FIELD(struct rules, policy, key->field);
-
-	if (rules->count <= POLICY_MAX_PATTERNS)
-		return;
-	error_set(error, ERROR_LIMIT_EXCEEDED, "\"%s\" has %zu patterns, and %d is the most",
-		  key->name, rules->count, POLICY_MAX_PATTERNS);
-	error_hint(error, "use wildcards, or name the directories that hold the paths");
-	error_at(error, rules->items[POLICY_MAX_PATTERNS].from.origin);
-	rules_cleanup(rules);
-}
-
-static void limit_lists(struct policy *policy, struct error *error)
-{
-	limit_mounts(policy, error);
-	for (const struct section *section = keys_sections; section->name; section++)
-		for (const struct key *key = section->keys; key->name; key++)
-			if (key->type == KEY_HOST_PATTERNS || key->type == KEY_WORKSPACE_PATTERNS)
-				limit_patterns(policy, key, error);
 }
 
 static void check_collect(struct output_policy *output, struct error *error)
@@ -157,7 +138,7 @@ int policy_load(struct statements *flags, struct policy **policy, struct error *
 	merge_lists(*policy, error);
 	workspace_finish(*policy, error);
 	imply_allowlist(&(*policy)->network);
-	limit_lists(*policy, error);
+	limit_mounts(*policy, error);
 	check_collect(&(*policy)->output, error);
 	if (error->faults.count == earlier)
 		return 0;

@@ -12,7 +12,7 @@
 
 enum {
 	POLICY_MAX_MOUNTS = 1000,
-	POLICY_MAX_PATTERNS = 1000, /* in each list */
+	POLICY_MAX_RULES = 1000, /* in one struct rules */
 };
 
 /* What every rule and setting remembers. */

@@ -15,8 +15,6 @@
 enum {
 	LONGEST_SECTION = 48,
 	LONGEST_KEY = 150,
-	/* A file with more is no policy at all. */
-	MOST_FAULTS = 50,
 };
 
 struct reader {
@@ -101,16 +99,6 @@ static bool take_line(struct reader *reader)
 	return line[0] && split_assignment(reader, line) == 0;
 }
 
-static bool has_given_up(struct reader *reader)
-{
-	if (reader->error->faults.count - reader->earlier_faults < MOST_FAULTS)
-		return false;
-	error_set(reader->error, ERROR_POLICY_SYNTAX, "too many faults; the rest is not read");
-	error_hint(reader->error, "is this file a policy? See pinwrap-policy(5)");
-	error_at(reader->error, reader->origin);
-	return true;
-}
-
 static char *feed(char *buffer, int size, void *stream)
 {
 	struct reader *reader = stream;
@@ -123,7 +111,8 @@ static char *feed(char *buffer, int size, void *stream)
 	if (reader->unanswered)
 		refuse_line(reader, "this can't be read", "write \"key = value\" or [section]");
 	do {
-		if (!*reader->next || has_given_up(reader))
+		if (!*reader->next ||
+		    statements_give_up(reader->error, reader->earlier_faults, reader->origin))
 			return NULL;
 	} while (!take_line(reader));
 	reader->unanswered = true;

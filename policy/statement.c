@@ -4,6 +4,11 @@
 
 #include "base/user.h"
 
+/* A file with more is no policy at all. */
+enum {
+	MOST_FAULTS = 50
+};
+
 static char *without_quotes(const char *name)
 {
 	size_t length = strlen(name);
@@ -56,6 +61,16 @@ struct statement *statements_add(struct statements *statements, const struct hea
 	statement.heading.name = heading->name ? xstrdup(heading->name) : NULL;
 	statement.value = xstrdup(value);
 	return VEC_PUSH(statements, statement);
+}
+
+bool statements_give_up(struct error *error, size_t earlier_faults, struct origin next)
+{
+	if (error->faults.count - earlier_faults < MOST_FAULTS)
+		return false;
+	error_set(error, ERROR_POLICY_SYNTAX, "too many faults; the rest is not read");
+	error_hint(error, "mend those first; pinwrap-policy(5) has the grammar");
+	error_at(error, next);
+	return true;
 }
 
 void statements_cleanup(struct statements *statements)

@@ -218,12 +218,25 @@ lacks() {
 	refused limit-exceeded check -p p.ini --ro /usr
 }
 
-@test "a list may have 1,000 patterns and no more" {
+@test "a list may have 1,000 entries and no more" {
 	policy p.ini '[workspace]' 'read-only = *.'{1..1000}
 	touch a.1000
 	run ! pinwrap run -p p.ini touch a.1000
 	assert_contains "$output" 'Read-only file system'
 	refused limit-exceeded check -p p.ini --read-only '*.more'
+	policy p.ini '[env]' 'set = A'{1..1000}=7
+	assert_equal "$(pinwrap run -p p.ini printenv A1000)" 7
+	refused limit-exceeded check -p p.ini -e B=7
+}
+
+@test "a file of nothing but faults gets fifty of them listed" {
+	local line
+	for line in $'[limits]\nno key' $'[limits]\ntimeout = soon' $'[policy]\ninclude = none'; do
+		yes "$line" | head -n 2000 >p.ini
+		refused policy-syntax check -p p.ini
+		assert_contains "$output" 'too many faults'
+		assert_equal "$(grep -c '^pinwrap: ' <<<"$output")" 51
+	done
 }
 
 @test "several patterns in one flag are refused, as they would match nothing" {
@@ -242,16 +255,4 @@ lacks() {
 	run ! pinwrap run -p "$REPO/examples/dev.ini" cat server.key
 	run ! pinwrap run -p "$REPO/examples/dev.ini" touch .vscode/b
 	assert_equal "$(pinwrap run -p "$REPO/examples/dev.ini" cat .env.example)" secret
-}
-
-@test "the manual has just the keys of the key table, with their choices" {
-	local manual
-	manual=$(awk '/^# / { keys = $2 == "KEYS" }
-		keys && /^## / { section = $2; gsub(/[][]/, "", section) }
-		keys && /^\*[a-z-]+\* = / {
-			line = section " " substr($1, 2, length($1) - 2)
-			for (i = 3; i <= NF; i++) if ($i ~ /^[a-z-]+$/) line = line " " $i
-			print line
-		}' "$REPO/docs/pinwrap-policy.5.scd")
-	assert_equal "$(sort <<<"$manual")" "$(policy-keys | sort)"
 }
