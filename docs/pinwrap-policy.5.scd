@@ -61,10 +61,12 @@ false, off or 0.
 	takes it, but for *include* and those of *[seccomp]*.
 
 *follow*
-	Accepts symlinks in a source, unless the sandbox could have written them.
+	Accepts symlinks in a source, but none that lies in a *rw* workspace or
+	mount, where an earlier run could have planted it.
 
 *create*
-	Makes a missing source directory.
+	Makes a missing source as a directory, with its parents, once every source
+	has passed its checks. It stays after the run. *check* makes nothing.
 
 *glob*
 	The source is a *glob*(7) pattern, and each match is mounted.
@@ -81,7 +83,13 @@ match something, unless it is *optional*.
 *./* anchors a name at the top of the workspace. Unlike in git, a leading */*
 starts a whole path, which in *[workspace]* must lie in the workspace.
 
-A pattern that looks like a list, such as "\*.pem, \*.key", must be in quotes.
+If a match is a symlink, *hide* hides what it leads to and holds the link in
+place, and *read-only* is refused. *read-only* takes _DIR_/\*\* for _DIR_ itself,
+so that no file can be added there.
+
+A pattern that looks like a list, such as "\*.pem, \*.key", is refused. If it is
+one pattern, quote it, or in a flag put a backslash before the comma or space.
+Braces are ordinary characters.
 
 # LAYERS
 
@@ -120,7 +128,9 @@ cancels every *hide*, and nothing is forgiven for being built in.
 
 *path* = _DIRECTORY_
 	The base *default* makes it the current directory. Without it there is no
-	workspace, and the other keys are refused.
+	workspace, and the other keys are refused. The home directory, or one above
+	it, must be named; in one above it, the sandbox's home is still private.
+	/ needs a *target* as well.
 
 *target* = _PATH_
 	Where it appears inside. Default: as on the host.
@@ -131,7 +141,16 @@ cancels every *hide*, and nothing is forgiven for being built in.
 
 *git* = commit | read-only | open
 	*commit*, the default: commits work, while hooks and configuration stay
-	read-only. *open* protects nothing.
+	read-only. So what writes .git/config fails or is not recorded: *git remote
+	add*, *push -u*, *branch -m*, *submodule update*. *read-only*: nothing in the
+	repository can change. *open*: hooks and configuration are writable.
+
+	Git's directory outside the workspace, as for a linked worktree, is mounted
+	if it points back at the workspace, in a repository called .git, _NAME_.git
+	or .bare. Mount any other yourself, and it is protected the same way.
+
+	Unless it is *read-only*, your *user.name* and *user.email* are put in
+	/etc/gitconfig, which GIT_CONFIG_SYSTEM names.
 
 *read-only* = _PATTERN_
 	What matches can't be changed.
@@ -140,11 +159,12 @@ cancels every *hide*, and nothing is forgiven for being built in.
 	A hidden file can't be read, and a hidden directory is empty.
 
 *show* = _PATTERN_
-	Cancels matches of *hide* from this layer or an earlier one.
+	Cancels matches of *hide* from this layer or an earlier one. It does not
+	reach into a hidden directory: hide _DIR_/\* for that.
 
 *scan-depth* = _NUMBER_
 	How many directories down a bare name or *\*\** looks, never into .git or
-	node_modules. Default: 3.
+	node_modules. Default: 3. *none* lifts it.
 
 *tmpfs* = _PATH_
 	An empty directory in the workspace, whose content vanishes at exit.
@@ -160,11 +180,14 @@ cancels every *hide*, and nothing is forgiven for being built in.
 The target is the source's own path; *[mount* _NAME_*]* can give another, and a
 path that holds *:/* must be in quotes. A source must exist, with no symlink in
 any component. A target is absolute, has no *..*, and is not / or in /proc. The
-order of lines does not matter: the deepest mount or *read-only* decides.
+order of lines does not matter: the deepest mount or *read-only* decides. A
+target that is missing in a writable tree is made and removed again; in a
+read-only one it is refused.
 
 *ro* = _PATH_++
 *rw* = _PATH_
-	A directory or a regular file, read-only or writable.
+	A directory or a regular file, read-only or writable. *ro* speaks for its
+	target alone; *read-only* also holds where another mount shows the path.
 
 *overlay* = _DIRECTORY_
 	Writable; writes vanish at exit.
@@ -207,7 +230,8 @@ One mount, which a later layer may change by its name, or remove with an empty
 	As the flags of those names.
 
 *digest* = _DIGEST_
-	Refuses to start on other content. *pinwrap digest* prints it.
+	Refuses to start on other content. *pinwrap digest* prints it. Only *freeze*
+	keeps the content from changing afterwards.
 
 *freeze* = _BOOL_
 	Mounts a private copy, which later edits on the host can't reach. It is
@@ -237,10 +261,13 @@ One mount, which a later layer may change by its name, or remove with an empty
 	or to refuse. *allow* never lifts the checks on ioctl or on clone's flags.
 
 *nested-sandboxes* = _BOOL_
-	Lets a browser's or an agent's own sandbox start inside. Default: no.
+	Lets a browser's or an agent's own sandbox start inside. Default: no. As root,
+	a nested bubblewrap still fails: mapping user 0 takes a capability.
 
 *multiarch* = _BOOL_
-	Lets 32-bit programs run. Default: no.
+	Lets 32-bit programs run. Default: no, and SIGSYS ends them. Those that make
+	sockets through socketcall also need *allow = socketcall*, which lifts the
+	check on socket families for them.
 
 ## [limits]
 
@@ -312,8 +339,24 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 
 # LIMITS
 
-A file has at most 1 MiB, and a line 8 KiB. Includes go 16 deep. A policy has at
-most 1,000 files and 1,000 mounts, those of the base included.
+[[ A file
+:[ 1 MiB
+|  A line
+:  8 KiB
+|  A value, once expanded
+:  128 KiB; a path, 4,095 bytes
+|  Includes
+:  16 deep, 1,000 files
+|  Entries of a list
+:  1,000, but for those of *[network]*
+|  Rules for mounts
+:  1,000, the base's included
+|  Mounts that they come to
+:  1,000, the base's aside
+
+Each hidden or read-only path takes a mount, and in a writable tree so does each
+directory above one. With *git = commit* a submodule takes five. Reading a file
+stops after 50 faults.
 
 # SEE ALSO
 
