@@ -54,7 +54,7 @@ static int missing_or_refuse(const struct sources *sources, const struct resolve
 	    !is_exposed(sources, resolved->path))
 		return 0;
 	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't open %s to protect it", resolved->path);
-	error_hint(error, "check the permissions of the directories on that path");
+	resolve_hint(errno, error);
 	error_path(error, resolved->path);
 	return error_at(error, from.origin);
 }

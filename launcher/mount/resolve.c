@@ -52,6 +52,13 @@ int resolve_path(const char *path, struct resolved *resolved)
 	return resolved->fd < 0 ? -1 : fstat(resolved->fd, &resolved->status);
 }
 
+int resolve_hint(int cause, struct error *error)
+{
+	if (cause == EMFILE)
+		return error_hint(error, "each mount holds descriptors: raise \"ulimit -Hn\"");
+	return error_hint(error, "check the path, and the permissions of the directories on it");
+}
+
 void resolved_cleanup(struct resolved *resolved)
 {
 	fd_cleanup(&resolved->fd);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/error.h"
 
 /* The kernel follows no more in one path. */
 enum {
@@ -21,4 +22,6 @@ struct resolved {
 
 /* `path` is absolute. Returns -1 with errno if it leads nowhere; `resolved` is filled in anyway. */
 int resolve_path(const char *path, struct resolved *resolved);
+/* Adds the way out for the errno of such a failure, and returns -1. */
+int resolve_hint(int cause, struct error *error);
 void resolved_cleanup(struct resolved *resolved);

@@ -192,23 +192,16 @@ static void consider(struct walk *walk, const struct visit *visit, const struct 
 
 static int consider_listing(struct walk *walk, const struct visit *visit, int directory)
 {
-	_Alignas(struct dirent64) char chunk[32768];
-	ssize_t length;
+	struct fd_entries entries = { .fd = directory };
 
-	while ((length = getdents64(directory, chunk, sizeof(chunk))) > 0) {
-		for (ssize_t at = 0; at < length;) {
-			const struct dirent64 *found = (const struct dirent64 *)(chunk + at);
-			struct entry entry = { directory, found->d_name, found->d_type };
+	for (const struct dirent64 *found; (found = fd_entries_next(&entries));) {
+		struct entry entry = { directory, found->d_name, found->d_type };
 
-			at += found->d_reclen;
-			if (entry.type == DT_UNKNOWN)
-				entry.type = type_at(directory, entry.name, AT_SYMLINK_NOFOLLOW);
-			if (entry.type != DT_DIR ||
-			    (strcmp(entry.name, ".") != 0 && strcmp(entry.name, "..") != 0))
-				consider(walk, visit, &entry);
-		}
+		if (entry.type == DT_UNKNOWN)
+			entry.type = type_at(directory, entry.name, AT_SYMLINK_NOFOLLOW);
+		consider(walk, visit, &entry);
 	}
-	return length < 0 ? -1 : 0;
+	return entries.length < 0 ? -1 : 0;
 }
 
 static int consider_names(struct walk *walk, const struct visit *visit, int directory)
