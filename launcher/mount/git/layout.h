@@ -31,7 +31,5 @@ void git_layout_find(struct git_layout *layout, const struct sources *sources);
 int git_layout_list(struct git_layout *layout, const char *work_tree, struct error *error);
 void git_layout_cleanup(struct git_layout *layout);
 
-/* The path that the one-line file `name` in `directory` holds, as written; NULL if it has none. */
-char *git_layout_pointer(const char *directory, const char *name);
 /* The top of a repository above `directory`, short of the home; or NULL. The caller frees it. */
 char *git_layout_enclosing(const char *directory, const char *home);

@@ -5,6 +5,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "launcher/mount/git/config.h"
+#include "launcher/mount/git/disk.h"
 #include "launcher/mount/git/identity.h"
 #include "launcher/mount/git/place.h"
 
@@ -51,7 +52,7 @@ static int connect_both(const struct git *git, struct sources *sources,
 			const struct git_directory *directory, struct error *error)
 {
 	AUTO(string) char *dot_git = path_join(directory->work_tree, ".git");
-	AUTO(string) char *written = git_layout_pointer(directory->work_tree, ".git");
+	AUTO(string) char *written = git_disk_pointer(directory->work_tree, ".git");
 	AUTO(string) char *named = written ? path_join(directory->work_tree, written) : NULL;
 	AUTO(string) char *real = named ? realpath(named, NULL) : NULL;
 

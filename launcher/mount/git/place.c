@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "launcher/mount/git/disk.h"
 #include "launcher/mount/rule.h"
 
 char *git_place_inside(const struct sources *sources, const char *path)
@@ -54,7 +55,7 @@ int git_place_text(const struct git *git, struct sources *sources, const char *d
 int git_place_pointer(const struct git *git, struct sources *sources, const char *directory,
 		      const char *name, const char *path, struct error *error)
 {
-	AUTO(string) char *written = git_layout_pointer(directory, name);
+	AUTO(string) char *written = git_disk_pointer(directory, name);
 	AUTO(string) char *start = git_place_inside(sources, directory);
 	AUTO(string) char *reached = written ? path_join(start, written) : NULL;
 	AUTO(string) char *wanted = git_place_inside(sources, path);

@@ -1,0 +1,24 @@
+/* What git's files on the host say, forged or not. The caller frees each `char *`; NULL is none. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/* The S_IFMT bits of `name` itself, or 0. */
+mode_t git_disk_type(const char *directory, const char *name);
+/* The path that the one-line file `name` holds, as written. */
+char *git_disk_pointer(const char *directory, const char *name);
+/* What `text`, which may be NULL, names as seen from `directory`; canonical. */
+char *git_disk_follow(const char *directory, const char *text);
+
+/* The work tree that a record's `gitdir` names. */
+char *git_disk_record_tree(const char *record);
+/* The work tree that a submodule's configuration names. */
+char *git_disk_repository_tree(const char *repository);
+/* The repository that holds `record`, if that is one. */
+char *git_disk_repository_above(const char *record);
+
+/* Whether it is called .git, NAME.git or .bare, and is no work tree. */
+bool git_disk_has_git_name(const char *path);
+/* Whether it lies among the submodules of such a repository, or of one of its worktrees. */
+bool git_disk_is_in_modules(const char *path);
