@@ -6,6 +6,7 @@
 #include "launcher/cli/advice.h"
 #include "launcher/cli/drafts.h"
 #include "launcher/cli/epilogue.h"
+#include "launcher/cli/gauge.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
 #include "launcher/cli/trace.h"
@@ -120,6 +121,18 @@ static int execute(struct run *run, struct outcome *outcome, struct error *error
 	return result;
 }
 
+static int freeze_sources(struct content *content, struct sources *sources, struct error *error)
+{
+	AUTO(gauge) struct gauge gauge = gauge_start();
+
+	content->watch = &gauge.watch;
+
+	int result = content_freeze(content, sources, error);
+
+	content->watch = NULL;
+	return result;
+}
+
 static int start_and_wait(struct run *run, const struct arguments *arguments,
 			  struct outcome *outcome, struct error *error)
 {
@@ -134,8 +147,10 @@ static int start_and_wait(struct run *run, const struct arguments *arguments,
 	sweep();
 	/* Output files must exist before the plan, to be protected by it. */
 	if (output_open(&pipeline->policy->output, &run->output, error) < 0 ||
+	    (pipeline->report &&
+	     output_check_report(run->output, report_path(pipeline->report), error) < 0) ||
 	    pipeline_plan(pipeline, arguments, true, error) < 0 ||
-	    content_freeze(&content, pipeline->sources, error) < 0 ||
+	    freeze_sources(&content, pipeline->sources, error) < 0 ||
 	    points_make(&points, pipeline->plan, error) < 0 ||
 	    (pipeline->draft && overlay_make_points(&pipeline->overlay, pipeline->plan, error) < 0))
 		return -1;
