@@ -77,8 +77,7 @@ static const char *profile_for(const struct plan *plan, const char *named, const
 	return NULL;
 }
 
-/* What to mount for a program: the package around a bin directory, unless that is a shared place.
- */
+/* What to mount for a program: the package around a bin directory, unless others share that. */
 static char *tree_around(const struct policy *policy, const char *program)
 {
 	AUTO(string) char *directory = path_parent(program);

@@ -68,17 +68,18 @@ static int allow_socket(scmp_filter_ctx filter, scmp_datum_t family, scmp_datum_
 
 static int allow_resolving(scmp_filter_ctx filter)
 {
-	static const int families[] = { AF_INET, AF_INET6, AF_NETLINK, AF_UNIX };
+	static const scmp_datum_t families[] = { AF_INET, AF_INET6, AF_NETLINK, AF_UNIX };
+	static const scmp_datum_t flag_commands[] = { F_GETFD, F_SETFD, F_GETFL, F_SETFL };
 	const scmp_datum_t changing = O_ACCMODE | O_CREAT | O_TRUNC;
 	int failed = allow_calls(filter, resolver_calls, ARRAY_SIZE(resolver_calls));
 
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		failed |= allow_if(filter, SCMP_SYS(socket),
-				   SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)families[i], 0));
+		failed |= allow_if(filter, SCMP_SYS(socket), SCMP_A0(SCMP_CMP_EQ, families[i], 0));
 	failed |= allow_if(filter, SCMP_SYS(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, changing, 0));
 	failed |= allow_if(filter, SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_EQ, FIONREAD, 0));
-	failed |= allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_GETFL, 0));
-	failed |= allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_SETFL, 0));
+	for (size_t i = 0; i < ARRAY_SIZE(flag_commands); i++)
+		failed |= allow_if(filter, SCMP_SYS(fcntl),
+				   SCMP_A1(SCMP_CMP_EQ, flag_commands[i], 0));
 	failed |= allow_if(filter, SCMP_SYS(clone),
 			   SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD));
 	/* A filter can't read its flags; with this answer the C library uses clone(). */

@@ -196,11 +196,10 @@ static void serve(struct helper *helper)
 
 static void note_unsent(struct helper *helper)
 {
-	const struct unsent *unsent;
-
-	LIST_FOREACH(unsent, &helper->unsent, link)
-	notes_add(&helper->notes, unsent->connected ? NOTE_CUT : NOTE_FAILED, unsent->host,
-		  unsent->port, "no answer before the run ended");
+	for (struct unsent *unsent = LIST_FIRST(&helper->unsent); unsent;
+	     unsent = LIST_NEXT(unsent, link))
+		notes_add(&helper->notes, unsent->connected ? NOTE_CUT : NOTE_FAILED, unsent->host,
+			  unsent->port, "no answer before the run ended");
 }
 
 int main(void)
