@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The profiles for toolchains and agents, on homes that are laid out as the real installers do.
 # shellcheck disable=SC2016,SC2154 # scripts for the sandbox; bats' run sets stderr
+# shellcheck disable=SC2030,SC2031 # a test changes what setup chose for itself alone
 
 load helpers
 
@@ -39,7 +40,7 @@ brings_in() {
 		assert_equal "$(pinwrap run -p "$profile" -- echo ran 2>&1)" ran
 	done
 	assert_equal "$(pinwrap run "${PROFILES[@]/#/--policy=}" -- echo ran 2>&1)" ran
-	assert_equal "$(ls -A . ~ | xargs)" ".: $HOME: .local"
+	assert_equal "$(find . ~ -mindepth 1 -maxdepth 1)" "$HOME/.local"
 }
 
 @test "they run in an odd home: dangling links, files for directories, variables at the defaults" {

@@ -53,7 +53,10 @@ world_serve() {
 	echo $! >>"$WORLD/pids"
 	local deadline=$((SECONDS + 60))
 	until world_listens "$1"; do
-		((SECONDS < deadline)) && kill -0 $! || { cat "$WORLD/servers.log" && return 1; }
+		if ((SECONDS >= deadline)) || ! kill -0 $!; then
+			cat "$WORLD/servers.log"
+			return 1
+		fi
 		sleep 0.02
 	done
 }

@@ -1,22 +1,16 @@
 #!/usr/bin/env bats
 # The agents' own packages under their profiles, in a network of the test's own where their hosts
-# lead to api.py. PINWRAP_AGENTS may name an npm prefix in which they are installed already.
+# lead to api.py.
 # shellcheck disable=SC2016,SC2154 # scripts for the sandbox; bats' run sets status
+# shellcheck disable=SC2030,SC2031 # a test changes what setup chose for itself alone
 
 load ../helpers
 load ../world
 
-PACKAGES=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0)
-
 setup_file() {
-	world_start "$BATS_FILE_TMPDIR"
-	if [[ -z ${PINWRAP_AGENTS-} ]]; then
-		export PINWRAP_AGENTS=$BATS_FILE_TMPDIR/prefix
-		# None of their code runs where there is a real network.
-		npm install --global --prefix "$PINWRAP_AGENTS" --ignore-scripts --no-audit "${PACKAGES[@]}"
-		world node "$PINWRAP_AGENTS/lib/node_modules/@anthropic-ai/claude-code/install.cjs"
-	fi
+	[[ -d ${PINWRAP_AGENTS-} ]] || fail 'start this suite with "./dev test agents"'
 	PATH=/usr/bin:/bin:/usr/sbin:/sbin
+	world_start "$BATS_FILE_TMPDIR"
 	world_certify api.anthropic.com platform.claude.com api.openai.com \
 		generativelanguage.googleapis.com gateway.test
 	world_serve 443 python3 "$BATS_TEST_DIRNAME/api.py" "$WORLD"
@@ -59,11 +53,6 @@ assert_contained() {
 	pinwrap run -p "$1" -- test -d ~/."$1"
 }
 
-# As root, an agent's own sandbox can't start, and Claude Code won't skip its questions.
-as_ordinary_user() {
-	! is_root || WORLD_USER+=(unshare --map-user=1000 --map-group=1000)
-}
-
 only_edit() { echo 'echo edited >>notes' >"$WORLD/command"; }
 
 assert_no_namespace() {
@@ -77,7 +66,6 @@ assert_no_namespace() {
 }
 
 @test "Claude Code completes a turn that edits a file" {
-	as_ordinary_user
 	turn claude -p --dangerously-skip-permissions
 	assert_contained claude
 }
@@ -101,7 +89,6 @@ assert_no_namespace() {
 }
 
 @test "Codex's own sandbox needs nested-sandboxes, which its profile has" {
-	as_ordinary_user
 	only_edit
 	turn codex exec --sandbox workspace-write
 	rm notes
@@ -111,7 +98,6 @@ assert_no_namespace() {
 }
 
 @test "Claude Code's own sandbox needs nested-sandboxes, which its profile lacks" {
-	as_ordinary_user
 	only_edit
 	claude=(claude -p --permission-mode=acceptEdits --allowedTools=Bash
 		--settings '{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false}}')
