@@ -3,11 +3,10 @@ load package
 
 ROOT=$BATS_FILE_TMPDIR/arm64
 CROSS=$BATS_FILE_TMPDIR/build
+RELEASE=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 
 setup_file() {
-	local release
-	release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-	unpack "$release" arm64 "$ROOT" lib{cap,cmocka,event,inih,jansson,seccomp}-dev nettle-dev
+	unpack "$RELEASE" arm64 "$ROOT" lib{cap,cmocka,event,inih,jansson,seccomp}-dev nettle-dev
 	# Debian 12's own qemu has no openat2().
 	unpack trixie amd64 "$BATS_FILE_TMPDIR/qemu" qemu-user
 	cat >"$BATS_FILE_TMPDIR/cross.ini" <<-END
@@ -59,4 +58,28 @@ emulated() { "$BATS_FILE_TMPDIR/qemu/usr/bin/qemu-aarch64" -L "$ROOT" "$CROSS/$1
 	assert_equal "$(emulated pinwrap diff work)" "$(pinwrap diff work)"
 	run -0 emulated pinwrap apply work
 	assert_equal "$(<file)" new
+}
+
+# qemu-user loads no seccomp filter, so this takes a whole machine.
+@test "on an arm64 kernel, commands run in the sandbox and the filter holds" {
+	local line
+	unpack "$RELEASE" arm64 "$T/kernel" linux-image-cloud-arm64
+	unpack "$RELEASE" arm64 "$T/guest" bubblewrap busybox-static lib{event-2.1-7,inih1,jansson4} \
+		lib{nettle8,seccomp2,event-core-2.1-7}
+	cd "$T/guest"
+	mkdir new
+	find . -lname "$PWD/*" -delete
+	install -Dt usr/local/bin "$CROSS"/{pinwrap,pinwrap-init,pinwrap-net,tests/probe}
+	cp "$BATS_TEST_DIRNAME/arm64-init" init
+	find . | cpio -o -H newc -R 0:0 >"$T/initramfs"
+
+	run -0 timeout 900 qemu-system-aarch64 -M virt -cpu cortex-a57 -m 768 -nodefaults -display none \
+		-serial stdio -no-reboot -kernel "$T"/kernel/boot/vmlinuz-* -initrd "$T/initramfs" \
+		-append 'quiet panic=-1 cryptomgr.notests' </dev/null
+	for line in 'doctor: ok '{run,seccomp,protection,sampling,network} 'work: aarch64' \
+		"work: cat: can't open '.env': Permission denied" 'getpid: ok' {bpf,keyctl}': EPERM' \
+		{'unshare 0x10000000','ioctl 0 0x5412'}': EPERM' 'clone3: ENOSYS' 'allowed: EOPNOTSUPP' \
+		'socket 40 1 0: EAFNOSUPPORT' 'trace: allow = move_pages' 'trace: ro = /init'; do
+		assert_contains "$(tr -s ' ' <<<"$output")" "= $line"
+	done
 }
