@@ -79,7 +79,7 @@ section() { sed -n "/^# $1\$/,/^# /p" "$MANUAL" | sed -E 's/\*|\+\+$//g; s/\b_|_
 @test "pinwrap(1) has just the flags of each command's tables" {
 	local command documented built
 	for command in $(commands); do
-		documented=$(section COMMANDS | awk -v name=" $command[ ,]" \
+		documented=$(section COMMANDS | awk -v name=" ${command}[ ,]" \
 			'/^## / { applies = ($0 " ") ~ name } applies && /^-(., -)?-[a-z]/ && (!last || last ~ /^-/)
 			{ last = $0 }')
 		built=$(pinwrap help "$command" | grep -oP '^ +\K(-., )?--[a-z-]+( [A-Z]\S*)?')

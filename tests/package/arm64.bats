@@ -33,6 +33,8 @@ emulated() { "$BATS_FILE_TMPDIR/qemu/usr/bin/qemu-aarch64" -L "$ROOT" "$CROSS/$1
 @test "the unit tests pass on arm64" {
 	local program
 	for program in "$CROSS"/tests/unit-*.p; do
+		# libseccomp builds no filter where it finds no seccomp; the last test runs this one.
+		[[ $program != */unit-filter.p ]] || continue
 		run -0 emulated "tests/$(basename "$program" .p)"
 	done
 }
@@ -65,18 +67,18 @@ emulated() { "$BATS_FILE_TMPDIR/qemu/usr/bin/qemu-aarch64" -L "$ROOT" "$CROSS/$1
 	local line
 	unpack "$RELEASE" arm64 "$T/kernel" linux-image-cloud-arm64
 	unpack "$RELEASE" arm64 "$T/guest" bubblewrap busybox-static lib{event-2.1-7,inih1,jansson4} \
-		lib{nettle8,seccomp2,event-core-2.1-7}
+		lib{cmocka0,nettle8,seccomp2,event-core-2.1-7}
 	cd "$T/guest"
 	mkdir new
 	find . -lname "$PWD/*" -delete
-	install -Dt usr/local/bin "$CROSS"/{pinwrap,pinwrap-init,pinwrap-net,tests/probe}
+	install -Dt usr/local/bin "$CROSS"/{pinwrap,pinwrap-init,pinwrap-net,tests/probe,tests/unit-filter}
 	cp "$BATS_TEST_DIRNAME/arm64-init" init
 	find . | cpio -o -H newc -R 0:0 >"$T/initramfs"
 
 	run -0 timeout 900 qemu-system-aarch64 -M virt -cpu cortex-a57 -m 768 -nodefaults -display none \
 		-serial stdio -no-reboot -kernel "$T"/kernel/boot/vmlinuz-* -initrd "$T/initramfs" \
 		-append 'quiet panic=-1 cryptomgr.notests' </dev/null
-	for line in 'doctor: ok '{run,seccomp,protection,sampling,network} 'work: aarch64' \
+	for line in 'doctor: ok '{run,seccomp,protection,sampling,network} 'unit: passed' 'work: aarch64' \
 		"work: cat: can't open '.env': Permission denied" 'getpid: ok' {bpf,keyctl}': EPERM' \
 		{'unshare 0x10000000','ioctl 0 0x5412'}': EPERM' 'clone3: ENOSYS' 'allowed: EOPNOTSUPP' \
 		'socket 40 1 0: EAFNOSUPPORT' 'trace: allow = move_pages' 'trace: ro = /init'; do

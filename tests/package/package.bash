@@ -1,4 +1,5 @@
 # What the files of this suite share. They build the last commit, not the work tree.
+# shellcheck disable=SC2154 # bats' run sets output
 load ../helpers
 
 clone() { git clone -q "$REPO" "$1"; }
