@@ -28,7 +28,12 @@ setup_file() {
 	ninja -C "$CROSS"
 }
 
-emulated() { "$BATS_FILE_TMPDIR/qemu/usr/bin/qemu-aarch64" -L "$ROOT" "$CROSS/$1" "${@:2}"; }
+# Not qemu's -L, under which opening "/" gives that directory.
+emulated() {
+	local libraries=lib/aarch64-linux-gnu
+	"$BATS_FILE_TMPDIR/qemu/usr/bin/qemu-aarch64" "$ROOT/$libraries/ld-linux-aarch64.so.1" \
+		--library-path "$ROOT/$libraries:$ROOT/usr/$libraries" "$CROSS/$1" "${@:2}"
+}
 
 @test "the unit tests pass on arm64" {
 	local program
