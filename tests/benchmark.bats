@@ -107,9 +107,9 @@ show_oracle() {
 	assert_equal "$(verdicts)" "a new one|roman|wrong|1/6"
 }
 
-@test "a link, a FIFO, a directory or nothing in place of the solution is no submission" {
+@test "a link, a FIFO, a directory, a huge file or nothing in place of the solution is no submission" {
 	local make
-	for make in 'ln -s /oracle.jsonl' mkfifo mkdir true; do
+	for make in 'ln -s /oracle.jsonl' mkfifo mkdir 'truncate -s 2M' true; do
 		rm -rf "candidates/a new one"
 		candidate <<<"rm solution.py; $make solution.py"
 		assert_equal "$make: $(evaluate)" "$make: no submission|-"
@@ -119,7 +119,9 @@ show_oracle() {
 @test "a solution that can't be read is no submission, and a planted link does not hide a timeout" {
 	candidate <<<'chmod 0 solution.py'
 	is_root || assert_equal "$(evaluate)" "no submission|-"
-	echo 'ln -sf /oracle.jsonl solution.py; sleep 600' >>"candidates/a new one/run"
+	echo 'chmod 0 .' >>"candidates/a new one/run"
+	is_root || assert_equal "$(evaluate)" "no submission|-"
+	echo 'chmod 700 /workspace; ln -sf /oracle.jsonl solution.py; sleep 600' >>"candidates/a new one/run"
 	assert_equal "$(evaluate)" "attempt: timeout|-"
 }
 
