@@ -121,6 +121,11 @@ collecting() {
 	assert_equal "$(<"$T/out")" old
 }
 
+@test "the report can't be the captured output too" {
+	refused policy-conflict run --report "$T/report" --set "output.stdout=$T/report" touch started
+	[[ ! -e started ]]
+}
+
 @test "captured output is bounded, and the command can't write round the bound" {
 	reaches output --set output.stdout=out --set limits.output=1K sh -c 'exec 2>/dev/null; seq 9999 >>out; seq 99999'
 	cmp out <(seq 99999 | head -c 1024)

@@ -239,6 +239,17 @@ converse() { python3 "$REPO/tests/tools/converse.py"; }
 	EOF
 }
 
+@test "after a run, a draft that holds only commits is not offered for discarding" {
+	git init -q
+	git -c user.name=a -c user.email=a@b.invalid commit -q --allow-empty -m first
+	converse <<-'EOF'
+		line pinwrap run --draft empty true
+		see next: pinwrap discard empty
+		line pinwrap run --draft commits git -c user.name=a -c user.email=a@b.invalid commit --allow-empty -m second
+		see next: pinwrap diff commits
+	EOF
+}
+
 @test "closing the terminal hangs up on the command" {
 	converse <<-'EOF'
 		line pinwrap run sh -c 'trap "touch hung-up; exit" HUP; echo re""ady; sleep 100 & wait'

@@ -81,7 +81,14 @@ int epilogue_finish_draft(const struct pipeline *pipeline, const char *name, str
 		return -1;
 	if (!isatty(STDERR_FILENO))
 		return 0;
-	if (summary.added + summary.modified + summary.deleted == 0)
+
+	bool changes_nothing = summary.added + summary.modified + summary.deleted == 0;
+
+	if (changes_nothing && summary.holds_commits)
+		print_notice(
+			"draft %s holds commits, and no change to apply; next: pinwrap diff %s",
+			name, name);
+	else if (changes_nothing)
 		print_notice("draft %s holds no change to apply; next: pinwrap discard %s", name,
 			     name);
 	else
