@@ -196,6 +196,9 @@ collecting() {
 	collecting out
 	inside -p "$T/p.ini" --report "$T/report" 'mkdir -p out/shut; touch out/file out/kept; chmod 0 out/shut out/file'
 	assert_report '[.collected[].path, .not_collected]' '["out/kept",["out/file","out/shut"]]'
+	rm -r "$T/results"
+	inside -p "$T/p.ini" --report "$T/report" --set workspace.mode=overlay 'chmod 0 .'
+	assert_report '[.status, .not_collected]' '["exited",["out"]]'
 }
 
 @test "a collect-to that exists is refused before the command starts" {

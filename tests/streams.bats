@@ -116,7 +116,8 @@ print(os.lseek(0, -5, os.SEEK_END), mmap.mmap(0, 0, prot=mmap.PROT_READ)[:1])' <
 @test "root can't change the mode of a device that is given as a stream" {
 	is_root || skip 'only root can make a device node'
 	mknod -m 644 "$T/null" c 1 3
-	chmod 600 /dev/stdin <"$T/null" 2>/dev/null || skip 'this file system is nodev'
-	inside 'chmod 666 /dev/stdin /dev/stdout; true' <"$T/null" >>"$T/null"
+	sh -c 'chmod 600 /dev/stdin' <"$T/null" || skip 'this file system is nodev'
+	inside 'chmod 666 /dev/stdin; true' <"$T/null"
+	inside 'chmod 666 /dev/stdout; true' >"$T/null"
 	assert_equal "$(stat -c %a "$T/null")" 600
 }

@@ -1,7 +1,10 @@
 #include "launcher/supervise/results.h"
 
+#include <unistd.h>
+
 #include "base/fd.h"
 #include "base/path.h"
+#include "launcher/supervise/destination.h"
 #include "launcher/tree/collect.h"
 
 /* The copy would find this out too, but only after the run. */
@@ -38,6 +41,20 @@ int results_attach(const struct job *job, int root, int *workspace, struct error
 	return 0;
 }
 
+static int collect_nothing(const struct job *job, struct outcome *outcome, struct error *error)
+{
+	const struct output_policy *policy = &job->policy->output;
+	const char *destination = policy->collect_to.value;
+
+	if (mkdirat(output_collect_parent(job->output), path_name(destination), S_IRWXU) < 0)
+		return destination_fault(destination, "the collected files", error);
+	VEC_EACH (rule, &policy->collect)
+		VEC_PUSH(&outcome->collected,
+			 (struct result_file){ .path = xstrdup(rule->text),
+					       .reason = "the workspace can't be read" });
+	return 0;
+}
+
 int results_collect(const struct job *job, int workspace, struct outcome *outcome,
 		    struct error *error)
 {
@@ -48,6 +65,8 @@ int results_collect(const struct job *job, int workspace, struct outcome *outcom
 
 	if (workspace < 0)
 		return 0;
+	if (faccessat(workspace, ".", R_OK | X_OK, AT_EACCESS) < 0 && errno == EACCES)
+		return collect_nothing(job, outcome, error);
 	VEC_EACH (rule, &policy->collect)
 		strings_add(&paths, rule->text);
 
