@@ -23,7 +23,7 @@ scratch_make() {
 }
 
 scratch_remove() {
-	[[ ! ${SCRATCH-} ]] || { chmod -R u+rwX "$SCRATCH" && rm -rf "$SCRATCH"; }
+	[[ ! ${SCRATCH-} ]] || { chmod -R u+rwX "$SCRATCH" && rm -rf "$SCRATCH"; } || say "left $SCRATCH"
 	SCRATCH=
 }
 
@@ -63,13 +63,14 @@ unit_tests() {
 }
 
 # bats_files LABEL FILE... runs them side by side, by way of the command in AS_USER.
+# Tests spend much of their time waiting, so two share a processor.
 bats_files() {
 	local label=$1 logs log
 	shift
 	logs=$(mktemp -d "$SCRATCH/logs.XXXXXX")
 	chmod 1777 "$logs"
 	echo "== $label"
-	printf '%s\0' "$@" | "${AS_USER[@]}" xargs -0 -n 1 -P "${PINWRAP_JOBS:-$(nproc)}" \
+	printf '%s\0' "$@" | "${AS_USER[@]}" xargs -0 -n 1 -P "${PINWRAP_JOBS:-$((2 * $(nproc)))}" \
 		"${TREE:-$REPO}/scripts/bats-file" "$logs" || FAILURES+=("$label: bats did not run")
 	for log in "$logs"/*.tap; do
 		tally_tap "$label, $(basename "$log" .tap)" "$log"
