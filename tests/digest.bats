@@ -180,6 +180,15 @@ changed_at() {
 	assert_equal "$output" "$SAMPLE"
 }
 
+@test "a run shows its progress too, while it copies a frozen mount" {
+	sample_tree
+	printf '[mount src]\nsource = src\ntarget = /src\nfreeze = yes\n' >policy.ini
+	run -0 script -qec "interfere read src/data 'sleep 0.8' pinwrap run -p policy.ini cat /src/data" \
+		/dev/null </dev/null
+	assert_contains "$output" $'\rpinwrap: copying, 4 entries'
+	assert_contains "$output" $'\r\e[Kabc'
+}
+
 @test "wrong usage is told from a refusal" {
 	sample_tree
 	refused usage digest --manifest src/data

@@ -27,3 +27,7 @@ done
 for command in digest freeze verify; do
 	ratio "$command-1000000" "$command-100000" '<= 13'
 done
+
+# The larger tree is exactly at the default limit.
+touch tree/one-more
+(ulimit -v 400000 && pinwrap digest tree 2>&1 || true) | grep -q 'more than 1000000 entries'
