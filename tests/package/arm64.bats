@@ -71,8 +71,8 @@ emulated() {
 @test "on an arm64 kernel, commands run in the sandbox and the filter holds" {
 	local line
 	unpack "$RELEASE" arm64 "$T/kernel" linux-image-cloud-arm64
-	unpack "$RELEASE" arm64 "$T/guest" bubblewrap busybox-static lib{event-2.1-7,inih1,jansson4} \
-		lib{cmocka0,nettle8,seccomp2,event-core-2.1-7}
+	unpack "$RELEASE" arm64 "$T/guest" bubblewrap busybox-static libc-bin \
+		lib{cmocka0,event-2.1-7,inih1,jansson4,nettle8,seccomp2}
 	cd "$T/guest"
 	mkdir new
 	find . -lname "$PWD/*" -delete
