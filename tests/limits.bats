@@ -109,6 +109,19 @@ with open("/dev/shm/file", "w+b") as file:
 	run -1 pgrep -x "hog$$"
 }
 
+@test "watching processes leaves the command's priority as it was" {
+	assert_equal "$(nice -n 3 pinwrap run --set limits.processes=8 ps -o cls=,ni= -p 2)" \
+		"$(nice -n 3 sh -c 'ps -o cls=,ni= -p $$')"
+}
+
+@test "root's processes are not left to readings that a fork bomb could starve" {
+	is_root || skip 'the kernel holds other users to the limit'
+	run -125 prlimit --rtprio=0 --nice=0 setpriv --bounding-set -sys_nice \
+		pinwrap run --set limits.cgroup=off --set limits.processes=8 touch started
+	assert_contains "$output" CAP_SYS_NICE
+	[[ ! -e started ]]
+}
+
 @test "a shell that gives up when it can't fork has reached the limit" {
 	reaches processes --set limits.processes=5 sh -c 'for i in 1 2 3 4 5 6 7 8 9; do sleep 30 & done'
 }

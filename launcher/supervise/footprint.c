@@ -216,7 +216,7 @@ void footprint_measure(struct footprint *footprint, const struct members *member
 		       uint64_t in_files, struct reading *reading)
 {
 	AUTO(tally) struct tally tally = { 0 };
-	uint64_t largest = 0, private = 0;
+	uint64_t largest = 0, own = 0;
 
 	VEC_EACH (member, members)
 		add_member(&tally, footprint->proc, member);
@@ -226,16 +226,16 @@ void footprint_measure(struct footprint *footprint, const struct members *member
 
 	VEC_EACH (holder, &tally.holders) {
 		reading_raise(&largest, holder->private);
-		private += holder->private;
+		own += holder->private;
 		if (holder->maps_shared)
 			shared += in_mappings(&tally, footprint->proc, holder);
 	}
 	reading_raise(&reading->memory, largest + in_files);
-	if (tally.holders.count > 1 && private + shared > reading->memory)
-	private = private_shares(&tally, footprint->proc);
+	if (tally.holders.count > 1 && own + shared > reading->memory)
+		own = private_shares(&tally, footprint->proc);
 
 	/* Shares shift while they are read, and vfork() doubles them, so a sum must show twice. */
-	uint64_t total = private + shared;
+	uint64_t total = own + shared;
 
 	reading_raise(&reading->memory, total < footprint->previous ? total : footprint->previous);
 	footprint->previous = total;

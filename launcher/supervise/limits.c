@@ -5,6 +5,7 @@
 
 #include "launcher/init/clock.h"
 #include "launcher/supervise/oversize.h"
+#include "launcher/supervise/precedence.h"
 
 static const uint64_t shortest_interval = 10 * MILLISECOND;
 static const uint64_t longest_interval = 250 * MILLISECOND;
@@ -113,6 +114,9 @@ static void kill_all(struct limits *limits, const char *name, uint64_t now)
 	limits->killed = true;
 	limits->next_reading = limits->terminate_at = limits->kill_at = NEVER;
 	limits->force_at = now + init_patience;
+	/* Not sooner, or the command would have inherited from it. */
+	if (limits->meter->races_forks)
+		precedence_grant(limits->sandbox->ready.sender);
 	sandbox_signal(limits->sandbox, SIGKILL, TARGET_ALL);
 }
 

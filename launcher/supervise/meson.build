@@ -12,6 +12,7 @@ launcher_sources += files(
   'outcome.c',
   'output.c',
   'oversize.c',
+  'precedence.c',
   'relay.c',
   'report.c',
   'results.c',

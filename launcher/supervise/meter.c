@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "base/fd.h"
+#include "launcher/supervise/precedence.h"
 
 static bool is_set(struct limit_setting limit)
 {
@@ -53,6 +54,7 @@ int meter_open(struct meter *meter, const struct job *job, struct setup *setup, 
 
 	meter->weighs_memory = sampled && wants_memory;
 	meter->counts_processes = (sampled && wants_usage) || polices;
+	meter->races_forks = polices && precedence_is_needed();
 	setup->wants_segments = meter->weighs_memory;
 	setup->file_size = is_set(limits->file_size) ? limits->file_size.value : RLIM_INFINITY;
 	/* Room for the init, and for one process too many, which the census can then see. */
@@ -71,6 +73,13 @@ int meter_attach(struct meter *meter, const struct sandbox *sandbox, struct erro
 	if ((meter->weighs_memory || is_set(limits->tmp_size)) &&
 	    tmpfs_open(&meter->tmpfs, fds[READY_ROOT], meter->job->tmpfs, error) < 0)
 		return -1;
+	if (meter->races_forks && precedence_grant(0) < 0) {
+		error_errno(
+			error, ERROR_SANDBOX_UNAVAILABLE,
+			"can't hold root to a number of processes without a cgroup or a higher priority");
+		error_hint(error, "run as another user, delegate a cgroup, or grant CAP_SYS_NICE");
+		return error_at(error, limits->processes.from.origin);
+	}
 	if (!meter->counts_processes)
 		return 0;
 	meter->proc = fd_open(fds[READY_ROOT], "proc", O_PATH | O_DIRECTORY);

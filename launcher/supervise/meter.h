@@ -12,6 +12,7 @@ struct meter {
 	struct cgroup cgroup;
 	bool counts_processes; /* by sampling */
 	bool weighs_memory;    /* by sampling */
+	bool races_forks;      /* the kernel doesn't hold them back */
 	int proc;
 	struct census census;
 	struct footprint footprint;

@@ -29,7 +29,7 @@ struct report;
  * Takes hold of the directory, and refuses a place where the report could not be written. Removes
  * an earlier report, which would pass for this run's if pinwrap were killed.
  */
-int report_open(const char *path, struct report **report, struct error *error);
+int report_open(const char *path, struct report **result, struct error *error);
 /* Absolute, with no symlink in it. */
 const char *report_path(const struct report *report);
 /*

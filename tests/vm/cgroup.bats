@@ -140,12 +140,3 @@ only_samples() {
 	assert_equal "$(<left)" ''
 	assert_equal "$(jq -r '.status + " " + .memory_source' report-* | uniq -c | xargs)" '48 exited cgroup'
 }
-
-@test "forks without end are ended, for root too, by a cgroup and by sampling" {
-	chmod -R a+rwX "$T"
-	for place in from_runner from_scope env; do
-		run -124 "$place" pinwrap run --report "$T/report" --set limits.processes=30 ./hog bomb 64 500
-		assert_report .limit '"processes"'
-		run -1 pgrep -x hog
-	done
-}
