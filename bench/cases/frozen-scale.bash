@@ -30,4 +30,6 @@ done
 
 # The larger tree is exactly at the default limit.
 touch tree/one-more
-(ulimit -v 400000 && pinwrap digest tree 2>&1 || true) | grep -q 'more than 1000000 entries'
+ulimit -v 400000
+pinwrap digest tree 2>"$T/refusal" || true
+grep -q 'more than 1000000 entries' "$T/refusal"
