@@ -11,6 +11,6 @@ struct destination {
 };
 
 /* Takes over `client`, and in the end either relays it or resets it. */
-void dial_start(struct helper *helper, int client, const struct destination *destination);
+void dial_start(struct helper *helper, int client, const struct destination *to);
 /* Goes on with a connection that waited for addresses: the callback for lookups_receive(). */
 void dial_resolved(struct dial *dial, const struct resolver_answer *answer);
