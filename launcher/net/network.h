@@ -14,8 +14,8 @@ int network_check(const struct network_policy *policy, struct error *error);
 /* The text of the sandbox's /etc/resolv.conf, or NULL if the helper answers no names. */
 const char *network_resolv_conf(const struct network_policy *policy);
 
-/* Binds the published ports and starts the helper. *network stays NULL if none is needed. */
-int network_prepare(const struct network_policy *policy, struct network **network,
+/* Binds the published ports and starts the helper. *result stays NULL if none is needed. */
+int network_prepare(const struct network_policy *policy, struct network **result,
 		    struct error *error);
 /* Returns when the helper listens in the sandbox. Borrows an open /proc/PID/ns/net. */
 int network_attach(struct network *network, int network_namespace, struct error *error);
