@@ -99,6 +99,10 @@ assert_no_namespace() {
 
 @test "Claude Code's own sandbox needs nested-sandboxes, which its profile lacks" {
 	only_edit
+	# In a repository, pinwrap may rename a placeholder before that sandbox has mounted on it.
+	rm -rf .git
+	# Here root's files show as nobody's, and pinwrap covers /proc/sys for their owner.
+	WORLD_USER+=(unshare --map-user=1000 --map-group=1000)
 	claude=(claude -p --permission-mode=acceptEdits --allowedTools=Bash
 		--settings '{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false}}')
 	turn "${claude[@]}"

@@ -10,9 +10,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* AddressSanitizer calls sigaltstack() before each function that does not return. */
 static const int common_calls[] = {
 	SCMP_SYS(brk),     SCMP_SYS(close),   SCMP_SYS(exit_group),      SCMP_SYS(munmap),
-	SCMP_SYS(recvmsg), SCMP_SYS(sendmsg), SCMP_SYS(restart_syscall),
+	SCMP_SYS(recvmsg), SCMP_SYS(sendmsg), SCMP_SYS(restart_syscall), SCMP_SYS(sigaltstack),
 };
 
 static const int client_calls[] = {
@@ -38,9 +39,8 @@ static const int resolver_calls[] = {
 	SCMP_SYS(read),           SCMP_SYS(rseq),
 	SCMP_SYS(rt_sigprocmask), SCMP_SYS(sched_getaffinity),
 	SCMP_SYS(sendmmsg),       SCMP_SYS(set_robust_list),
-	SCMP_SYS(sigaltstack),    SCMP_SYS(stat),
-	SCMP_SYS(statx),          SCMP_SYS(uname),
-	SCMP_SYS(writev),
+	SCMP_SYS(stat),           SCMP_SYS(statx),
+	SCMP_SYS(uname),          SCMP_SYS(writev),
 };
 
 static int allow_calls(scmp_filter_ctx filter, const int *calls, size_t count)
