@@ -6,9 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-
-#define SECOND UINT64_C(1000000000)
 
 static const char digits[] = "0123456789";
 
@@ -32,8 +31,8 @@ static const struct unit time_units[] = {
 	{ 3600 * SECOND, { "h", "hr", "hrs", "hour", "hours" } },
 	{ 60 * SECOND, { "m", "min", "mins", "minute", "minutes" } },
 	{ SECOND, { "s", "sec", "secs", "second", "seconds", "" } },
-	{ SECOND / 1000, { "ms", "msec" } },
-	{ SECOND / 1000000, { "us", "usec" } },
+	{ MILLISECOND, { "ms", "msec" } },
+	{ MICROSECOND, { "us", "usec" } },
 	{ 1, { "ns", "nsec" } },
 	{ 0 },
 };

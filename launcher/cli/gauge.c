@@ -3,25 +3,17 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 
 enum {
-	QUIET_MILLISECONDS = 500,
-	REDRAW_MILLISECONDS = 100,
+	QUIET_TIME = 500 * MILLISECOND,
+	REDRAW_TIME = 100 * MILLISECOND,
 };
 
 static const int ending_signals[] = { SIGHUP, SIGINT, SIGTERM };
-
-static uint64_t milliseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static void draw(const struct progress *progress)
 {
@@ -45,8 +37,8 @@ static bool carry_on(struct watch *watch, const struct progress *progress)
 	struct gauge *gauge = (struct gauge *)watch;
 	sigset_t pending;
 
-	if (gauge->on_terminal && milliseconds() >= gauge->next_milliseconds) {
-		gauge->next_milliseconds = milliseconds() + REDRAW_MILLISECONDS;
+	if (gauge->on_terminal && clock_now() >= gauge->next_draw) {
+		gauge->next_draw = clock_now() + REDRAW_TIME;
 		/* A job in the background would write over the shell's prompt. */
 		if (tcgetpgrp(STDERR_FILENO) == getpgrp()) {
 			draw(progress);
@@ -63,7 +55,7 @@ struct gauge gauge_start(void)
 	struct gauge gauge = {
 		.watch.carry_on = carry_on,
 		.on_terminal = isatty(STDERR_FILENO),
-		.next_milliseconds = milliseconds() + QUIET_MILLISECONDS,
+		.next_draw = clock_now() + QUIET_TIME,
 	};
 	sigset_t blocked;
 

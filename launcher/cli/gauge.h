@@ -14,7 +14,7 @@ struct gauge {
 	sighandler_t on_large_file; /* to put back */
 	bool on_terminal;
 	bool is_shown;
-	uint64_t next_milliseconds;
+	uint64_t next_draw;
 };
 
 struct gauge gauge_start(void);

@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
-#include "launcher/init/clock.h"
 #include "launcher/init/protocol.h"
 #include "launcher/init/start.h"
 #include "launcher/net/landlock.h"

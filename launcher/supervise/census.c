@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
-#include "launcher/init/clock.h"
 #include "launcher/supervise/counter.h"
 
 /* Of /proc/PID/stat, as proc(5) numbers them. */

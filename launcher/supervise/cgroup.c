@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
-#include "launcher/init/clock.h"
 #include "launcher/supervise/counter.h"
 #include "launcher/supervise/delegation.h"
 

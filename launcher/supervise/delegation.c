@@ -8,11 +8,11 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "launcher/init/clock.h"
 #include "launcher/supervise/counter.h"
 
 static const char hierarchy[] = "/sys/fs/cgroup";

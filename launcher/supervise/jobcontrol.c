@@ -4,8 +4,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
-#include "launcher/init/clock.h"
 
 /* Those that a terminal sends to a whole job go to the command's process group. */
 static const struct forwarding {

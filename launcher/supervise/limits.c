@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "launcher/init/clock.h"
+#include "base/clock.h"
 #include "launcher/supervise/oversize.h"
 #include "launcher/supervise/precedence.h"
 

@@ -6,10 +6,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "launcher/init/clock.h"
 #include "launcher/json.h"
 #include "launcher/supervise/destination.h"
 

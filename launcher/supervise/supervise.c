@@ -2,8 +2,8 @@
 
 #include <sys/wait.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
-#include "launcher/init/clock.h"
 #include "launcher/net/landlock.h"
 #include "launcher/supervise/results.h"
 #include "launcher/supervise/watch.h"

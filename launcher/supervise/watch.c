@@ -1,7 +1,7 @@
 #include "launcher/supervise/watch.h"
 
+#include "base/clock.h"
 #include "base/fd.h"
-#include "launcher/init/clock.h"
 
 enum slot {
 	SLOT_STREAMS, /* three of them */
@@ -22,8 +22,7 @@ static struct pollfd readable(int fd)
 static int wait_until(struct pollfd *waits, size_t count, uint64_t deadline, struct error *error)
 {
 	uint64_t now = clock_now();
-	uint64_t span = deadline > now ? deadline - now : 0;
-	struct timespec timeout = { (time_t)(span / SECOND), (long)(span % SECOND) };
+	struct timespec timeout = clock_timespec(deadline > now ? deadline - now : 0);
 
 	if (ppoll(waits, count, deadline == NEVER ? NULL : &timeout, NULL) < 0 && errno != EINTR)
 		return error_errno(error, ERROR_IO, "can't wait for the sandbox");

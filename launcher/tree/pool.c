@@ -5,14 +5,14 @@
 #include <sched.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "launcher/tree/transfer.h"
 
 enum {
 	MOST_THREADS = 64,
 	BATCH_ENTRIES = 128,
 	BATCH_BYTES = 1 << 20,
-	SECOND = 1000 * 1000 * 1000,
-	REPORT_EVERY = SECOND / 20,
+	REPORT_EVERY = 50 * MILLISECOND,
 };
 
 /* A run of entries, so that threads seldom meet at the lock or in one directory. */
@@ -166,11 +166,8 @@ int pool_add(struct pool *pool, const struct listing *listing, struct error *err
 
 static bool wait_a_while(struct pool *pool)
 {
-	struct timespec until;
+	struct timespec until = clock_timespec(clock_now() + REPORT_EVERY);
 
-	clock_gettime(CLOCK_MONOTONIC, &until);
-	until.tv_sec += (until.tv_nsec + REPORT_EVERY) / SECOND;
-	until.tv_nsec = (until.tv_nsec + REPORT_EVERY) % SECOND;
 	pthread_mutex_lock(&pool->lock);
 	if (!pool->tally.stopped && pool->finished < pool->batches.count)
 		pthread_cond_clockwait(&pool->has_result, &pool->lock, CLOCK_MONOTONIC, &until);

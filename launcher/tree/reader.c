@@ -4,20 +4,16 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-	SECOND = 1000 * 1000 * 1000,
-	LONGEST_TICK = SECOND / 100,
-};
+#include "base/clock.h"
 
-static uint64_t nanoseconds(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
+enum {
+	LONGEST_TICK = 10 * MILLISECOND
+};
 
 struct stamp stamp_of(const struct stat *status)
 {
-	return (struct stamp){ status->st_dev, status->st_ino, nanoseconds(status->st_mtim),
-			       nanoseconds(status->st_ctim) };
+	return (struct stamp){ status->st_dev, status->st_ino, clock_nanoseconds(status->st_mtim),
+			       clock_nanoseconds(status->st_ctim) };
 }
 
 void stamp_settle(const struct stamp *stamp)
@@ -26,15 +22,15 @@ void stamp_settle(const struct stamp *stamp)
 
 	/* Before Linux 6.13, a second write within one tick leaves the times as they are. */
 	clock_gettime(CLOCK_REALTIME_COARSE, &now);
-	if (stamp->changed == nanoseconds(now))
+	if (stamp->changed == clock_nanoseconds(now))
 		nanosleep(&(struct timespec){ .tv_nsec = LONGEST_TICK }, NULL);
 }
 
 bool stamp_matches(const struct stamp *stamp, const struct stat *status)
 {
 	return stamp->device == status->st_dev && stamp->inode == status->st_ino &&
-	       stamp->modified == nanoseconds(status->st_mtim) &&
-	       stamp->changed == nanoseconds(status->st_ctim);
+	       stamp->modified == clock_nanoseconds(status->st_mtim) &&
+	       stamp->changed == clock_nanoseconds(status->st_ctim);
 }
 
 static int stale(void)

@@ -1,4 +1,4 @@
-/* The clock by which the supervisor and the init both tell time, in nanoseconds. */
+/* Time in nanoseconds. Moments are by the monotonic clock, which the sandbox shares. */
 #pragma once
 
 #include <stdint.h>
@@ -9,12 +9,22 @@
 #define SECOND (1000 * MILLISECOND)
 #define NEVER UINT64_MAX
 
+static inline uint64_t clock_nanoseconds(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+static inline struct timespec clock_timespec(uint64_t nanoseconds)
+{
+	return (struct timespec){ (time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND) };
+}
+
 static inline uint64_t clock_now(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+	return clock_nanoseconds(now);
 }
 
 static inline uint64_t clock_after(uint64_t moment, uint64_t span)
