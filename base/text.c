@@ -81,6 +81,15 @@ char *text_quote(const char *text)
 	return buffer_take(&quoted);
 }
 
+char *text_lower(const char *text)
+{
+	char *lower = xstrdup(text);
+
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;

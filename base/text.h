@@ -1,4 +1,4 @@
-/* Users' bytes made fit to show. The caller frees each `char *`. */
+/* Users' bytes, compared and made fit to show. The caller frees each `char *`. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,6 +10,9 @@ char *text_escape(const char *text);
 char *text_utf8(const char *text);
 /* One word that a shell reads back as `text`, for commands in hints. */
 char *text_quote(const char *text);
+
+/* With each ASCII letter in lower case. */
+char *text_lower(const char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

@@ -1,7 +1,6 @@
 #include "policy/address.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -99,11 +98,9 @@ static char *split_port(char *authority, uint16_t *port)
 
 int address_parse_host(const char *text, struct host_rule *rule, struct error *error)
 {
-	AUTO(string) char *lower = xstrdup(text);
+	AUTO(string) char *lower = text_lower(text);
 	bool is_url = strstr(text, "://") != NULL;
 
-	for (char *at = lower; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
 	rule->port = 0;
 
 	const char *host =

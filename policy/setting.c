@@ -1,42 +1,16 @@
 #include "policy/setting.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/path.h"
-#include "base/text.h"
 #include "base/user.h"
 #include "policy/units.h"
-
-enum {
-	DIGEST_DIGITS = 64
-};
 
 static bool holds_text(const struct key *key)
 {
 	return key->type >= KEY_PATH && key->type <= KEY_HOME_NAME;
-}
-
-static int parse_digest(const char *text, char **digest, struct error *error)
-{
-	AUTO(string) char *lower = xstrdup(text);
-
-	for (char *at = lower; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-
-	bool named = text_starts_with(lower, "sha256:") || text_starts_with(lower, "tree-sha256:");
-	const char *hex = named ? strchr(lower, ':') + 1 : "";
-
-	if (strspn(hex, "0123456789abcdef") != DIGEST_DIGITS || hex[DIGEST_DIGITS]) {
-		error_set(error, ERROR_POLICY_VALUE, "this is no digest: %s", text);
-		return error_hint(
-			error,
-			"write sha256: or tree-sha256: and 64 hex digits, as \"pinwrap digest PATH\" prints them");
-	}
-	*digest = STEAL(lower);
-	return 0;
 }
 
 static int parse_text(const struct value_context *context, const char *text, char **value)
@@ -48,7 +22,13 @@ static int parse_text(const struct value_context *context, const char *text, cha
 		*value = path_clean(text);
 		return value_check_target(text, context->error);
 	case KEY_DIGEST:
-		return parse_digest(text, value, context->error);
+		*value = units_parse_digest(text);
+		if (*value)
+			return 0;
+		error_set(context->error, ERROR_POLICY_VALUE, "this is no digest: %s", text);
+		return error_hint(context->error,
+				  "write sha256: or tree-sha256: and 64 hex digits, "
+				  "as \"pinwrap digest PATH\" prints them");
 	default:
 		*value = xstrdup(text);
 		return user_check_name(text, "home", ERROR_POLICY_VALUE, context->error);

@@ -8,6 +8,11 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/text.h"
+
+enum {
+	DIGEST_DIGITS = 64
+};
 
 static const char digits[] = "0123456789";
 
@@ -147,6 +152,17 @@ int units_parse_count(const char *text, uint64_t *count)
 		return -1;
 	*count = value;
 	return 0;
+}
+
+char *units_parse_digest(const char *text)
+{
+	AUTO(string) char *lower = text_lower(text);
+	bool named = text_starts_with(lower, "sha256:") || text_starts_with(lower, "tree-sha256:");
+	const char *hex = named ? strchr(lower, ':') + 1 : "";
+
+	if (strspn(hex, "0123456789abcdef") != DIGEST_DIGITS || hex[DIGEST_DIGITS])
+		return NULL;
+	return STEAL(lower);
 }
 
 static char *unit_text(const struct unit *unit, uint64_t value)

@@ -13,6 +13,9 @@ int units_parse_time(const char *text, uint64_t *nanoseconds);
 /* Decimal digits. */
 int units_parse_count(const char *text, uint64_t *count);
 
+/* sha256:HEX or tree-sha256:HEX in lower case, which the caller frees; NULL for other text. */
+char *units_parse_digest(const char *text);
+
 /* Short text that parses back to exactly the same number. The caller frees it. */
 char *units_size_text(uint64_t bytes);
 char *units_time_text(uint64_t nanoseconds);

@@ -89,22 +89,13 @@ int tree_flags_criteria(const struct arguments *arguments, struct criteria *crit
 int tree_flags_digest(const struct arguments *arguments, char **digest, struct error *error)
 {
 	const char *text = arguments_value(arguments, "digest");
-	struct hash hash;
 
-	if (!text)
+	*digest = text ? units_parse_digest(text) : NULL;
+	if (*digest || !text)
 		return 0;
-
-	bool is_tree = strncasecmp(text, "tree-", strlen("tree-")) == 0;
-	const char *rest = is_tree ? text + strlen("tree-") : text;
-
-	if (strncasecmp(rest, "sha256:", strlen("sha256:")) != 0 ||
-	    !hash_from_hex(rest + strlen("sha256:"), &hash)) {
-		error_set(error, ERROR_USAGE, "\"%s\" is not a digest", text);
-		return error_hint(error, "write sha256: or tree-sha256: and 64 hexadecimal digits, "
-					 "as \"pinwrap digest\" prints them");
-	}
-	*digest = hash_digest_text(&hash, is_tree);
-	return 0;
+	error_set(error, ERROR_USAGE, "\"%s\" is not a digest", text);
+	return error_hint(error, "write sha256: or tree-sha256: and 64 hexadecimal digits, "
+				 "as \"pinwrap digest\" prints them");
 }
 
 void tree_flags_print(const struct arguments *arguments, const struct listing *listing)

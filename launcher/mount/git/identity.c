@@ -1,6 +1,5 @@
 #include "launcher/mount/git/identity.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -32,23 +31,15 @@ static char *expand(const struct identity *identity, const char *origin, const c
 	return path_join(directory, path);
 }
 
-static void to_lower(char *text)
-{
-	for (; *text; text++)
-		*text = (char)tolower((unsigned char)*text);
-}
-
 static bool wildcard_matches(const char *wildcard, const char *text, bool any_case)
 {
-	AUTO(string) char *anchored = xasprintf("/%s", wildcard);
-	AUTO(string) char *path = xstrdup(text + strspn(text, "/"));
+	char *(*fold)(const char *) = any_case ? text_lower : xstrdup;
+	AUTO(string) char *folded = fold(wildcard);
+	AUTO(string) char *anchored = xasprintf("/%s", folded);
+	AUTO(string) char *path = fold(text + strspn(text, "/"));
 	AUTO(pattern) struct pattern pattern = { 0 };
 	AUTO(error) struct error malformed = { 0 };
 
-	if (any_case) {
-		to_lower(anchored);
-		to_lower(path);
-	}
 	return pattern_compile(anchored, &pattern, &malformed) == 0 &&
 	       pattern_matches(&pattern, path, true);
 }
