@@ -123,3 +123,25 @@ char *process_companion(const char *name, struct error *error)
 	error_hint(error, "install pinwrap whole, with \"meson install\", and mount /proc");
 	return NULL;
 }
+
+bool process_is_outside(const char *path, const char *directory)
+{
+	AUTO(string) char *clean = path_clean(path);
+	AUTO(string) char *real = path[0] == '/' ? realpath(path, NULL) : NULL;
+
+	return real && !path_within(real, directory) && !path_within(clean, directory);
+}
+
+char *process_safe_path(const char *directory)
+{
+	AUTO(strings) struct strings entries = { 0 };
+	AUTO(strings) struct strings safe = { 0 };
+	const char *path = getenv("PATH");
+
+	strings_split(&entries, path ? path : "/usr/bin:/bin", ":");
+	VEC_EACH (entry, &entries)
+		if (process_is_outside(*entry, directory))
+			strings_add(&safe, *entry);
+	/* An empty one would mean the current directory. */
+	return safe.count > 0 ? strings_join(&safe, ":") : xstrdup("/dev/null");
+}

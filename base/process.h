@@ -1,4 +1,4 @@
-/* The one way to start a program and to wait for a child. A failure is -1 or NULL, with errno. */
+/* Finds and starts programs, and waits for children. A failure is -1 or NULL, with errno. */
 #pragma once
 
 #include <stdbool.h>
@@ -24,3 +24,9 @@ int process_wait(pid_t pid);
 
 /* The path of a program that is installed with pinwrap. The caller frees it. */
 char *process_companion(const char *name, struct error *error);
+
+/* Whether `path` is absolute, exists, and lies outside `directory` both as written and in truth. */
+bool process_is_outside(const char *path, const char *directory);
+
+/* The entries of $PATH for which that holds, as a $PATH. The caller frees it. */
+char *process_safe_path(const char *directory);

@@ -3,11 +3,12 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/process.h"
 #include "launcher/cli/drafts.h"
 #include "launcher/cli/pager.h"
 #include "launcher/cli/print.h"
 #include "launcher/draft/conflict.h"
-#include "launcher/draft/git.h"
+#include "launcher/draft/differ.h"
 #include "launcher/draft/patch.h"
 
 static const struct flag flags[] = {
@@ -60,7 +61,7 @@ static int copy_out(int patch, struct error *error)
 static void print_withheld(const struct changes *changes)
 {
 	VEC_EACH (change, &changes->list) {
-		const char *reason = git_withholds(change);
+		const char *reason = differ_withholds(change);
 
 		if (reason && !change->conflict)
 			print_notice("not in the patch: %s (%s)", change->path, reason);
@@ -73,7 +74,7 @@ static int show(struct draft *draft, const struct changes *changes,
 	bool on_terminal = isatty(STDOUT_FILENO);
 	enum patch_form form = choose_form(arguments, on_terminal);
 	AUTO(fd) int patch = patch_make(draft, changes, form, error);
-	AUTO(string) char *path = git_safe_path(draft->workspace_path);
+	AUTO(string) char *path = process_safe_path(draft->workspace_path);
 
 	if (patch < 0)
 		return -1;

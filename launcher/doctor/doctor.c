@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/process.h"
 #include "base/user.h"
 #include "launcher/doctor/checks.h"
-#include "launcher/draft/git.h"
 
 struct check {
 	const char *name;
@@ -108,7 +108,7 @@ static void distrust_current_directory(void)
 	if (!here || path_within(here, "/usr") || path_within(home ? home : "/", here))
 		return;
 
-	AUTO(string) char *path = git_safe_path(here);
+	AUTO(string) char *path = process_safe_path(here);
 
 	if (setenv("PATH", path, 1) < 0)
 		memory_exhausted();

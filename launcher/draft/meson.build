@@ -2,7 +2,7 @@ launcher_sources += files(
   'apply.c',
   'changes.c',
   'conflict.c',
-  'git.c',
+  'differ.c',
   'journal.c',
   'ledger.c',
   'list.c',

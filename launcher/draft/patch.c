@@ -7,7 +7,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "launcher/draft/git.h"
+#include "launcher/draft/differ.h"
 
 /* The mode that a reader of the patch would take `change->after` to have. */
 static mode_t implied_mode(const struct change *change, mode_t mask)
@@ -34,10 +34,10 @@ static bool gains_content(const struct changes *changes, const struct change *ch
 static void add_remarks(const struct changes *changes, const struct change *change, mode_t mask,
 			struct buffer *text)
 {
-	AUTO(string) char *path = git_quote(change->path);
+	AUTO(string) char *path = differ_quote(change->path);
 	enum node_type before = change->before.type;
 	enum node_type after = change->after.type;
-	const char *withheld = git_withholds(change);
+	const char *withheld = differ_withholds(change);
 	bool is_bare = before != after && !gains_content(changes, change);
 
 	if (withheld) {
@@ -67,7 +67,7 @@ static void add_name(const struct changes *changes, const struct change *change,
 		change->after.type == NODE_ABSENT ? &change->before : &change->after;
 	AUTO(string)
 	char *path = xasprintf("%s%s", change->path, node->type == NODE_DIRECTORY ? "/" : "");
-	AUTO(string) char *quoted = git_quote(path);
+	AUTO(string) char *quoted = differ_quote(path);
 
 	if (changes_stands_alone(changes, change))
 		buffer_printf(text, "%c\t%s\n", changes_status(change), quoted);
@@ -114,7 +114,7 @@ static int compare_for_stat(const struct draft *draft, const struct changes *cha
 	AUTO(buffer) struct buffer batches = { 0 };
 	AUTO(strings) struct strings lines = { 0 };
 
-	if (git_compare(draft, changes, (const char *[]){ "--stat", NULL }, output, error) < 0)
+	if (differ_run(draft, changes, (const char *[]){ "--stat", NULL }, output, error) < 0)
 		return -1;
 	if (lseek(output, 0, SEEK_SET) < 0 || fd_read_all(output, SIZE_MAX, &batches) < 0)
 		return error_errno(error, ERROR_IO, "can't read what git printed");
@@ -154,7 +154,7 @@ int patch_make(const struct draft *draft, const struct changes *changes, enum pa
 
 	if (patch < 0 || fd_write_all(patch, text.data, text.length) < 0)
 		return store_write_failed(draft, error);
-	if (has_content && git_compare(draft, changes, options[form], patch, error) < 0)
+	if (has_content && differ_run(draft, changes, options[form], patch, error) < 0)
 		return -1;
 	return fd_steal(&patch);
 }

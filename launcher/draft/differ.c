@@ -1,4 +1,4 @@
-#include "launcher/draft/git.h"
+#include "launcher/draft/differ.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -30,38 +30,16 @@ static void repository_cleanup(struct repository *repository)
 	scratch_cleanup(&repository->scratch);
 }
 
-static bool is_outside(const char *path, const char *workspace_path)
-{
-	AUTO(string) char *clean = path_clean(path);
-	AUTO(string) char *real = path[0] == '/' ? realpath(path, NULL) : NULL;
-
-	return real && !path_within(real, workspace_path) && !path_within(clean, workspace_path);
-}
-
-char *git_safe_path(const char *workspace_path)
-{
-	AUTO(strings) struct strings entries = { 0 };
-	AUTO(strings) struct strings safe = { 0 };
-	const char *path = getenv("PATH");
-
-	strings_split(&entries, path ? path : "/usr/bin:/bin", ":");
-	VEC_EACH (entry, &entries)
-		if (is_outside(*entry, workspace_path))
-			strings_add(&safe, *entry);
-	/* An empty one would mean the current directory. */
-	return safe.count > 0 ? strings_join(&safe, ":") : xstrdup("/dev/null");
-}
-
 static char *find_git(const char *workspace_path, struct error *error)
 {
-	AUTO(string) char *path = git_safe_path(workspace_path);
+	AUTO(string) char *path = process_safe_path(workspace_path);
 	AUTO(strings) struct strings entries = { 0 };
 
 	strings_split(&entries, path, ":");
 	VEC_EACH (entry, &entries) {
 		AUTO(string) char *program = path_join(*entry, "git");
 
-		if (access(program, X_OK) == 0 && is_outside(program, workspace_path))
+		if (access(program, X_OK) == 0 && process_is_outside(program, workspace_path))
 			return STEAL(program);
 	}
 	error_set(error, ERROR_IO, "a patch needs git, and none is on PATH outside the workspace");
@@ -69,7 +47,7 @@ static char *find_git(const char *workspace_path, struct error *error)
 	return NULL;
 }
 
-char *git_quote(const char *path)
+char *differ_quote(const char *path)
 {
 	static const char named[] = "\a\b\t\n\v\f\r\"\\";
 	AUTO(buffer) struct buffer quoted = { 0 };
@@ -97,7 +75,7 @@ static bool is_gitmodules_link(const struct change *change)
 	       strcasestr(enclosed, "/.gitmodules/");
 }
 
-const char *git_withholds(const struct change *change)
+const char *differ_withholds(const struct change *change)
 {
 	if (conflict_is_unseen(change))
 		return "in conflict";
@@ -108,7 +86,7 @@ const char *git_withholds(const struct change *change)
 
 static int write_blob(int root, const char *path, const struct node *node, int stream)
 {
-	AUTO(string) char *quoted = git_quote(path);
+	AUTO(string) char *quoted = differ_quote(path);
 	const char *quote = quoted[0] == '"' ? "" : "\"";
 	const char *mode = node->type == NODE_LINK ? "120000"
 			   : node->mode & S_IXUSR  ? "100755"
@@ -128,7 +106,7 @@ static int write_side(const struct draft *draft, const struct change *batch, siz
 	for (const struct change *change = batch; change < batch + count; change++) {
 		const struct node *node = after ? &change->after : &change->before;
 
-		if (!node_has_content(node) || git_withholds(change) ||
+		if (!node_has_content(node) || differ_withholds(change) ||
 		    write_blob(after ? draft->upper : draft->workspace, change->path, node,
 			       stream) == 0)
 			continue;
@@ -240,8 +218,8 @@ static int import(const struct draft *draft, const struct changes *changes,
 	return run_git(repository, words, stream, commits, error);
 }
 
-int git_compare(const struct draft *draft, const struct changes *changes,
-		const char *const *options, int out, struct error *error)
+int differ_run(const struct draft *draft, const struct changes *changes, const char *const *options,
+	       int out, struct error *error)
 {
 	AUTO(repository)
 	struct repository repository = { .program = find_git(draft->workspace_path, error) };
