@@ -9,7 +9,7 @@
 #include "launcher/doctor/checks.h"
 #include "launcher/doctor/installed.h"
 #include "launcher/doctor/trial.h"
-#include "launcher/net/landlock.h"
+#include "launcher/sandbox/landlock.h"
 #include "launcher/sandbox/locate.h"
 #include "launcher/supervise/counter.h"
 #include "launcher/supervise/diagnose.h"

@@ -17,7 +17,7 @@
 #include "base/fd.h"
 #include "launcher/init/protocol.h"
 #include "launcher/init/start.h"
-#include "launcher/net/landlock.h"
+#include "launcher/sandbox/landlock.h"
 
 struct init {
 	int control;

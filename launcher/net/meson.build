@@ -1,6 +1,5 @@
 launcher_sources += files(
   'address.c',
-  'landlock.c',
   'log.c',
   'network.c',
   'rules.c',

@@ -20,6 +20,7 @@ launcher_sources += filter_sources + files(
   'bwrap.c',
   'capabilities.c',
   'environment.c',
+  'landlock.c',
   'locate.c',
   'seccomp.c',
 )

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
-#include "launcher/net/landlock.h"
+#include "launcher/sandbox/landlock.h"
 #include "launcher/supervise/results.h"
 #include "launcher/supervise/watch.h"
 

@@ -1,4 +1,4 @@
-#include "launcher/net/landlock.h"
+#include "launcher/sandbox/landlock.h"
 
 #include <stdint.h>
 #include <sys/prctl.h>
