@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "policy/address.h"
+#include "policy/endpoint.h"
 #include "policy/setting.h"
 
 struct writer {
@@ -61,10 +61,10 @@ static void add_list(const struct writer *writer, const struct key *key)
 	} else if (key->type == KEY_HOSTS) {
 		VEC_EACH (rule, &policy->network.allow)
 			add_line(writer, key, rule->private ? KEY_PRIVATE : 0,
-				 address_host_text(rule), rule->from.origin);
+				 endpoint_host_text(rule->host, rule->port), rule->from.origin);
 	} else if (key->type == KEY_PORTS) {
 		VEC_EACH (rule, VALUE_FIELD(const struct port_rules, policy, key->field))
-			add_line(writer, key, 0, address_ports_text(rule), rule->from.origin);
+			add_line(writer, key, 0, endpoint_ports_text(rule), rule->from.origin);
 	} else {
 		VEC_EACH (rule, VALUE_FIELD(const struct rules, policy, key->field))
 			add_line(writer, key, rule->optional ? KEY_OPTIONAL : 0,

@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/address.h"
+#include "policy/endpoint.h"
 #include "policy/line.h"
 #include "policy/pattern.h"
 
@@ -142,7 +142,7 @@ static int add_ports(const struct value_context *context, const char *text)
 {
 	struct port_rule rule = { .from = context->from };
 
-	if (address_parse_ports(text, &rule, context->error) < 0)
+	if (endpoint_parse_ports(text, &rule, context->error) < 0)
 		return -1;
 	VEC_PUSH(ports_of(context), rule);
 	return 0;
@@ -153,7 +153,7 @@ static int add_host(const struct value_context *context, const char *text)
 	struct host_rule rule = { .private = context->statement->flags & KEY_PRIVATE,
 				  .from = context->from };
 
-	if (address_parse_host(text, &rule, context->error) < 0)
+	if (endpoint_parse_host(text, &rule, context->error) < 0)
 		return -1;
 	if (rule.port == 0) {
 		VEC_PUSH(&context->policy->network.allow,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "policy/address.h"
+#include "policy/endpoint.h"
 #include "policy/value.h"
 
 /* What one entry says. Sorting these keeps the time near linear for lists of any length. */
@@ -167,7 +167,7 @@ static void merge_ports(struct port_rules *ports, struct error *error)
 	size_t kept = 0;
 
 	VEC_EACH (rule, ports)
-		enter(&contest, xasprintf("port %u", rule->listen), address_ports_text(rule),
+		enter(&contest, xasprintf("port %u", rule->listen), endpoint_ports_text(rule),
 		      rule->from);
 	settle(&contest, error);
 	for (size_t i = 0; i < ports->count; i++)

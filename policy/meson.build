@@ -1,8 +1,8 @@
 subdir('profiles')
 
 policy_sources = files(
-  'address.c',
   'describe.c',
+  'endpoint.c',
   'expand.c',
   'keys-find.c',
   'keys.c',

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "launcher/net/rules.h"
+#include "policy/endpoint.h"
 
 /* The report's word for each kind that is a refusal. */
 static const char *const reasons[NOTE_MORE + 1] = {
@@ -29,7 +29,7 @@ void network_log_read(struct network_log *log, int fd)
 
 static char *destination(const struct note *note)
 {
-	return note->port ? rules_authority(note->host, note->port) : xstrdup(note->host);
+	return note->port ? endpoint_host_text(note->host, note->port) : xstrdup(note->host);
 }
 
 static char *allowing_flag(const struct note *note)

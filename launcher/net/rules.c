@@ -116,8 +116,3 @@ bool rules_skip_proxy(const char *no_proxy, const char *host, uint16_t port)
 	}
 	return false;
 }
-
-char *rules_authority(const char *host, uint16_t port)
-{
-	return xasprintf(strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
-}

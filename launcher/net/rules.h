@@ -27,5 +27,3 @@ enum permit rules_permit(const struct grants *grants, const char *host, uint16_t
 bool rules_fixed_address(const char *host, uint16_t port, union address *address);
 /* Whether `no_proxy`, the text of that variable, exempts the destination from the proxy. */
 bool rules_skip_proxy(const char *no_proxy, const char *host, uint16_t port);
-/* HOST:PORT, with brackets around an IPv6 address. The caller frees it. */
-char *rules_authority(const char *host, uint16_t port);

@@ -6,6 +6,7 @@ launcher_sources += files(
   'destination.c',
   'diagnose.c',
   'footprint.c',
+  'input.c',
   'jobcontrol.c',
   'limits.c',
   'meter.c',
@@ -21,6 +22,5 @@ launcher_sources += files(
   'supervise.c',
   'terminal.c',
   'tmpfs.c',
-  'view.c',
   'watch.c',
 )

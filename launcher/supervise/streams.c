@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "launcher/supervise/view.h"
+#include "launcher/supervise/input.h"
 
 static const char *const names[] = { "standard input", "standard output", "standard error" };
 
@@ -81,7 +81,7 @@ static int open_input(struct streams *streams, const struct stat *status)
 	if (may_pass(status))
 		return pass(streams, STDIN_FILENO, STDIN_FILENO);
 
-	AUTO(fd) int view = S_ISREG(status->st_mode) ? view_open(STDIN_FILENO) : -1;
+	AUTO(fd) int view = S_ISREG(status->st_mode) ? input_open_view(STDIN_FILENO) : -1;
 
 	if (view < 0 || lseek(view, lseek(STDIN_FILENO, 0, SEEK_CUR), SEEK_SET) < 0)
 		return carry(streams, STDIN_FILENO, STDIN_FILENO, NULL);

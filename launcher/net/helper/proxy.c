@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "launcher/net/rules.h"
+#include "policy/endpoint.h"
 
 DEFINE_AUTO(uri, struct evhttp_uri *, evhttp_uri_free)
 
@@ -64,7 +65,7 @@ bool proxy_serves(const struct proxy *proxy, const char *host, uint16_t port)
 
 char *proxy_request(const struct proxy *proxy, const char *host, uint16_t port)
 {
-	AUTO(string) char *authority = rules_authority(host, port);
+	AUTO(string) char *authority = endpoint_host_text(host, port);
 
 	return xasprintf("CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", authority, authority,
 			 proxy->authorization);

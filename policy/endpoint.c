@@ -1,4 +1,4 @@
-#include "policy/address.h"
+#include "policy/endpoint.h"
 
 #include <arpa/inet.h>
 #include <string.h>
@@ -96,7 +96,7 @@ static char *split_port(char *authority, uint16_t *port)
 	return parse_port(colon + 1, port) ? authority : NULL;
 }
 
-int address_parse_host(const char *text, struct host_rule *rule, struct error *error)
+int endpoint_parse_host(const char *text, struct host_rule *rule, struct error *error)
 {
 	AUTO(string) char *lower = text_lower(text);
 	bool is_url = strstr(text, "://") != NULL;
@@ -117,7 +117,7 @@ int address_parse_host(const char *text, struct host_rule *rule, struct error *e
 		"write example.org, *.example.org, example.org:8443 or an https:// URL, in ASCII");
 }
 
-int address_parse_ports(const char *text, struct port_rule *rule, struct error *error)
+int endpoint_parse_ports(const char *text, struct port_rule *rule, struct error *error)
 {
 	AUTO(string) char *listen = xstrndup(text, strcspn(text, ":"));
 	const char *colon = strchr(text, ':');
@@ -129,12 +129,12 @@ int address_parse_ports(const char *text, struct port_rule *rule, struct error *
 	return error_hint(error, "write PORT or LISTEN:CONNECT, each from 1 to 65535");
 }
 
-char *address_host_text(const struct host_rule *rule)
+char *endpoint_host_text(const char *host, uint16_t port)
 {
-	return xasprintf(strchr(rule->host, ':') ? "[%s]:%u" : "%s:%u", rule->host, rule->port);
+	return xasprintf(strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
 }
 
-char *address_ports_text(const struct port_rule *rule)
+char *endpoint_ports_text(const struct port_rule *rule)
 {
 	if (rule->listen == rule->connect)
 		return xasprintf("%u", rule->listen);

@@ -1,4 +1,4 @@
-#include "launcher/supervise/view.h"
+#include "launcher/supervise/input.h"
 
 #include <linux/mount.h>
 #include <sched.h>
@@ -29,7 +29,7 @@ static int mount_view(const char *path, int slot)
 	return view < 0 || dup3(view, slot, O_CLOEXEC) < 0 ? -1 : 0;
 }
 
-int view_open(int fd)
+int input_open_view(int fd)
 {
 	AUTO(string) char *path = fd_path(fd);
 	AUTO(fd) int slot = fd_duplicate(fd);

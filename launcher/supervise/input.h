@@ -6,4 +6,4 @@
  * Whoever has the result can seek and map, but can't write, truncate or chmod, whichever way they
  * reopen it. -1 if that can't be had: for a deleted file, or before Linux 5.12.
  */
-int view_open(int fd);
+int input_open_view(int fd);
