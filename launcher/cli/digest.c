@@ -24,7 +24,9 @@ static int read_source(const struct arguments *arguments, struct listing *listin
 	    operand_source(&source, arguments->operands.items[0], error) < 0)
 		return -1;
 
-	struct job job = { .source = source.place, .criteria = &criteria, .watch = &gauge.watch };
+	struct tree_job job = { .source = source.place,
+				.criteria = &criteria,
+				.observer = &gauge.observer };
 
 	return scan_tree(&job, listing, error);
 }

@@ -25,7 +25,8 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 	    operand_new(&destination, arguments->operands.items[1], error) < 0)
 		return -1;
 
-	struct job job = { source.place, &criteria, .will_sync = true, .watch = &gauge.watch };
+	struct tree_job job = { source.place, &criteria, .will_sync = true,
+				.observer = &gauge.observer };
 
 	return publish_copy(&job, &(struct publication){ destination.place, digest }, listing,
 			    error);

@@ -32,9 +32,9 @@ static void draw(const struct progress *progress)
 	fprintf(stderr, "\r%s\033[K", line.data);
 }
 
-static bool carry_on(struct watch *watch, const struct progress *progress)
+static bool carry_on(struct observer *observer, const struct progress *progress)
 {
-	struct gauge *gauge = (struct gauge *)watch;
+	struct gauge *gauge = (struct gauge *)observer;
 	sigset_t pending;
 
 	if (gauge->on_terminal && clock_now() >= gauge->next_draw) {
@@ -53,7 +53,7 @@ static bool carry_on(struct watch *watch, const struct progress *progress)
 struct gauge gauge_start(void)
 {
 	struct gauge gauge = {
-		.watch.carry_on = carry_on,
+		.observer.carry_on = carry_on,
 		.on_terminal = isatty(STDERR_FILENO),
 		.next_draw = clock_now() + QUIET_TIME,
 	};

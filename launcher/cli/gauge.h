@@ -6,10 +6,10 @@
 
 #include <signal.h>
 
-#include "launcher/tree/watch.h"
+#include "launcher/tree/observer.h"
 
 struct gauge {
-	struct watch watch; /* for the job */
+	struct observer observer; /* for the job */
 	sigset_t held;
 	sighandler_t on_large_file; /* to put back */
 	bool on_terminal;

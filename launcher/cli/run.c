@@ -125,11 +125,11 @@ static int freeze_sources(struct content *content, struct sources *sources, stru
 {
 	AUTO(gauge) struct gauge gauge = gauge_start();
 
-	content->watch = &gauge.watch;
+	content->observer = &gauge.observer;
 
 	int result = content_freeze(content, sources, error);
 
-	content->watch = NULL;
+	content->observer = NULL;
 	return result;
 }
 

@@ -22,7 +22,7 @@ static int thaw_in_place(const struct arguments *arguments, struct error *error)
 	}
 	if (operand_made(&operand, arguments->operands.items[0], error) < 0)
 		return -1;
-	return frozen_thaw(&operand.place, &gauge.watch, error);
+	return frozen_thaw(&operand.place, &gauge.observer, error);
 }
 
 static int make_copy(const struct arguments *arguments, struct listing *listing,
@@ -41,7 +41,8 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 	    operand_new(&copy, arguments->operands.items[1], error) < 0)
 		return -1;
 
-	struct job job = { source.place, &criteria, .writable = true, .watch = &gauge.watch };
+	struct tree_job job = { source.place, &criteria, .writable = true,
+				.observer = &gauge.observer };
 
 	if (publish_copy(&job, &(struct publication){ copy.place, frozen.digest }, listing,
 			 error) == 0)

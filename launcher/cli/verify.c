@@ -18,22 +18,22 @@ static const char *const kind_names[DIFFERENCE_KINDS] = {
 	[DIFFERENCE_WRITABLE] = "writable",
 };
 
-static void print_as_json(const struct frozen *frozen, const struct verdict *verdict)
+static void print_as_json(const struct frozen *frozen, const struct comparison *comparison)
 {
-	json_t *result = json_pack("{sb ss ss?}", "intact", verdict->is_intact, "expected",
-				   frozen->digest, "digest", verdict->digest);
+	json_t *result = json_pack("{sb ss ss?}", "intact", comparison->is_intact, "expected",
+				   frozen->digest, "digest", comparison->digest);
 
 	for (size_t kind = 0; kind < DIFFERENCE_KINDS; kind++)
 		json_object_set_new(result, kind_names[kind], json_array());
-	VEC_EACH (difference, &verdict->differences)
+	VEC_EACH (difference, &comparison->differences)
 		json_array_append_new(json_object_get(result, kind_names[difference->kind]),
 				      json_text(difference->path));
 	print_json(result);
 }
 
-static void print_as_text(const struct verdict *verdict)
+static void print_as_text(const struct comparison *comparison)
 {
-	VEC_EACH (difference, &verdict->differences) {
+	VEC_EACH (difference, &comparison->differences) {
 		const char *kind = kind_names[difference->kind];
 
 		if (difference->aspect)
@@ -43,14 +43,16 @@ static void print_as_text(const struct verdict *verdict)
 	}
 }
 
-static int conclude(const struct frozen *frozen, const struct verdict *verdict, struct error *error)
+static int conclude(const struct frozen *frozen, const struct comparison *comparison,
+		    struct error *error)
 {
 	const char *shown = frozen->place.shown;
 
-	if (!verdict->is_intact)
+	if (!comparison->is_intact)
 		return fault_mismatch(shown, frozen->digest,
-				      verdict->digest ? verdict->digest : "a special file", error);
-	if (verdict->differences.count == 0)
+				      comparison->digest ? comparison->digest : "a special file",
+				      error);
+	if (comparison->differences.count == 0)
 		return 0;
 	error_set(error, ERROR_SOURCE_CHANGED, "%s has its content, but is no longer read-only",
 		  shown);
@@ -58,11 +60,11 @@ static int conclude(const struct frozen *frozen, const struct verdict *verdict, 
 	return error_hint(error, "\"chmod -R a-w\" makes it so again");
 }
 
-static int examine(const struct frozen *frozen, struct verdict *verdict, struct error *error)
+static int examine(const struct frozen *frozen, struct comparison *comparison, struct error *error)
 {
 	AUTO(gauge) struct gauge gauge = gauge_start();
 
-	return frozen_verify(frozen, &gauge.watch, verdict, error);
+	return frozen_verify(frozen, &gauge.observer, comparison, error);
 }
 
 static int verify(const struct arguments *arguments, struct error *error)
@@ -70,18 +72,18 @@ static int verify(const struct arguments *arguments, struct error *error)
 	AUTO(string) char *digest = NULL;
 	AUTO(operand) struct operand operand = { 0 };
 	AUTO(frozen) struct frozen frozen = { 0 };
-	AUTO(verdict) struct verdict verdict = { 0 };
+	AUTO(comparison) struct comparison comparison = { 0 };
 
 	if (tree_flags_digest(arguments, &digest, error) < 0 ||
 	    operand_made(&operand, arguments->operands.items[0], error) < 0 ||
 	    frozen_open(&frozen, &operand.place, digest, error) < 0 ||
-	    examine(&frozen, &verdict, error) < 0)
+	    examine(&frozen, &comparison, error) < 0)
 		return -1;
 	if (arguments_have(arguments, "json"))
-		print_as_json(&frozen, &verdict);
+		print_as_json(&frozen, &comparison);
 	else
-		print_as_text(&verdict);
-	return conclude(&frozen, &verdict, error);
+		print_as_text(&comparison);
+	return conclude(&frozen, &comparison, error);
 }
 
 const struct command command_verify = {

@@ -21,7 +21,7 @@ static int take_copy(struct content *content, struct source *source, struct erro
 	struct source_copy *copy = VEC_PUSH(&content->copies, (struct source_copy){ 0 });
 
 	if (source_copy_make(copy, source->fd, source->path, source->mode != MOUNT_RO,
-			     content->watch, error) < 0)
+			     content->observer, error) < 0)
 		return -1;
 	fd_cleanup(&source->fd);
 	source->fd = fd_duplicate(copy->fd);
@@ -43,7 +43,7 @@ static int settle(struct content *content, struct source *source, struct error *
 			return -1;
 	} else if (rule->digest || rule->freeze) {
 		source->digest = source_digest(source->fd, source->path, rule->freeze,
-					       content ? content->watch : NULL, error);
+					       content ? content->observer : NULL, error);
 		if (!source->digest)
 			return -1;
 	}

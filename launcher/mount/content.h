@@ -7,7 +7,7 @@
 /* The private copies, which last until the cleanup. Empty when zeroed. */
 struct content {
 	VEC(struct source_copy) copies;
-	struct watch *watch; /* follows the reading, or NULL */
+	struct observer *observer; /* follows the reading, or NULL */
 };
 
 /* Compares every digest, and writes nothing. */

@@ -33,10 +33,10 @@ struct states {
 struct visit {
 	char *path;
 	bool through_link;
-	struct states states; /* borrowed from the walk */
+	struct states states; /* borrowed from the hunt */
 };
 
-struct walk {
+struct hunt {
 	struct seek *seek;
 	int top_fd;
 	bool top_is_root;
@@ -51,25 +51,25 @@ static void visit_cleanup(struct visit *visit)
 	free(visit->path);
 }
 
-static void walk_cleanup(struct walk *walk)
+static void hunt_cleanup(struct hunt *hunt)
 {
-	VEC_EACH (visit, &walk->waiting)
+	VEC_EACH (visit, &hunt->waiting)
 		visit_cleanup(visit);
-	VEC_EACH (states, &walk->known)
+	VEC_EACH (states, &hunt->known)
 		free(states->items);
-	free(walk->waiting.items);
-	free(walk->below.items);
-	free(walk->known.items);
+	free(hunt->waiting.items);
+	free(hunt->below.items);
+	free(hunt->known.items);
 }
 
-static const struct seek_pattern *pattern_of(const struct walk *walk, const struct state *state)
+static const struct seek_pattern *pattern_of(const struct hunt *hunt, const struct state *state)
 {
-	return &walk->seek->patterns.items[state->pattern];
+	return &hunt->seek->patterns.items[state->pattern];
 }
 
-static const char *part_of(const struct walk *walk, const struct state *state)
+static const char *part_of(const struct hunt *hunt, const struct state *state)
 {
-	return pattern_of(walk, state)->pattern.parts.items[state->part];
+	return pattern_of(hunt, state)->pattern.parts.items[state->part];
 }
 
 static void add_one_state(struct states *states, struct state state)
@@ -84,38 +84,38 @@ static void add_one_state(struct states *states, struct state state)
 }
 
 /* "**" may stand for nothing, and another kind of part follows it. */
-static void add_state(struct walk *walk, struct state state)
+static void add_state(struct hunt *hunt, struct state state)
 {
-	add_one_state(&walk->below, state);
-	if (pattern_part_is_any_depth(part_of(walk, &state))) {
+	add_one_state(&hunt->below, state);
+	if (pattern_part_is_any_depth(part_of(hunt, &state))) {
 		state.part++;
-		add_one_state(&walk->below, state);
+		add_one_state(&hunt->below, state);
 	}
 }
 
-/* Empties walk->below into a set that lasts as long as the walk. */
-static struct states take_states(struct walk *walk)
+/* Empties hunt->below into a set that lasts as long as the hunt. */
+static struct states take_states(struct hunt *hunt)
 {
-	struct states below = walk->below;
+	struct states below = hunt->below;
 
-	for (size_t i = walk->known.count; i-- > 0;) {
-		struct states known = walk->known.items[i];
+	for (size_t i = hunt->known.count; i-- > 0;) {
+		struct states known = hunt->known.items[i];
 
 		if (known.count == below.count &&
 		    memcmp(known.items, below.items, below.count * sizeof(*below.items)) == 0) {
-			walk->below.count = 0;
+			hunt->below.count = 0;
 			return known;
 		}
 	}
-	walk->below = (struct states){ 0 };
-	return *VEC_PUSH(&walk->known, below);
+	hunt->below = (struct states){ 0 };
+	return *VEC_PUSH(&hunt->known, below);
 }
 
-static void add_match(struct walk *walk, const struct visit *visit, const char *name,
+static void add_match(struct hunt *hunt, const struct visit *visit, const char *name,
 		      struct seek_match match)
 {
 	match.path = path_join(visit->path, name);
-	VEC_PUSH(&walk->seek->matches, match);
+	VEC_PUSH(&hunt->seek->matches, match);
 }
 
 static unsigned char type_at(int directory, const char *name, int flags)
@@ -134,63 +134,63 @@ struct entry {
 };
 
 /* Takes a state whose part matches the entry one step further. */
-static void advance(struct walk *walk, const struct visit *visit, const struct state *state,
+static void advance(struct hunt *hunt, const struct visit *visit, const struct state *state,
 		    const struct entry *entry)
 {
-	const struct seek_pattern *pattern = pattern_of(walk, state);
+	const struct seek_pattern *pattern = pattern_of(hunt, state);
 	struct state next = { state->pattern, state->part + 1, state->depth };
 	struct seek_match match = { .pattern = state->pattern };
 	bool is_last = next.part == pattern->pattern.parts.count;
 
 	match.is_directory = entry->type == DT_DIR ||
 			     (entry->type == DT_LNK &&
-			      (is_last || strcmp(part_of(walk, state), entry->name) == 0) &&
+			      (is_last || strcmp(part_of(hunt, state), entry->name) == 0) &&
 			      type_at(entry->directory, entry->name, 0) == DT_DIR);
 	if (!match.is_directory && (!is_last || pattern->pattern.directory_only))
 		return;
 	if (is_last) {
-		add_match(walk, visit, entry->name, match);
+		add_match(hunt, visit, entry->name, match);
 	} else if (entry->type == DT_DIR || pattern->follows_links) {
-		add_state(walk, next);
+		add_state(hunt, next);
 	} else {
 		match.finding = SEEK_LINK_ON_THE_WAY;
-		add_match(walk, visit, entry->name, match);
+		add_match(hunt, visit, entry->name, match);
 	}
 }
 
-static bool is_open_to_any(const struct walk *walk, const struct visit *visit,
+static bool is_open_to_any(const struct hunt *hunt, const struct visit *visit,
 			   const struct entry *entry)
 {
 	if (entry->type != DT_DIR || strcmp(entry->name, ".git") == 0 ||
 	    strcmp(entry->name, "node_modules") == 0)
 		return false;
-	return !walk->top_is_root || strcmp(visit->path, ".") != 0 ||
+	return !hunt->top_is_root || strcmp(visit->path, ".") != 0 ||
 	       (strcmp(entry->name, "proc") != 0 && strcmp(entry->name, "sys") != 0);
 }
 
-static void consider(struct walk *walk, const struct visit *visit, const struct entry *entry)
+static void consider(struct hunt *hunt, const struct visit *visit, const struct entry *entry)
 {
-	bool is_open = is_open_to_any(walk, visit, entry);
+	bool is_open = is_open_to_any(hunt, visit, entry);
 
 	VEC_EACH (state, &visit->states) {
-		const char *part = part_of(walk, state);
+		const char *part = part_of(hunt, state);
 
 		if (!pattern_part_is_any_depth(part)) {
 			if (pattern_part_matches(part, entry->name))
-				advance(walk, visit, state, entry);
-		} else if (is_open && state->depth < walk->depth) {
-			add_state(walk,
+				advance(hunt, visit, state, entry);
+		} else if (is_open && state->depth < hunt->depth) {
+			add_state(hunt,
 				  (struct state){ state->pattern, state->part, state->depth + 1 });
 		}
 	}
-	if (walk->below.count > 0)
-		VEC_PUSH(&walk->waiting,
+	if (hunt->below.count > 0)
+		VEC_PUSH(&hunt->waiting,
 			 (struct visit){ path_join(visit->path, entry->name),
 					 visit->through_link || entry->type == DT_LNK,
-					 take_states(walk) });
+					 take_states(hunt) });
 }
 
-static int consider_listing(struct walk *walk, const struct visit *visit, int directory)
+static int consider_listing(struct hunt *hunt, const struct visit *visit, int directory)
 {
 	struct fd_entries entries = { .fd = directory };
 
@@ -199,44 +199,44 @@ static int consider_listing(struct walk *walk, const struct visit *visit, int di
 
 		if (entry.type == DT_UNKNOWN)
 			entry.type = type_at(directory, entry.name, AT_SYMLINK_NOFOLLOW);
-		consider(walk, visit, &entry);
+		consider(hunt, visit, &entry);
 	}
 	return entries.length < 0 ? -1 : 0;
 }
 
-static int consider_names(struct walk *walk, const struct visit *visit, int directory)
+static int consider_names(struct hunt *hunt, const struct visit *visit, int directory)
 {
 	AUTO(strings) struct strings asked = { 0 };
 
 	VEC_EACH (state, &visit->states) {
-		struct entry entry = { directory, part_of(walk, state), DT_UNKNOWN };
+		struct entry entry = { directory, part_of(hunt, state), DT_UNKNOWN };
 
 		if (strings_contain(&asked, entry.name))
 			continue;
 		strings_add(&asked, entry.name);
 		entry.type = type_at(directory, entry.name, AT_SYMLINK_NOFOLLOW);
 		if (entry.type != DT_UNKNOWN)
-			consider(walk, visit, &entry);
+			consider(hunt, visit, &entry);
 		else if (errno != ENOENT && errno != ENAMETOOLONG)
 			return -1;
 	}
 	return 0;
 }
 
-static int open_visit(const struct walk *walk, const struct visit *visit, const char *suffix,
+static int open_visit(const struct hunt *hunt, const struct visit *visit, const char *suffix,
 		      int flags)
 {
 	AUTO(string) char *path = xasprintf("%s%s", visit->path, suffix);
 
 	if (!visit->through_link)
-		return fd_open(walk->top_fd, path, flags | O_DIRECTORY);
-	return openat(walk->top_fd, path, flags | O_DIRECTORY | O_CLOEXEC);
+		return fd_open(hunt->top_fd, path, flags | O_DIRECTORY);
+	return openat(hunt->top_fd, path, flags | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* An earlier run may have closed a directory just to get what is in it past this search. */
-static void note_closed(struct walk *walk, const struct visit *visit)
+static void note_closed(struct hunt *hunt, const struct visit *visit)
 {
-	AUTO(fd) int directory = open_visit(walk, visit, "", O_PATH);
+	AUTO(fd) int directory = open_visit(hunt, visit, "", O_PATH);
 	struct stat status;
 
 	if (directory < 0 || fstat(directory, &status) < 0 ||
@@ -244,25 +244,25 @@ static void note_closed(struct walk *walk, const struct visit *visit)
 	     faccessat(directory, "", X_OK, AT_EMPTY_PATH | AT_EACCESS) < 0))
 		return;
 	VEC_EACH (state, &visit->states)
-		add_match(walk, visit, ".",
+		add_match(hunt, visit, ".",
 			  (struct seek_match){ state->pattern, NULL, true, SEEK_CLOSED_DIRECTORY });
 }
 
-static int visit_directory(struct walk *walk, const struct visit *visit)
+static int visit_directory(struct hunt *hunt, const struct visit *visit)
 {
 	bool needs_listing = false;
 
 	VEC_EACH (state, &visit->states)
-		needs_listing |= pattern_part_is_wild(part_of(walk, state));
+		needs_listing |= pattern_part_is_wild(part_of(hunt, state));
 
 	/* By way of ".", so that one which can be listed but not entered counts as closed. */
-	AUTO(fd) int directory = open_visit(walk, visit, "/.", needs_listing ? O_RDONLY : O_PATH);
+	AUTO(fd) int directory = open_visit(hunt, visit, "/.", needs_listing ? O_RDONLY : O_PATH);
 
-	if (directory >= 0 && (needs_listing ? consider_listing(walk, visit, directory)
-					     : consider_names(walk, visit, directory)) == 0)
+	if (directory >= 0 && (needs_listing ? consider_listing(hunt, visit, directory)
+					     : consider_names(hunt, visit, directory)) == 0)
 		return 0;
 	if (errno == EACCES)
-		note_closed(walk, visit);
+		note_closed(hunt, visit);
 	else if (errno != ENOENT)
 		return -1;
 	return 0;
@@ -270,18 +270,18 @@ static int visit_directory(struct walk *walk, const struct visit *visit)
 
 int seek_run(struct seek *seek, int top_fd, const char *top, uint64_t depth, struct error *error)
 {
-	AUTO(walk)
-	struct walk walk = {
+	AUTO(hunt)
+	struct hunt hunt = {
 		.seek = seek, .top_fd = top_fd, .top_is_root = strcmp(top, "/") == 0, .depth = depth
 	};
 
 	for (size_t i = 0; i < seek->patterns.count; i++)
-		add_state(&walk, (struct state){ .pattern = i });
-	VEC_PUSH(&walk.waiting, (struct visit){ xstrdup("."), false, take_states(&walk) });
-	while (walk.waiting.count > 0) {
-		AUTO(visit) struct visit visit = walk.waiting.items[--walk.waiting.count];
+		add_state(&hunt, (struct state){ .pattern = i });
+	VEC_PUSH(&hunt.waiting, (struct visit){ xstrdup("."), false, take_states(&hunt) });
+	while (hunt.waiting.count > 0) {
+		AUTO(visit) struct visit visit = hunt.waiting.items[--hunt.waiting.count];
 
-		if (visit_directory(&walk, &visit) < 0) {
+		if (visit_directory(&hunt, &visit) < 0) {
 			error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't search %s in %s",
 				    visit.path, top);
 			return error_hint(error, "try again, or lower scan-depth");

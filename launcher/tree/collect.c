@@ -39,10 +39,10 @@ int collect_paths(struct place source, const struct strings *paths, uint64_t max
 {
 	AUTO(criteria) struct criteria criteria = criteria_default();
 	AUTO(listing) struct listing listing = { 0 };
-	struct job job = { .source = source,
-			   .criteria = &criteria,
-			   .writable = true,
-			   .omissions = &collected->omissions };
+	struct tree_job job = { .source = source,
+				.criteria = &criteria,
+				.writable = true,
+				.omissions = &collected->omissions };
 	struct publication publication = { .destination = destination };
 
 	if (max_size < criteria.max_size)

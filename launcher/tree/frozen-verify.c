@@ -6,18 +6,18 @@
 #include "launcher/tree/manifest.h"
 #include "launcher/tree/scan.h"
 
-void verdict_cleanup(struct verdict *verdict)
+void comparison_cleanup(struct comparison *comparison)
 {
-	VEC_EACH (difference, &verdict->differences)
+	VEC_EACH (difference, &comparison->differences)
 		free(difference->path);
-	free(verdict->differences.items);
-	free(verdict->digest);
+	free(comparison->differences.items);
+	free(comparison->digest);
 }
 
-static void note(struct verdict *verdict, enum difference_kind kind, const char *aspect,
+static void note(struct comparison *comparison, enum difference_kind kind, const char *aspect,
 		 const char *path)
 {
-	VEC_PUSH(&verdict->differences, (struct difference){ kind, aspect, xstrdup(path) });
+	VEC_PUSH(&comparison->differences, (struct difference){ kind, aspect, xstrdup(path) });
 }
 
 static const char *changed_aspect(const struct record *was, const struct record *is)
@@ -37,18 +37,18 @@ static bool is_writable(const struct entry *entry)
 }
 
 static void compare_entry(const struct record *was, const struct record *is,
-			  const struct entry *entry, struct verdict *verdict)
+			  const struct entry *entry, struct comparison *comparison)
 {
 	const char *aspect = changed_aspect(was, is);
 
 	if (aspect)
-		note(verdict, DIFFERENCE_CHANGED, aspect, is->path);
+		note(comparison, DIFFERENCE_CHANGED, aspect, is->path);
 	else if (is_writable(entry))
-		note(verdict, DIFFERENCE_WRITABLE, NULL, is->path);
+		note(comparison, DIFFERENCE_WRITABLE, NULL, is->path);
 }
 
-static int compare(const struct frozen *frozen, const struct entry *entry, struct verdict *verdict,
-		   struct error *error)
+static int compare(const struct frozen *frozen, const struct entry *entry,
+		   struct comparison *comparison, struct error *error)
 {
 	AUTO(manifest_reader)
 	struct manifest_reader reader = { .file = frozen->manifest,
@@ -62,11 +62,11 @@ static int compare(const struct frozen *frozen, const struct entry *entry, struc
 		int order = !entry ? -1 : !more ? 1 : manifest_compare(reader.record.path, is.path);
 
 		if (order < 0)
-			note(verdict, DIFFERENCE_REMOVED, NULL, reader.record.path);
+			note(comparison, DIFFERENCE_REMOVED, NULL, reader.record.path);
 		else if (order > 0)
-			note(verdict, DIFFERENCE_ADDED, NULL, is.path);
+			note(comparison, DIFFERENCE_ADDED, NULL, is.path);
 		else
-			compare_entry(&reader.record, &is, entry, verdict);
+			compare_entry(&reader.record, &is, entry, comparison);
 		if (order >= 0)
 			entry = entry->next;
 		if (order <= 0)
@@ -83,23 +83,26 @@ static bool has_special_file(const struct listing *listing)
 	return false;
 }
 
-int frozen_verify(const struct frozen *frozen, struct watch *watch, struct verdict *verdict,
-		  struct error *error)
+int frozen_verify(const struct frozen *frozen, struct observer *observer,
+		  struct comparison *comparison, struct error *error)
 {
 	AUTO(listing) struct listing listing = { 0 };
 	struct criteria criteria = criteria_unlimited();
-	struct job job = { .source = frozen->place, .criteria = &criteria, .watch = watch };
+	struct tree_job job = { .source = frozen->place,
+				.criteria = &criteria,
+				.observer = observer };
 
 	criteria.any_type = frozen->manifest != NULL;
 	if (scan_tree(&job, &listing, error) < 0)
 		return -1;
-	verdict->digest = has_special_file(&listing) ? NULL : manifest_digest(&listing);
-	verdict->is_intact = verdict->digest && strcmp(verdict->digest, frozen->digest) == 0;
+	comparison->digest = has_special_file(&listing) ? NULL : manifest_digest(&listing);
+	comparison->is_intact =
+		comparison->digest && strcmp(comparison->digest, frozen->digest) == 0;
 	if (frozen->manifest)
-		return compare(frozen, listing.top, verdict, error);
-	if (!frozen->is_tree && !verdict->is_intact)
-		note(verdict, DIFFERENCE_CHANGED, "content", ".");
+		return compare(frozen, listing.top, comparison, error);
+	if (!frozen->is_tree && !comparison->is_intact)
+		note(comparison, DIFFERENCE_CHANGED, "content", ".");
 	else if (!frozen->is_tree && is_writable(listing.top))
-		note(verdict, DIFFERENCE_WRITABLE, NULL, ".");
+		note(comparison, DIFFERENCE_WRITABLE, NULL, ".");
 	return 0;
 }

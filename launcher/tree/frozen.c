@@ -91,7 +91,7 @@ static int check_frozen(const struct place *top, struct error *error)
 	return error_hint(error, "name the DEST of a freeze, or use \"chmod -R u+w\"");
 }
 
-int frozen_thaw(const struct place *top, struct watch *watch, struct error *error)
+int frozen_thaw(const struct place *top, struct observer *observer, struct error *error)
 {
 	AUTO(walk) struct walk walk = walk_start(top->parent, top->name, top->shown, WALK_UNLOCK);
 	struct progress progress = { .activity = "thawing" };
@@ -102,7 +102,7 @@ int frozen_thaw(const struct place *top, struct watch *watch, struct error *erro
 	while ((more = walk_next(&walk, error)) > 0) {
 		if (walk.leaving)
 			continue;
-		if (thaw_entry(&walk, error) < 0 || watch_report(watch, progress, error) < 0)
+		if (thaw_entry(&walk, error) < 0 || observer_report(observer, progress, error) < 0)
 			return -1;
 		progress.entries++;
 	}

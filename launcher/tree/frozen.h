@@ -36,16 +36,16 @@ struct difference {
 };
 
 /* Empty when zeroed. */
-struct verdict {
+struct comparison {
 	char *digest;   /* as it is; NULL if it holds a special file, which has none */
 	bool is_intact; /* it has the right digest, read-only or not */
 	VEC(struct difference) differences;
 };
 
 /* Differences are no fault. A tree without a manifest has none to name. */
-int frozen_verify(const struct frozen *frozen, struct watch *watch, struct verdict *verdict,
-		  struct error *error);
-void verdict_cleanup(struct verdict *verdict);
+int frozen_verify(const struct frozen *frozen, struct observer *observer,
+		  struct comparison *comparison, struct error *error);
+void comparison_cleanup(struct comparison *comparison);
 
 /* Lets the owner write to every file and directory there. Refuses an ordinary tree. */
-int frozen_thaw(const struct place *top, struct watch *watch, struct error *error);
+int frozen_thaw(const struct place *top, struct observer *observer, struct error *error);

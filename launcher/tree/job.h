@@ -2,15 +2,15 @@
 #pragma once
 
 #include "launcher/tree/criteria.h"
+#include "launcher/tree/observer.h"
 #include "launcher/tree/omission.h"
-#include "launcher/tree/watch.h"
 
-struct job {
+struct tree_job {
 	struct place source;
 	const struct criteria *criteria;
 	const struct place *copy;    /* where to make one, or NULL; it must not exist */
 	bool writable;               /* the copy has modes 0600 and 0700, not 0400 and 0500 */
 	bool will_sync;              /* so the disk may as well start early */
-	struct watch *watch;         /* or NULL */
+	struct observer *observer;   /* or NULL */
 	struct omissions *omissions; /* or NULL, to refuse what could be left out */
 };

@@ -23,7 +23,7 @@ struct batch {
 };
 
 struct pool {
-	const struct job *job;
+	const struct tree_job *job;
 	struct tally tally;
 	struct batch filling;
 	VEC(pthread_t) threads;
@@ -38,7 +38,7 @@ struct pool {
 	struct error failure; /* the first */
 };
 
-struct pool *pool_new(const struct job *job)
+struct pool *pool_new(const struct tree_job *job)
 {
 	struct pool *pool = xcalloc(1, sizeof(*pool));
 	cpu_set_t cores;
@@ -144,7 +144,7 @@ static int look_in(struct pool *pool, const struct listing *listing, struct erro
 				     listing->bytes, pool->tally.bytes_done };
 
 	if (!pool->tally.stopped)
-		return watch_report(pool->job->watch, progress, error);
+		return observer_report(pool->job->observer, progress, error);
 	/* No thread writes the failure once the tally is stopped. */
 	VEC_EACH (fault, &pool->failure.faults)
 		VEC_PUSH(&error->faults, *fault);

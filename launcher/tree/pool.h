@@ -5,7 +5,7 @@
 
 struct pool;
 
-struct pool *pool_new(const struct job *job);
+struct pool *pool_new(const struct tree_job *job);
 /* Stops the threads and waits for them. The entries must outlive this call. */
 void pool_free(struct pool *pool);
 DEFINE_AUTO(pool, struct pool *, pool_free)

@@ -14,7 +14,7 @@ enum {
 };
 
 struct stage {
-	const struct job *job;
+	const struct tree_job *job;
 	const struct place *destination;
 	int parent; /* open for reading, which a sync needs */
 	struct claim claim;
@@ -79,9 +79,9 @@ static int take_turn(struct stage *stage, struct error *error)
 	while (claim_take(&stage->claim, stage->parent, stage->destination->name) < 0) {
 		if (errno != EWOULDBLOCK)
 			return fault_write(stage->destination->shown, error);
-		if (watch_report(stage->job->watch,
-				 (struct progress){ .activity = "waiting for another pinwrap" },
-				 error) < 0)
+		if (observer_report(stage->job->observer,
+				    (struct progress){ .activity = "waiting for another pinwrap" },
+				    error) < 0)
 			return -1;
 		nanosleep(&(struct timespec){ .tv_nsec = RETRY_NANOSECONDS }, NULL);
 	}
@@ -116,7 +116,7 @@ static int stage_copy(struct stage *stage, const char *expected, struct listing 
 		      struct error *error)
 {
 	struct place copy = { stage->parent, stage->claim.content_name, stage->destination->shown };
-	struct job job = *stage->job;
+	struct tree_job job = *stage->job;
 
 	job.copy = &copy;
 	if (scan_tree(&job, listing, error) < 0)
@@ -139,13 +139,15 @@ static int sync_copy(const struct stage *stage, struct error *error)
 {
 	AUTO(fd) int file = -1;
 
-	if (watch_report(stage->job->watch, (struct progress){ .activity = "syncing" }, error) < 0)
+	if (observer_report(stage->job->observer, (struct progress){ .activity = "syncing" },
+			    error) < 0)
 		return -1;
 	if (!stage->is_tree)
 		file = fd_open(stage->parent, stage->claim.content_name, O_RDONLY | O_NONBLOCK);
 	if (stage->is_tree ? syncfs(stage->parent) < 0 : file < 0 || fsync(file) < 0)
 		return fault_write(stage->destination->shown, error);
-	return watch_report(stage->job->watch, (struct progress){ .activity = "syncing" }, error);
+	return observer_report(stage->job->observer, (struct progress){ .activity = "syncing" },
+			       error);
 }
 
 static int sync_names(const struct stage *stage)
@@ -192,9 +194,9 @@ static int commit(struct stage *stage, struct error *error)
 static int read_back(const struct stage *stage, struct listing *listing, struct error *error)
 {
 	struct criteria criteria = criteria_unlimited();
-	struct job job = { .source = *stage->destination,
-			   .criteria = &criteria,
-			   .watch = stage->job->watch };
+	struct tree_job job = { .source = *stage->destination,
+				.criteria = &criteria,
+				.observer = stage->job->observer };
 
 	listing_cleanup(listing);
 	if (scan_tree(&job, listing, error) < 0)
@@ -208,7 +210,7 @@ static int read_back(const struct stage *stage, struct listing *listing, struct 
 	return error_hint(error, "the copy did not read back as it was written, and was removed");
 }
 
-int publish_copy(const struct job *job, const struct publication *publication,
+int publish_copy(const struct tree_job *job, const struct publication *publication,
 		 struct listing *listing, struct error *error)
 {
 	AUTO(stage)

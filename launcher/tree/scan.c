@@ -9,7 +9,7 @@
 #include "launcher/tree/walk.h"
 
 struct scan {
-	const struct job *job;
+	const struct tree_job *job;
 	struct listing *listing;
 	struct walk walk;
 	const struct entry *directory; /* that the walk is in */
@@ -40,7 +40,7 @@ static int refuse(const struct scan *scan, enum error_code code, const char *wha
 /* Files are the pool's; it finds their directories made. */
 static int copy_entry(struct scan *scan, const struct entry *entry, struct error *error)
 {
-	const struct job *job = scan->job;
+	const struct tree_job *job = scan->job;
 
 	if (!job->copy || S_ISREG(entry->mode))
 		return 0;
@@ -195,7 +195,7 @@ static int seal_directories(struct scan *scan, struct error *error)
 	return 0;
 }
 
-int scan_tree(const struct job *job, struct listing *listing, struct error *error)
+int scan_tree(const struct tree_job *job, struct listing *listing, struct error *error)
 {
 	AUTO(scan)
 	struct scan scan = {

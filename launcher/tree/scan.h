@@ -8,4 +8,4 @@
  * copied. No thread outlives the call. After a failure the caller removes what there is of the
  * copy.
  */
-int scan_tree(const struct job *job, struct listing *listing, struct error *error);
+int scan_tree(const struct tree_job *job, struct listing *listing, struct error *error);

@@ -4,19 +4,21 @@
 #include "launcher/tree/manifest.h"
 #include "launcher/tree/scan.h"
 
-char *source_digest(int fd, const char *shown, bool as_for_copy, struct watch *watch,
+char *source_digest(int fd, const char *shown, bool as_for_copy, struct observer *observer,
 		    struct error *error)
 {
 	AUTO(listing) struct listing listing = { 0 };
 	struct criteria criteria = as_for_copy ? criteria_default() : criteria_unlimited();
-	struct job job = { .source = { fd, "", shown }, .criteria = &criteria, .watch = watch };
+	struct tree_job job = { .source = { fd, "", shown },
+				.criteria = &criteria,
+				.observer = observer };
 
 	criteria.any_link = true;
 	return scan_tree(&job, &listing, error) < 0 ? NULL : manifest_digest(&listing);
 }
 
 int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool writable,
-		     struct watch *watch, struct error *error)
+		     struct observer *observer, struct error *error)
 {
 	*copy = (struct source_copy){ .fd = -1 };
 	if (scratch_create(&copy->scratch, error) < 0)
@@ -26,8 +28,8 @@ int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool w
 	AUTO(string) char *path = xasprintf("%s/copy", copy->scratch.path);
 	struct place place = { copy->scratch.fd, "copy", path };
 	struct criteria criteria = criteria_default();
-	struct job job = {
-		{ fd, "", shown }, &criteria, &place, .writable = writable, .watch = watch
+	struct tree_job job = {
+		{ fd, "", shown }, &criteria, &place, .writable = writable, .observer = observer
 	};
 
 	criteria.any_link = true;

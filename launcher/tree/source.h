@@ -3,14 +3,14 @@
 
 #include <stdbool.h>
 
+#include "launcher/tree/observer.h"
 #include "launcher/tree/scratch.h"
-#include "launcher/tree/watch.h"
 
 /*
  * The digest as text, or NULL; the caller frees it. Links are recorded. No limit on size applies,
- * unless `as_for_copy` asks for those of source_copy_make(). `watch` may be NULL.
+ * unless `as_for_copy` asks for those of source_copy_make(). `observer` may be NULL.
  */
-char *source_digest(int fd, const char *shown, bool as_for_copy, struct watch *watch,
+char *source_digest(int fd, const char *shown, bool as_for_copy, struct observer *observer,
 		    struct error *error);
 
 /* Not made when zeroed. */
@@ -22,6 +22,6 @@ struct source_copy {
 
 /* Makes a private copy, links as they are, within the default limits. Nothing is synced. */
 int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool writable,
-		     struct watch *watch, struct error *error);
+		     struct observer *observer, struct error *error);
 /* Removes the copy; also after a failure to make it. A forked child must not call this. */
 void source_copy_cleanup(struct source_copy *copy);

@@ -8,7 +8,7 @@ enum {
 	WRITE_BEHIND = 8 << 20
 };
 
-struct transfer transfer_start(const struct job *job, struct tally *tally)
+struct transfer transfer_start(const struct tree_job *job, struct tally *tally)
 {
 	return (struct transfer){
 		.job = job,

@@ -12,7 +12,7 @@ struct tally {
 };
 
 struct transfer {
-	const struct job *job;
+	const struct tree_job *job;
 	struct tally *tally;
 	struct cursor source;
 	struct cursor copy;
@@ -20,7 +20,7 @@ struct transfer {
 	uint8_t *chunk;
 };
 
-struct transfer transfer_start(const struct job *job, struct tally *tally);
+struct transfer transfer_start(const struct tree_job *job, struct tally *tally);
 void transfer_cleanup(struct transfer *transfer);
 /* Replaces the entry's stamp by its hash. Fails without a fault once the tally is `stopped`. */
 int transfer_file(struct transfer *transfer, struct entry *entry, struct error *error);

@@ -14,15 +14,16 @@ struct progress {
 };
 
 /* To be made the first member of a larger structure. */
-struct watch {
+struct observer {
 	/* Called many times a second, on the caller's thread. False ends the work with a fault. */
-	bool (*carry_on)(struct watch *watch, const struct progress *progress);
+	bool (*carry_on)(struct observer *observer, const struct progress *progress);
 };
 
-/* Tells the watch, if there is one, and fails if that says to stop. */
-static inline int watch_report(struct watch *watch, struct progress progress, struct error *error)
+/* Tells the observer, if there is one, and fails if that says to stop. */
+static inline int observer_report(struct observer *observer, struct progress progress,
+				  struct error *error)
 {
-	if (watch && !watch->carry_on(watch, &progress))
+	if (observer && !observer->carry_on(observer, &progress))
 		return error_set(error, ERROR_IO, "interrupted");
 	return 0;
 }
