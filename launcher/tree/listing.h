@@ -1,4 +1,4 @@
-/* A tree in memory, in the manifest's order, and the way back from its entries to the disk. */
+/* A tree in memory, in the manifest's order. */
 #pragma once
 
 #include "base/buffer.h"
@@ -45,22 +45,3 @@ void listing_cleanup(struct listing *listing);
 char *entry_path(const struct entry *entry);
 /* The same below the place's `shown`. */
 char *entry_shown(const struct entry *entry, const struct place *top);
-
-/* Finds entries on the disk, keeping the last directory open. Zero all but `top` to start. */
-struct cursor {
-	const struct place *top;
-	bool has_top;
-	int top_fd;
-	const struct entry *directory;
-	int directory_fd;
-};
-
-/* The directory that holds the entry, good until the next call; -1 with errno. */
-int cursor_parent(struct cursor *cursor, const struct entry *entry);
-/* The entry's name in that directory. */
-const char *cursor_name(const struct cursor *cursor, const struct entry *entry);
-/* fault_errno() and fault_write() for the entry. */
-int cursor_read_failed(const struct cursor *cursor, const struct entry *entry, struct error *error);
-int cursor_write_failed(const struct cursor *cursor, const struct entry *entry,
-			struct error *error);
-void cursor_cleanup(struct cursor *cursor);

@@ -2,6 +2,7 @@ launcher_sources += files(
   'claim.c',
   'collect.c',
   'criteria.c',
+  'cursor.c',
   'fault.c',
   'frozen-verify.c',
   'frozen.c',

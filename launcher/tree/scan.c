@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "launcher/tree/cursor.h"
 #include "launcher/tree/fault.h"
 #include "launcher/tree/links.h"
 #include "launcher/tree/pool.h"

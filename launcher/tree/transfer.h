@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "launcher/tree/cursor.h"
 #include "launcher/tree/job.h"
 
 /* What all threads of a job share. */
