@@ -18,6 +18,18 @@ const char *profile_built_in(const char *name)
 	return NULL;
 }
 
+void profile_secrets(struct strings *patterns)
+{
+	const char *text = profile_built_in("secrets");
+	AUTO(statements) struct statements statements = { 0 };
+	AUTO(error) struct error none = { 0 };
+
+	reader_parse(text, strlen(text), "secrets", &statements, &none);
+	VEC_EACH (statement, &statements)
+		if (strcmp(statement->key->name, "hide") == 0)
+			strings_add(patterns, statement->value);
+}
+
 char *profile_user_file(const char *name)
 {
 	AUTO(string) char *directory = user_config_directory();

@@ -1,7 +1,7 @@
 /* Profiles: policies that have a name, either compiled in or NAME.ini among the user's. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/buffer.h"
 
 struct profile_entry {
 	char *name;
@@ -23,6 +23,9 @@ void profile_entries_cleanup(struct profile_entries *entries);
 const char *profile_built_in(const char *name);
 /* The file of the user's profile, or NULL if there is none. The caller frees it. */
 char *profile_user_file(const char *name);
+
+/* Adds the patterns that the profile "secrets" hides. */
+void profile_secrets(struct strings *patterns);
 
 /* Generated from profiles/. Ends in a zeroed row. */
 struct profile_text {

@@ -11,6 +11,7 @@
 #include "launcher/cli/print.h"
 #include "launcher/mount/git/layout.h"
 #include "launcher/mount/view.h"
+#include "launcher/trace/executable.h"
 #include "policy/profile.h"
 
 static bool is_program(const char *path)
@@ -126,28 +127,16 @@ static char *flags_for(const struct pipeline *pipeline, const char *named)
 	return buffer_take(&flags);
 }
 
-/* The program that a script's first line names, or NULL. */
-static char *interpreter_of(const char *path)
-{
-	AUTO(fd) int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	char start[256] = { 0 };
-
-	if (fd < 0 || read(fd, start, sizeof(start) - 1) < 2 || !text_starts_with(start, "#!"))
-		return NULL;
-
-	const char *name = start + 2 + strspn(start + 2, " \t");
-
-	return xstrndup(name, strcspn(name, " \t\n"));
-}
-
 static char *hint_for_present(const struct pipeline *pipeline, const char *command,
 			      const char *found)
 {
-	AUTO(string) char *interpreter = interpreter_of(found);
+	AUTO(fd) int file = open(found, O_PATH | O_CLOEXEC);
+	struct executable executable = executable_read(file);
+	AUTO(string) char *interpreter = executable.interpreter;
 	AUTO(string) char *directory = path_parent(found);
 	AUTO(string) char *quoted = text_quote(directory);
 
-	if (interpreter && interpreter[0] == '/' && !is_inside(pipeline->plan, interpreter)) {
+	if (executable.is_script && interpreter && !is_inside(pipeline->plan, interpreter)) {
 		if (!is_program(interpreter))
 			return xasprintf("its interpreter %s does not exist", interpreter);
 

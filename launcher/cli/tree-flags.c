@@ -5,7 +5,6 @@
 #include "launcher/cli/print.h"
 #include "launcher/tree/manifest.h"
 #include "policy/profile.h"
-#include "policy/reader.h"
 #include "policy/units.h"
 
 const struct flag tree_flags[] = {
@@ -29,14 +28,13 @@ static int parse_limit(const char *text, int (*parse)(const char *, uint64_t *),
 
 static int exclude_secrets(struct criteria *criteria, struct error *error)
 {
-	const char *text = profile_built_in("secrets");
-	AUTO(statements) struct statements statements = { 0 };
+	AUTO(strings) struct strings patterns = { 0 };
 
-	reader_parse(text, strlen(text), "secrets", &statements, error);
-	VEC_EACH (statement, &statements)
-		if (strcmp(statement->key->name, "hide") == 0)
-			criteria_add_exclusion(criteria, statement->value, error);
-	return error->faults.count > 0 ? -1 : 0;
+	profile_secrets(&patterns);
+	VEC_EACH (pattern, &patterns)
+		if (criteria_add_exclusion(criteria, *pattern, error) < 0)
+			return -1;
+	return 0;
 }
 
 static int exclude(struct criteria *criteria, const char *pattern, struct error *error)

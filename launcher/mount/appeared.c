@@ -49,11 +49,10 @@ static void open_up(const struct source *writer, const char *path)
 	strings_split(&names, path_below(path, writer->path), "/");
 	VEC_EACH (name, &names) {
 		AUTO(fd) int parent = directory;
-		AUTO(string) char *link = xasprintf("/proc/self/fd/%d", parent);
 		struct stat status;
 
 		if (fstat(parent, &status) == 0 && (status.st_mode & S_IRWXU) != S_IRWXU)
-			chmod(link, (status.st_mode & ALLPERMS) | S_IRWXU);
+			fd_chmod(parent, (status.st_mode & ALLPERMS) | S_IRWXU);
 		directory = fd_open(parent, *name, O_PATH | O_DIRECTORY);
 	}
 }

@@ -5,7 +5,6 @@
 
 #include "base/fd.h"
 #include "base/text.h"
-#include "launcher/sandbox/filter.h"
 #include "launcher/sandbox/syscalls.h"
 
 static const struct sock_filter default_filter[] = {
@@ -65,19 +64,25 @@ static int store(const struct sock_filter *code, size_t count, struct error *err
 	return fd >= 0 ? fd : error_errno(error, ERROR_IO, "can't store the system call filter");
 }
 
-static struct filter_request request_for(const struct seccomp_policy *policy)
+int seccomp_filter_store(const struct filter *filter, struct error *error)
+{
+	return store(filter->code.items, filter->code.count, error);
+}
+
+struct filter_request seccomp_filter_request(const struct seccomp_policy *policy,
+					     enum filter_refusal refusal)
 {
 	return (struct filter_request){
 		.policy = policy,
 		.architecture = seccomp_arch_native(),
-		.refusal = FILTER_FAIL,
+		.refusal = refusal,
 	};
 }
 
 int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error)
 {
 	AUTO(filter) struct filter filter = { 0 };
-	struct filter_request request = request_for(policy);
+	struct filter_request request = seccomp_filter_request(policy, FILTER_FAIL);
 
 	if (seccomp_filter_check(policy, error) < 0)
 		return -1;
@@ -85,15 +90,15 @@ int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error
 		return store(default_filter, ARRAY_SIZE(default_filter), error);
 	if (filter_add_allowlist(&filter, &request, error) < 0)
 		return -1;
-	return store(filter.code.items, filter.code.count, error);
+	return seccomp_filter_store(&filter, error);
 }
 
 int seccomp_filter_open_denials(const struct seccomp_policy *policy, struct error *error)
 {
 	AUTO(filter) struct filter filter = { 0 };
-	struct filter_request request = request_for(policy);
+	struct filter_request request = seccomp_filter_request(policy, FILTER_FAIL);
 
 	if (filter_add_denials(&filter, &request, error) < 0)
 		return -1;
-	return store(filter.code.items, filter.code.count, error);
+	return seccomp_filter_store(&filter, error);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "policy/policy.h"
+#include "launcher/sandbox/filter.h"
 
 /* Adds a fault for each name in `allow` and `deny` that can't be honoured. */
 int seccomp_filter_check(const struct seccomp_policy *policy, struct error *error);
@@ -17,3 +17,8 @@ int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error
  * last thing before the command's execve, so that the init keeps the calls that it needs.
  */
 int seccomp_filter_open_denials(const struct seccomp_policy *policy, struct error *error);
+
+/* The two ends of making any other program: a request for this machine, and the file. */
+struct filter_request seccomp_filter_request(const struct seccomp_policy *policy,
+					     enum filter_refusal refusal);
+int seccomp_filter_store(const struct filter *filter, struct error *error);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "policy/pattern.h"
 #include "policy/profile.h"
-#include "policy/reader.h"
 
 static const struct risk {
 	const char *key; /* without its flags */
@@ -28,25 +27,23 @@ static const char *risk_of(const struct remedy *remedy)
 }
 
 /* The profile's patterns are bare names, and what lies below a match is secret too. */
-static bool is_secret(const struct statements *secrets, const char *path)
+static bool is_secret(const struct strings *secrets, const char *path)
 {
 	AUTO(strings) struct strings names = { 0 };
 
 	strings_split(&names, path, "/");
 	VEC_EACH (name, &names)
 		VEC_EACH (secret, secrets)
-			if (pattern_part_matches(secret->value, *name))
+			if (pattern_part_matches(*secret, *name))
 				return true;
 	return false;
 }
 
 void cautions_add(struct findings *findings)
 {
-	const char *text = profile_built_in("secrets");
-	AUTO(statements) struct statements secrets = { 0 };
-	AUTO(error) struct error none = { 0 };
+	AUTO(strings) struct strings secrets = { 0 };
 
-	reader_parse(text, strlen(text), "secrets", &secrets, &none);
+	profile_secrets(&secrets);
 	VEC_EACH (finding, findings) {
 		VEC_EACH (remedy, &finding->remedies) {
 			remedy->caution = risk_of(remedy);

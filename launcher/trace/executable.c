@@ -49,7 +49,8 @@ struct executable executable_read(int held)
 
 	if (fd < 0 || read(fd, start, sizeof(start) - 1) < 0)
 		return executable;
-	if (text_starts_with(start, "#!"))
+	executable.is_script = text_starts_with(start, "#!");
+	if (executable.is_script)
 		executable.interpreter = interpreter_of(start + strlen("#!"));
 	else if (text_starts_with(start, ELFMAG) && start[EI_CLASS] == ELFCLASS32)
 		executable.is_32_bit = true;

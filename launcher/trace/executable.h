@@ -5,6 +5,7 @@
 
 struct executable {
 	char *interpreter; /* of a script, or a program's loader; absolute, or NULL */
+	bool is_script;
 	bool is_32_bit;
 };
 

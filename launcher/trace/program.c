@@ -3,21 +3,13 @@
 #include <seccomp.h>
 #include <string.h>
 
-#include "base/fd.h"
-
-static struct filter_request request_for(const struct seccomp_policy *policy,
-					 enum filter_refusal refusal)
-{
-	return (struct filter_request){ .policy = policy,
-					.architecture = seccomp_arch_native(),
-					.refusal = refusal };
-}
+#include "launcher/sandbox/seccomp.h"
 
 /* The denials go first: of two filters that fail a call, the later one chooses the errno. */
 static int build(const struct seccomp_policy *policy, enum filter_refusal refusal,
 		 struct filter *filter, struct error *error)
 {
-	struct filter_request request = request_for(policy, refusal);
+	struct filter_request request = seccomp_filter_request(policy, refusal);
 
 	if (policy->deny.count > 0 && filter_add_denials(filter, &request, error) < 0)
 		return -1;
@@ -44,19 +36,14 @@ int program_errno(const struct filter *filter, const struct seccomp_data *call)
 	return errno_of(bpf_run(filter, call));
 }
 
-static int store(const struct filter *filter, struct error *error)
-{
-	int fd = fd_from_bytes(filter->code.items, filter->code.count * sizeof(struct sock_filter));
-
-	return fd >= 0 ? fd : error_errno(error, ERROR_IO, "can't store the system call filter");
-}
-
 int program_open_for_init(const struct seccomp_policy *policy, struct error *error)
 {
 	AUTO(filter) struct filter filter = { 0 };
-	struct filter_request request = request_for(policy, FILTER_NOTIFY);
+	struct filter_request request = seccomp_filter_request(policy, FILTER_NOTIFY);
 
-	return filter_add_allowlist(&filter, &request, error) < 0 ? -1 : store(&filter, error);
+	return filter_add_allowlist(&filter, &request, error) < 0
+		       ? -1
+		       : seccomp_filter_store(&filter, error);
 }
 
 static void add_watch(struct filter *filter, const struct call *call)
@@ -88,5 +75,7 @@ int program_open_for_command(const struct seccomp_policy *policy, const struct c
 	}
 	VEC_EACH (call, calls)
 		add_watch(&filter, call);
-	return build(policy, FILTER_NOTIFY, &filter, error) < 0 ? -1 : store(&filter, error);
+	return build(policy, FILTER_NOTIFY, &filter, error) < 0
+		       ? -1
+		       : seccomp_filter_store(&filter, error);
 }

@@ -64,9 +64,8 @@ static bool locate(struct place *place, const struct plan *plan, char *inside)
 
 	place_cleanup(place);
 	place->inside = inside;
-	place->host = misses_shows_host(step) ? path_join(step->source->path,
-							  path_below(inside, step->source->target))
-					      : xstrdup(inside);
+	place->host =
+		misses_shows_host(step) ? source_host_path(step->source, inside) : xstrdup(inside);
 	return stat(place->host, &place->status) == 0;
 }
 
