@@ -22,7 +22,7 @@ static int open_pipe(int *reader, int *writer)
 	return result;
 }
 
-int trial_start(struct trial *trial, const char *const *words, struct error *error)
+static int start(struct trial *trial, const char *const *words, struct error *error)
 {
 	AUTO(fd) int input = -1;
 	AUTO(fd) int output = -1;
@@ -39,7 +39,7 @@ int trial_start(struct trial *trial, const char *const *words, struct error *err
 	return trial->pid < 0 ? error_errno(error, ERROR_IO, "can't start %s", words[0]) : 0;
 }
 
-int trial_finish(struct trial *trial, struct error *error)
+static int finish(struct trial *trial, struct error *error)
 {
 	int result = 0;
 
@@ -55,7 +55,7 @@ int trial_finish(struct trial *trial, struct error *error)
 
 int trial_run(struct trial *trial, const char *const *words, struct error *error)
 {
-	return trial_start(trial, words, error) < 0 ? -1 : trial_finish(trial, error);
+	return start(trial, words, error) < 0 ? -1 : finish(trial, error);
 }
 
 int trial_start_self(struct trial *trial, const char *const *arguments, struct error *error)
@@ -65,7 +65,7 @@ int trial_start_self(struct trial *trial, const char *const *arguments, struct e
 	strings_add(&words, "/proc/self/exe");
 	while (*arguments)
 		strings_add(&words, *arguments++);
-	return trial_start(trial, (const char *const *)words.items, error);
+	return start(trial, (const char *const *)words.items, error);
 }
 
 /* The first "pinwrap: MESSAGE [CODE]" and its hint, less the code and the place of the flag. */
@@ -95,7 +95,7 @@ int trial_finish_self(struct trial *trial, struct error *error)
 {
 	AUTO(strings) struct strings lines = { 0 };
 
-	if (trial_finish(trial, error) < 0)
+	if (finish(trial, error) < 0)
 		return -1;
 	if (trial->status == 0)
 		return 0;

@@ -21,14 +21,13 @@ struct trial {
 		.input = -1, .output = -1 \
 	}
 
-/* `words` end in NULL, and the first is a path. */
-int trial_start(struct trial *trial, const char *const *words, struct error *error);
-/* Ends the input, and fills in `said` and `status`. */
-int trial_finish(struct trial *trial, struct error *error);
-/* Both. */
+/* `words` end in NULL, and the first is a path. Fills in `said` and `status`. */
 int trial_run(struct trial *trial, const char *const *words, struct error *error);
 
-/* The same for this very pinwrap. Unless it exits with 0, its complaint becomes the fault. */
+/*
+ * The same for this very pinwrap, in two steps or in one. Finishing ends its input. Unless it exits
+ * with 0, its complaint becomes the fault.
+ */
 int trial_start_self(struct trial *trial, const char *const *arguments, struct error *error);
 int trial_finish_self(struct trial *trial, struct error *error);
 int trial_run_self(const char *const *arguments, struct error *error);

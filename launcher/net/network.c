@@ -197,8 +197,6 @@ int network_prepare(const struct network_policy *policy, struct network **result
 	bool has_ports = policy->forward.count > 0 || policy->publish.count > 0;
 
 	*result = NULL;
-	if (network_check(policy, error) < 0)
-		return -1;
 	if (policy->mode == NETWORK_HOST || (policy->mode == NETWORK_NONE && !has_ports))
 		return 0;
 

@@ -1,6 +1,6 @@
 /*
  * The launcher's side of the network helper, pinwrap-net. Call network_prepare() before bwrap
- * starts, so that the two start side by side. The other calls take NULL and then do nothing.
+ * starts, so that the two start side by side. Where it gives NULL, the later calls do nothing.
  */
 #pragma once
 
@@ -9,12 +9,12 @@
 
 struct network;
 
-/* Finds rules that can't be enforced together. Touches nothing; network_prepare() calls it. */
+/* Finds rules that can't be enforced together. Touches nothing. */
 int network_check(const struct network_policy *policy, struct error *error);
 /* The text of the sandbox's /etc/resolv.conf, or NULL if the helper answers no names. */
 const char *network_resolv_conf(const struct network_policy *policy);
 
-/* Binds the published ports and starts the helper. *result stays NULL if none is needed. */
+/* For a checked policy: binds the published ports and starts the helper, if one is needed. */
 int network_prepare(const struct network_policy *policy, struct network **result,
 		    struct error *error);
 /* Returns when the helper listens in the sandbox. Borrows an open /proc/PID/ns/net. */

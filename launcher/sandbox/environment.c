@@ -18,13 +18,6 @@ static char **find(const struct strings *environment, const char *name)
 	return NULL;
 }
 
-const char *environment_get(const struct strings *environment, const char *name)
-{
-	char **entry = find(environment, name);
-
-	return entry ? *entry + strlen(name) + 1 : NULL;
-}
-
 /* Takes over `entry`. */
 static void put(struct strings *environment, char *entry)
 {
@@ -91,8 +84,8 @@ static char *default_path(const struct plan *plan)
 static void put_path(struct strings *environment, const struct rules *front,
 		     const struct plan *plan)
 {
-	const char *chosen = environment_get(environment, "PATH");
-	AUTO(string) char *rest = chosen ? xstrdup(chosen) : default_path(plan);
+	char **chosen = find(environment, "PATH");
+	AUTO(string) char *rest = chosen ? xstrdup(*chosen + strlen("PATH=")) : default_path(plan);
 	struct buffer entry = { 0 };
 
 	buffer_printf(&entry, "PATH=");

@@ -6,5 +6,3 @@
 /* Adds NAME=VALUE entries, sorted. */
 void environment_build(const struct policy *policy, const struct plan *plan,
 		       struct strings *environment);
-/* The value of `name` in such a list, or NULL. */
-const char *environment_get(const struct strings *environment, const char *name);

@@ -105,18 +105,16 @@ int output_start(const struct output *output, struct error *error)
 
 int output_file(const struct output *output, int stream)
 {
-	return output ? output->files[stream] : -1;
+	return output->files[stream];
 }
 
 int output_collect_parent(const struct output *output)
 {
-	return output ? output->collect_parent : -1;
+	return output->collect_parent;
 }
 
 void output_free(struct output *output)
 {
-	if (!output)
-		return;
 	for (int stream = 0; stream < 3; stream++)
 		fd_cleanup(&output->files[stream]);
 	fd_cleanup(&output->collect_parent);

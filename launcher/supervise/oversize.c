@@ -50,8 +50,8 @@ bool oversize_found(const struct job *job, int root, struct timespec since)
 	add_if_writable(&places, &policy->workspace.mount);
 	VEC_EACH (mount, &policy->mounts)
 		add_if_writable(&places, mount);
-	for (size_t i = 0; job->tmpfs && i < job->tmpfs->count; i++)
-		strings_add(&places, job->tmpfs->items[i]);
+	VEC_EACH (target, job->tmpfs)
+		strings_add(&places, *target);
 	VEC_EACH (place, &places)
 		if (found_in(root, *place, policy->limits.file_size.value, since))
 			return true;

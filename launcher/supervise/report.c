@@ -235,8 +235,6 @@ int report_write(struct report *report, const struct report_facts *facts,
 
 void report_free(struct report *report)
 {
-	if (!report)
-		return;
 	free(report->path);
 	fd_cleanup(&report->directory);
 	free(report);

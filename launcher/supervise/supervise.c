@@ -68,8 +68,7 @@ static int attach(struct watch *watch, struct error *error)
 
 	if (sandbox_accept(&watch->sandbox, job->directory, error) < 0)
 		return -1;
-	if (job->guard &&
-	    guard_attach(job->guard, fds[READY_ROOT], fds[READY_MOUNT_NAMESPACE], error) < 0)
+	if (guard_attach(job->guard, fds[READY_ROOT], fds[READY_MOUNT_NAMESPACE], error) < 0)
 		return -1;
 	if (meter_attach(&watch->meter, &watch->sandbox, error) < 0)
 		return -1;
@@ -108,7 +107,7 @@ static int run(struct watch *watch, struct outcome *outcome, struct error *error
 		note_ending(&watch->ending, outcome);
 	else
 		sandbox_kill(&watch->sandbox);
-	if (job->guard && guard_finish(job->guard, error) < 0)
+	if (guard_finish(job->guard, error) < 0)
 		result = -1;
 	if (watch_drain(watch, error) < 0)
 		result = -1;

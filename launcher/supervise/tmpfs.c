@@ -28,7 +28,7 @@ int tmpfs_open(struct tmpfs *tmpfs, int root, const struct strings *targets, str
 {
 	bool has_overlay = false;
 
-	for (size_t i = 0; targets && i < targets->count; i++) {
+	for (size_t i = 0; i < targets->count; i++) {
 		const char *target = targets->items[i];
 		AUTO(fd) int fd = fd_open(root, target + 1, O_PATH | O_DIRECTORY);
 		struct statfs system;

@@ -53,7 +53,7 @@ static void list_waits(const struct watch *watch, struct pollfd *waits)
 	waits[SLOT_KEYBOARD] = terminal_keyboard_wait(&watch->terminal);
 	waits[SLOT_SIGNALS] = readable(watch->control.signals);
 	waits[SLOT_CONTROL] = readable(watch->sandbox.control);
-	waits[SLOT_GUARD] = readable(watch->job->guard ? guard_fd(watch->job->guard) : -1);
+	waits[SLOT_GUARD] = readable(guard_fd(watch->job->guard));
 	waits[SLOT_TRACE] = readable(watch->job->trace ? trace_fd(watch->job->trace) : -1);
 }
 
