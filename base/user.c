@@ -59,9 +59,8 @@ static char *own_directory(const char *variable, const char *in_home)
 	if (!named && !home)
 		return NULL;
 
-	AUTO(string)
-	char *path =
-		named ? xasprintf("%s/pinwrap", base) : xasprintf("%s/%s/pinwrap", home, in_home);
+	AUTO(string) char *above = named ? xstrdup(base) : path_join(home, in_home);
+	AUTO(string) char *path = path_join(above, "pinwrap");
 
 	return canonical(path);
 }

@@ -80,9 +80,12 @@ static bool is_name_taken(const struct policy *policy, const char *name)
 	return false;
 }
 
-/* A name for the mount of a flag such as --ro SOURCE:TARGET, which has none. */
-static char *invent_name(const struct policy *policy, unsigned *counter)
+/* The mount of a flag such as --ro SOURCE:TARGET has no name, and is given one. */
+static char *name_for(const struct policy *policy, const struct mount_rule *mount,
+		      unsigned *counter)
 {
+	if (mount->name)
+		return xstrdup(mount->name);
 	for (;;) {
 		AUTO(string) char *name = xasprintf("flag-%u", ++*counter);
 
@@ -100,12 +103,10 @@ static void add_long_mounts(struct writer writer, const struct section *section)
 			continue;
 
 		struct mount_rule rule = *mount;
-		AUTO(string)
-		char *invented = rule.name ? NULL : invent_name(writer.policy, &counter);
-		AUTO(string)
-		char *heading = xasprintf("%s %s", section->name, invented ? invented : rule.name);
+		AUTO(string) char *name = name_for(writer.policy, mount, &counter);
+		AUTO(string) char *heading = xasprintf("%s %s", section->name, name);
 
-		if (invented)
+		if (!rule.name)
 			rule.set_by.source = rule.set_by.target = rule.set_by.mode = rule.from;
 		writer.section = heading;
 		for (const struct key *key = section->keys; key->name; key++)

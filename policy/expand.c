@@ -59,8 +59,8 @@ static int add_variable(struct expander *expander, const char *name)
 		return 0;
 	}
 
-	AUTO(string)
-	char *escaped = expander->style == EXPAND_PATTERN ? expand_escape(value) : NULL;
+	bool is_pattern = expander->style == EXPAND_PATTERN;
+	AUTO(string) char *escaped = is_pattern ? expand_escape(value) : NULL;
 
 	value = escaped ? escaped : value;
 	buffer_append(&expander->text, value, strlen(value));
@@ -153,8 +153,8 @@ static char *with_plain_spaces(const char *piece)
 
 static int add_bare(struct expander *expander, const char *written, bool is_first)
 {
-	AUTO(string)
-	char *plain = expander->style == EXPAND_WORDS ? with_plain_spaces(written) : NULL;
+	bool is_list = expander->style == EXPAND_WORDS;
+	AUTO(string) char *plain = is_list ? with_plain_spaces(written) : NULL;
 	const char *piece = plain ? plain : written;
 	const char *lookalike = find_lookalike(piece);
 

@@ -41,7 +41,6 @@ void heading_cleanup(struct heading *heading);
 struct statement *statements_add(struct statements *statements, const struct heading *heading,
 				 const char *key, const char *value, struct origin origin,
 				 struct error *error);
-/* Whether a pass over a file has added so many faults that it should stop; then it adds one more.
- */
+/* Whether a pass over a file has added so many faults that it should stop; then adds a last. */
 bool statements_give_up(struct error *error, size_t earlier_faults, struct origin next);
 void statements_cleanup(struct statements *statements);

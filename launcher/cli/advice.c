@@ -97,9 +97,8 @@ static char *tree_around(const struct policy *policy, const char *program)
 static void add_mount_flag(struct buffer *flags, const char *tree)
 {
 	AUTO(string) char *real = realpath(tree, NULL);
-	AUTO(string)
-	char *value =
-		real && strcmp(real, tree) != 0 ? xasprintf("%s:%s", real, tree) : xstrdup(tree);
+	bool is_linked = real && strcmp(real, tree) != 0;
+	AUTO(string) char *value = is_linked ? xasprintf("%s:%s", real, tree) : xstrdup(tree);
 	AUTO(string) char *quoted = text_quote(value);
 
 	buffer_printf(flags, "%s--ro %s", flags->length ? " " : "", quoted);

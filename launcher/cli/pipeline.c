@@ -102,8 +102,8 @@ static struct source *dispensable_overlay(const struct sources *sources)
 static void forgo_caches(struct sources *sources)
 {
 	AUTO(error) struct error reported_later = { 0 };
-	AUTO(string)
-	char *bwrap = dispensable_overlay(sources) ? locate_bwrap(sources, &reported_later) : NULL;
+	bool has_caches = dispensable_overlay(sources) != NULL;
+	AUTO(string) char *bwrap = has_caches ? locate_bwrap(sources, &reported_later) : NULL;
 
 	if (bwrap && !locate_has_option(bwrap, "--tmp-overlay"))
 		for (struct source *cache; (cache = dispensable_overlay(sources));)

@@ -57,8 +57,8 @@ void print_json(json_t *value)
 void print_error(const struct error *error)
 {
 	VEC_EACH (fault, &error->faults) {
-		AUTO(string)
-		char *where = error_origin_text((struct origin){ fault->file, fault->line });
+		struct origin origin = { fault->file, fault->line };
+		AUTO(string) char *where = error_origin_text(origin);
 
 		print_notice("%s%s%s [%s]", fault->file ? where : "", fault->file ? ": " : "",
 			     fault->message, error_code_name(fault->code));

@@ -86,13 +86,12 @@ static int execute(struct run *run, struct outcome *outcome, struct error *error
 	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
 	AUTO(strings) struct strings environment = { 0 };
 	AUTO(strings) struct strings temporary = { 0 };
-	AUTO(fd)
-	int denials = seccomp->deny.count ? seccomp_filter_open_denials(seccomp, error) : -1;
+	bool denies = seccomp->deny.count > 0;
+	AUTO(fd) int denials = denies ? seccomp_filter_open_denials(seccomp, error) : -1;
 
 	call.filter = run->trace ? trace_init_filter(run->trace) : -1;
-	if ((seccomp->deny.count && denials < 0) ||
-	    bwrap_call_build(&call, pipeline->policy, pipeline->plan, &pipeline->overlay, error) <
-		    0)
+	if ((denies && denials < 0) || bwrap_call_build(&call, pipeline->policy, pipeline->plan,
+							&pipeline->overlay, error) < 0)
 		return -1;
 	environment_build(pipeline->policy, pipeline->plan, &environment);
 	list_temporary(pipeline, &temporary);

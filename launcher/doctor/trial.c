@@ -29,8 +29,7 @@ static int start(struct trial *trial, const char *const *words, struct error *er
 
 	if (open_pipe(&input, &trial->input) < 0 || open_pipe(&trial->output, &output) < 0)
 		return error_errno(error, ERROR_IO, "can't make a pipe");
-	/* In a session of its own it can't take the user's terminal, and so is the same anywhere.
-	 */
+	/* In a session of its own, it can't take the user's terminal. */
 	trial->pid = process_spawn(&(struct process){ .program = words[0],
 						      .argv = (char *const *)words,
 						      .environment = environ,

@@ -54,6 +54,8 @@ static void plan(const struct draft *draft, const struct changes *changes, struc
 {
 	const char *top = NULL;
 
+	journal->keeps_draft = changes->ledger.upper.holds_commits;
+	journal->workspace_path = xstrdup(draft->workspace_path);
 	VEC_EACH (change, &changes->list) {
 		bool is_directory = change->after.type == NODE_DIRECTORY;
 		bool stays = is_directory && change->before.type == NODE_DIRECTORY;
@@ -199,11 +201,7 @@ static int conclude(struct draft *draft, bool committed, struct strings *notices
 int apply_changes(struct draft *draft, const struct changes *changes, struct strings *notices,
 		  struct error *error)
 {
-	AUTO(journal)
-	struct journal journal = {
-		.keeps_draft = changes->ledger.upper.holds_commits,
-		.workspace_path = xstrdup(draft->workspace_path),
-	};
+	AUTO(journal) struct journal journal = { 0 };
 	sigset_t signals;
 
 	/* For good: unblocking would end the process before it has said how things stand. */

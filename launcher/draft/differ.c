@@ -221,11 +221,11 @@ static int import(const struct draft *draft, const struct changes *changes,
 int differ_run(const struct draft *draft, const struct changes *changes, const char *const *options,
 	       int out, struct error *error)
 {
-	AUTO(repository)
-	struct repository repository = { .program = find_git(draft->workspace_path, error) };
+	AUTO(repository) struct repository repository = { 0 };
 	AUTO(fd) int commits = fd_from_bytes("", 0);
 	AUTO(strings) struct strings words = { 0 };
 
+	repository.program = find_git(draft->workspace_path, error);
 	if (!repository.program || scratch_create(&repository.scratch, error) < 0 ||
 	    import(draft, changes, &repository, commits, error) < 0)
 		return -1;

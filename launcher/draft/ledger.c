@@ -126,8 +126,8 @@ static void observe_below(struct settling *settling, const char *top)
 	int more;
 
 	while (directory >= 0 && (more = walk_next(&walk, &ignored)) != 0) {
-		AUTO(string)
-		char *path = more < 0 || walk.leaving ? NULL : path_join(top, walk.path);
+		bool is_new = more > 0 && !walk.leaving;
+		AUTO(string) char *path = is_new ? path_join(top, walk.path) : NULL;
 
 		if (!path || strlen(path) > DRAFT_LONGEST_PATH)
 			continue;

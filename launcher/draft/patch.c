@@ -65,8 +65,8 @@ static void add_name(const struct changes *changes, const struct change *change,
 {
 	const struct node *node =
 		change->after.type == NODE_ABSENT ? &change->before : &change->after;
-	AUTO(string)
-	char *path = xasprintf("%s%s", change->path, node->type == NODE_DIRECTORY ? "/" : "");
+	const char *slash = node->type == NODE_DIRECTORY ? "/" : "";
+	AUTO(string) char *path = xasprintf("%s%s", change->path, slash);
 	AUTO(string) char *quoted = differ_quote(path);
 
 	if (changes_stands_alone(changes, change))
@@ -123,6 +123,11 @@ static int compare_for_stat(const struct draft *draft, const struct changes *cha
 	return 0;
 }
 
+static int open_on_disk(const struct draft *draft)
+{
+	return openat(draft->directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+}
+
 int patch_make(const struct draft *draft, const struct changes *changes, enum patch_form form,
 	       struct error *error)
 {
@@ -147,10 +152,7 @@ int patch_make(const struct draft *draft, const struct changes *changes, enum pa
 
 	/* Content may be gigabytes. Names are small, and are to be had on a full disk too. */
 	bool has_content = form < ARRAY_SIZE(options) && changes->list.count > 0;
-	AUTO(fd)
-	int patch = has_content
-			    ? openat(draft->directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
-			    : fd_from_bytes("", 0);
+	AUTO(fd) int patch = has_content ? open_on_disk(draft) : fd_from_bytes("", 0);
 
 	if (patch < 0 || fd_write_all(patch, text.data, text.length) < 0)
 		return store_write_failed(draft, error);

@@ -253,8 +253,8 @@ int store_read(const struct draft *draft, const char *file, struct buffer *conte
 int store_write(const struct draft *draft, int directory, const char *file,
 		const struct buffer *content, bool durable, struct error *error)
 {
-	AUTO(fd)
-	int fd = openat(draft->directory, "next", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
+	AUTO(fd) int fd = openat(draft->directory, "next", flags, 0600);
 
 	if (fd < 0 || fd_write_all(fd, content->data, content->length) < 0 ||
 	    (durable && fsync(fd) < 0) || renameat(draft->directory, "next", directory, file) < 0 ||

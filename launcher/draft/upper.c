@@ -189,8 +189,8 @@ static int visit(struct scan *scan, struct walk *walk, struct error *error)
 
 static int scan_all(struct scan *scan, struct error *error)
 {
-	AUTO(walk)
-	struct walk walk = walk_start(scan->draft->upper, "", scan->draft->upper_path, WALK_STAT);
+	const struct draft *draft = scan->draft;
+	AUTO(walk) struct walk walk = walk_start(draft->upper, "", draft->upper_path, WALK_STAT);
 	int more;
 
 	/* The top's own mode is never applied, and each run sets it anew. */

@@ -1,9 +1,11 @@
 #include "launcher/mount/appeared.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 
@@ -32,8 +34,7 @@ static int rename_away(const struct source *writer, const char *path)
 	/* The command may have taken that name beforehand. */
 	clock_gettime(CLOCK_REALTIME, &now);
 
-	AUTO(string)
-	char *second = xasprintf("%s.%lld%09ld", first, (long long)now.tv_sec, now.tv_nsec);
+	AUTO(string) char *second = xasprintf("%s.%" PRIu64, first, clock_nanoseconds(now));
 
 	if (renameat(directory, name, directory, second) == 0)
 		return 1;

@@ -24,9 +24,8 @@ static int restrict_mount(int mount, unsigned attributes)
 /* The mount is complete before it is attached, so it is never there and yet writable. */
 static int detached_bind(int source, unsigned attributes)
 {
-	AUTO(fd)
-	int mount = (int)syscall(SYS_open_tree, source, "",
-				 OPEN_TREE_CLONE | AT_EMPTY_PATH | AT_RECURSIVE);
+	const unsigned flags = OPEN_TREE_CLONE | AT_EMPTY_PATH | AT_RECURSIVE;
+	AUTO(fd) int mount = (int)syscall(SYS_open_tree, source, "", flags);
 
 	if (mount < 0 || (attributes && restrict_mount(mount, attributes) < 0))
 		return -1;

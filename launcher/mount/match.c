@@ -129,8 +129,7 @@ static void warn_once(struct sources *sources, char *warning)
 		strings_take(&sources->warnings, warning);
 }
 
-/* Many a virtual environment is called .env, and Python's own errors would not say where it went.
- */
+/* Many a virtual environment is called .env, and Python's errors would not say where it went. */
 static void warn_of_environment(struct sources *sources, const char *path)
 {
 	AUTO(string) char *mark = path_join(path, "pyvenv.cfg");
@@ -154,8 +153,8 @@ static int apply_match(struct sources *sources, const struct searches *searches,
 	     is_shown(searches, path, match->is_directory, from.layer)))
 		return 0;
 
-	AUTO(string)
-	char *reason = xasprintf("%s = %s", action_names[searched->action], searched->rule->text);
+	const char *key = action_names[searched->action];
+	AUTO(string) char *reason = xasprintf("%s = %s", key, searched->rule->text);
 
 	if (match->finding == SEEK_CLOSED_DIRECTORY)
 		warn_once(

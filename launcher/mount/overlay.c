@@ -107,10 +107,10 @@ static int make_point(int layer, const struct step *step)
 {
 	const char *path = path_below(step->target, step->holder->target);
 	AUTO(string) char *parent = path_parent(path);
-	AUTO(fd)
-	int directory = fd_make_directories(layer, step_is_directory(step) ? path : parent, 0755);
+	bool is_directory = step_is_directory(step);
+	AUTO(fd) int directory = fd_make_directories(layer, is_directory ? path : parent, 0755);
 
-	if (directory < 0 || step_is_directory(step))
+	if (directory < 0 || is_directory)
 		return directory < 0 ? -1 : 0;
 	return mknodat(directory, path_name(path), S_IFREG | 0444, 0);
 }

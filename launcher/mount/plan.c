@@ -197,8 +197,8 @@ static void add_anchors(struct plan *plan, const struct step *step)
 	const char *slash = step->target + strlen(above->target);
 
 	while ((slash = strchr(slash + 1, '/'))) {
-		AUTO(string)
-		char *directory = xstrndup(step->target, (size_t)(slash - step->target));
+		size_t length = (size_t)(slash - step->target);
+		AUTO(string) char *directory = xstrndup(step->target, length);
 
 		if (!strings_contain(&above->anchors, directory))
 			strings_add(&above->anchors, directory);

@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/user.h"
 
-static const char records_name[] = "points";
+static const char area[] = "points";
 /* A record holds its point's path and is named for its identity; this one's is about to be made. */
 static const char unmade[] = "unmade";
 
@@ -30,15 +30,15 @@ static bool remove_point(const char *record, const char *path)
 	AUTO(string) char *parent = path_parent(path);
 	AUTO(fd) int directory = fd_open(AT_FDCWD, parent, O_PATH | O_DIRECTORY);
 	struct statx status;
-	AUTO(string)
-	char *identity = directory < 0 ? NULL : identity_of(directory, path_name(path), &status);
+	const char *name = path_name(path);
+	AUTO(string) char *identity = directory < 0 ? NULL : identity_of(directory, name, &status);
 
 	if (!identity || (strcmp(identity, record) != 0 && strcmp(record, unmade) != 0))
 		return true;
 	if (S_ISDIR(status.stx_mode))
-		return unlinkat(directory, path_name(path), AT_REMOVEDIR) == 0;
+		return unlinkat(directory, name, AT_REMOVEDIR) == 0;
 	if (S_ISREG(status.stx_mode) && status.stx_size == 0)
-		unlinkat(directory, path_name(path), 0);
+		unlinkat(directory, name, 0);
 	return true;
 }
 
@@ -63,7 +63,7 @@ static bool sweep_once(int records, bool last)
 
 void points_sweep(void)
 {
-	AUTO(fd) int records = user_state_find(records_name);
+	AUTO(fd) int records = user_state_find(area);
 
 	if (records < 0 || flock(records, LOCK_EX) < 0)
 		return;
@@ -75,8 +75,8 @@ void points_sweep(void)
 
 static int make_point(int records, int directory, const char *path, bool is_directory)
 {
-	AUTO(fd)
-	int record = openat(records, unmade, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
+	AUTO(fd) int record = openat(records, unmade, flags, 0600);
 	const char *name = path_name(path);
 	struct statx status;
 
@@ -159,9 +159,7 @@ int points_make(struct points *points, const struct plan *plan, struct error *er
 	if (!any)
 		return 0;
 
-	AUTO(fd)
-	int records =
-		missing ? user_state_open(records_name, error) : user_state_find(records_name);
+	AUTO(fd) int records = missing ? user_state_open(area, error) : user_state_find(area);
 
 	if (records < 0)
 		return missing ? -1 : 0;

@@ -270,11 +270,9 @@ static int visit_directory(struct hunt *hunt, const struct visit *visit)
 
 int seek_run(struct seek *seek, int top_fd, const char *top, uint64_t depth, struct error *error)
 {
-	AUTO(hunt)
-	struct hunt hunt = {
-		.seek = seek, .top_fd = top_fd, .top_is_root = strcmp(top, "/") == 0, .depth = depth
-	};
+	AUTO(hunt) struct hunt hunt = { .seek = seek, .top_fd = top_fd, .depth = depth };
 
+	hunt.top_is_root = strcmp(top, "/") == 0;
 	for (size_t i = 0; i < seek->patterns.count; i++)
 		add_state(&hunt, (struct state){ .pattern = i });
 	VEC_PUSH(&hunt.waiting, (struct visit){ xstrdup("."), false, take_states(&hunt) });

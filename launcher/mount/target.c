@@ -24,8 +24,7 @@ static int check_in_tree(struct source *source, const struct source *holder, str
 	struct stat status;
 
 	if (point < 0 && (holder->fd < 0 || errno == ENOENT)) {
-		/* A directory that is yet to be made in its own place will be its own mount point.
-		 */
+		/* A directory yet to be made in its own place will be its own mount point. */
 		source->point_missing = source->fd >= 0 || !source_is_in_place(source, holder);
 		return 0;
 	}

@@ -97,8 +97,8 @@ static bool walk_to_link(const struct plan *plan, struct view *view, char **rest
 
 void view_look(const struct plan *plan, const char *path, struct view *view)
 {
-	AUTO(string)
-	char *rest = xasprintf("%s/%s", path[0] == '/' ? "" : plan->sources->directory, path);
+	const char *start = path[0] == '/' ? "" : plan->sources->directory;
+	AUTO(string) char *rest = xasprintf("%s/%s", start, path);
 	bool is_absent = false;
 
 	view->path = xstrdup("/");

@@ -36,8 +36,8 @@ static char *allowing_flag(const struct note *note)
 {
 	bool private = note->kind == NOTE_PRIVATE;
 	AUTO(string) char *place = destination(note);
-	AUTO(string)
-	char *value = xasprintf("%s%s", private ? "network.allow,private=" : "", place);
+	const char *key = private ? "network.allow,private=" : "";
+	AUTO(string) char *value = xasprintf("%s%s", key, place);
 	AUTO(string) char *word = text_quote(value);
 
 	return xasprintf("%s %s", private ? "--set" : "--allow", word);

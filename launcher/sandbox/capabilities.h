@@ -14,6 +14,5 @@ int capabilities_refuse_privilege(struct error *error);
  */
 int capabilities_drop(struct error *error);
 
-/* Sets root's capabilities aside, or takes them up again. Without them, it sees what a sandbox can.
- */
+/* Sets root's capabilities aside, to see only what a sandbox can; or takes them up again. */
 int capabilities_suspend(bool suspend, struct error *error);

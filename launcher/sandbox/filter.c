@@ -124,8 +124,7 @@ static int stage_end(struct stage *stage, struct filter *filter, struct error *e
 		memcpy(&instruction, bytes.data + at, sizeof(instruction));
 		emit(&stage->program, instruction);
 	}
-	/* The kernel's time to load a program grows with its length, and libseccomp has no ranges.
-	 */
+	/* A longer program takes the kernel longer to load, and libseccomp has no ranges. */
 	if (!stage->request->policy->multiarch.value)
 		bpf_condense(&stage->program, stage->request->architecture);
 	continue_where_allowed(filter);

@@ -101,8 +101,7 @@ static int open_below(const char *path)
 	return lists(own, "cgroup.subtree_control", "memory") || vacate(own) ? fd_steal(&own) : -1;
 }
 
-/* Next to pinwrap's cgroup, the command would be free of that one's limits, so it must have none.
- */
+/* Beside pinwrap's cgroup the command would escape that one's limits, so it must have none. */
 static int open_beside(const char *path)
 {
 	static const char *const limits[] = { "memory.max", "memory.high", "cpu.max" };
@@ -144,8 +143,8 @@ static bool call_systemd(const char *unit)
 static int open_in_new_scope(void)
 {
 	const uint64_t patience = 25 * SECOND; /* as busctl's own */
-	AUTO(string)
-	char *unit = xasprintf("pinwrap-%d-%jx.scope", getpid(), (uintmax_t)clock_now());
+	uintmax_t stamp = clock_now();
+	AUTO(string) char *unit = xasprintf("pinwrap-%d-%jx.scope", getpid(), stamp);
 
 	if (!call_systemd(unit))
 		return -1;

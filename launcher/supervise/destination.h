@@ -1,5 +1,4 @@
-/* A place on the host where pinwrap writes a result. An earlier run may have planted links there.
- */
+/* Where pinwrap writes a result on the host. An earlier run may have planted links there. */
 #pragma once
 
 #include <sys/stat.h>

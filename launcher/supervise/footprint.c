@@ -193,8 +193,7 @@ static uint64_t in_segments(int segments)
 	return bytes;
 }
 
-/* After a fork, pages are in both processes' counts. Their shares take a walk of the page tables.
- */
+/* After a fork, both processes count a page. Their shares take a walk of the page tables. */
 static uint64_t private_shares(const struct tally *tally, int proc)
 {
 	uint64_t bytes = 0;

@@ -13,9 +13,8 @@
 static int mount_view(const char *path, int slot)
 {
 	struct mount_attr attributes = { .attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID };
-	AUTO(fd)
-	int tree = (int)syscall(SYS_open_tree, AT_FDCWD, path,
-				OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_SYMLINK_NOFOLLOW);
+	const unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_SYMLINK_NOFOLLOW;
+	AUTO(fd) int tree = (int)syscall(SYS_open_tree, AT_FDCWD, path, flags);
 	struct stat wanted, found;
 
 	if (tree < 0 || fstat(slot, &wanted) < 0 || fstat(tree, &found) < 0 ||

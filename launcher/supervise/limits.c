@@ -70,8 +70,7 @@ static uint64_t own_cpu_time(void)
 	return (uint64_t)clock() * (SECOND / CLOCKS_PER_SEC);
 }
 
-/* A sandbox that is costly to read is read less often, and so is a long run that is only reported.
- */
+/* Readings are rarer where they are costly, and in a long run that is only reported. */
 static int take_reading(struct limits *limits, struct error *error)
 {
 	uint64_t before = own_cpu_time();

@@ -13,8 +13,7 @@ enum {
 void relay_open(struct relay *relay, int from, int to, struct quota *quota)
 {
 	struct stat status;
-	/* A stream that others share stays blocking, and poll() only promises room for this much.
-	 */
+	/* A shared stream stays blocking, and poll() only promises room for PIPE_BUF. */
 	bool may_block = !(fcntl(to, F_GETFL) & O_NONBLOCK) &&
 			 (fstat(to, &status) < 0 || !S_ISREG(status.st_mode));
 

@@ -169,9 +169,8 @@ static int read_name(const struct shape *shape, const struct seccomp_notif *requ
 static char *read_directory(const struct shape *shape, const struct seccomp_notif *request)
 {
 	int fd = shape->directory ? (int)request->data.args[shape->directory - 1] : AT_FDCWD;
-	AUTO(string)
-	char *link = fd == AT_FDCWD ? xasprintf("/proc/%u/cwd", request->pid)
-				    : xasprintf("/proc/%u/fd/%d", request->pid, fd);
+	AUTO(string) char *name = fd == AT_FDCWD ? xstrdup("cwd") : xasprintf("fd/%d", fd);
+	AUTO(string) char *link = xasprintf("/proc/%u/%s", request->pid, name);
 
 	return fd_read_link(AT_FDCWD, link);
 }

@@ -112,9 +112,9 @@ static void offer_mount(struct finding *finding, const struct place *place)
 		return;
 	}
 
-	AUTO(string)
-	char *key = xasprintf("%s%s", mode_for(place->status.st_mode, finding->writes),
-			      strcmp(real, place->host) == 0 ? "" : ",follow");
+	const char *mode = mode_for(place->status.st_mode, finding->writes);
+	const char *flag = strcmp(real, place->host) == 0 ? "" : ",follow";
+	AUTO(string) char *key = xasprintf("%s%s", mode, flag);
 
 	finding_offer(finding, "mounts", key, place->host, taken ? &taken->from : NULL);
 }

@@ -25,8 +25,8 @@ static int fail_with(int number)
 
 static int lock_file(int parent, const char *name, int flags)
 {
-	AUTO(fd)
-	int fd = openat(parent, name, flags | O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+	const int always = O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+	AUTO(fd) int fd = openat(parent, name, flags | always, 0600);
 	struct stat held;
 	struct stat named;
 

@@ -26,9 +26,9 @@ int cursor_parent(struct cursor *cursor, const struct entry *entry)
 	}
 
 	/* A step down needs no lookup from the top, which would be quadratic in a deep tree. */
-	bool is_step = cursor->directory && entry->parent->parent == cursor->directory;
-	AUTO(string)
-	char *path = is_step ? xstrdup(entry->parent->name) : entry_path(entry->parent);
+	const struct entry *parent = entry->parent;
+	bool is_step = cursor->directory && parent->parent == cursor->directory;
+	AUTO(string) char *path = is_step ? xstrdup(parent->name) : entry_path(parent);
 	int fd = fd_open(is_step ? cursor->directory_fd : cursor->top_fd, path,
 			 O_PATH | O_DIRECTORY);
 

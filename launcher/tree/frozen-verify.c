@@ -50,11 +50,11 @@ static void compare_entry(const struct record *was, const struct record *is,
 static int compare(const struct frozen *frozen, const struct entry *entry,
 		   struct comparison *comparison, struct error *error)
 {
-	AUTO(manifest_reader)
-	struct manifest_reader reader = { .file = frozen->manifest,
-					  .shown = frozen->manifest_shown };
-	int more = fseek(frozen->manifest, 0, SEEK_SET) < 0
-			   ? error_errno(error, ERROR_IO, "can't read %s", frozen->manifest_shown)
+	FILE *file = frozen->manifest;
+	const char *shown = frozen->manifest_shown;
+	AUTO(manifest_reader) struct manifest_reader reader = { .file = file, .shown = shown };
+	int more = fseek(file, 0, SEEK_SET) < 0
+			   ? error_errno(error, ERROR_IO, "can't read %s", shown)
 			   : manifest_read(&reader, error);
 
 	while (more > 0 || (more == 0 && entry)) {

@@ -71,8 +71,8 @@ static int open_parent(struct operand *operand, const char *path)
 	if (is_nameless && !real)
 		return -1;
 
-	AUTO(string)
-	char *parent = real ? path_parent(real) : xasprintf("%.*s.", (int)(name - text), text);
+	int lead = (int)(name - text);
+	AUTO(string) char *parent = real ? path_parent(real) : xasprintf("%.*s.", lead, text);
 	int fd = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0)
@@ -93,10 +93,10 @@ int operand_new(struct operand *operand, const char *path, struct error *error)
 
 int operand_made(struct operand *operand, const char *path, struct error *error)
 {
-	AUTO(fd)
-	int fd = open_parent(operand, path) < 0
-			 ? -1
-			 : fd_open(operand->place.parent, operand->name, O_PATH);
+	if (open_parent(operand, path) < 0)
+		return unavailable(path, error);
+
+	AUTO(fd) int fd = fd_open(operand->place.parent, operand->name, O_PATH);
 
 	return fd < 0 ? unavailable(path, error) : 0;
 }

@@ -68,10 +68,10 @@ static int check_manifest_name(const struct stage *stage, struct error *error)
 		return errno == ENOENT ? 0 : fault_write(stage->manifest_shown, error);
 
 	AUTO(error) struct error damage = { 0 };
-	AUTO(string)
-	char *digest = file ? manifest_read_digest(file, stage->manifest_shown, &damage) : NULL;
+	const char *shown = stage->manifest_shown;
+	AUTO(string) char *digest = file ? manifest_read_digest(file, shown, &damage) : NULL;
 
-	return digest ? 0 : exists(stage->manifest_shown, error);
+	return digest ? 0 : exists(shown, error);
 }
 
 static int take_turn(struct stage *stage, struct error *error)
@@ -213,8 +213,8 @@ static int read_back(const struct stage *stage, struct listing *listing, struct 
 int publish_copy(const struct tree_job *job, const struct publication *publication,
 		 struct listing *listing, struct error *error)
 {
-	AUTO(stage)
-	struct stage stage = { .job = job, .destination = &publication->destination, .parent = -1 };
+	const struct place *destination = &publication->destination;
+	AUTO(stage) struct stage stage = { .job = job, .destination = destination, .parent = -1 };
 
 	if (prepare(&stage, error) < 0 ||
 	    stage_copy(&stage, publication->digest, listing, error) < 0)

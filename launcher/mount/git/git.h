@@ -16,7 +16,6 @@ int git_mount(struct git *git, struct sources *sources, const struct policy *pol
 	      struct error *error);
 /* Protects what would let the command have git run code on the host, or harm other worktrees. */
 int git_protect(const struct git *git, struct sources *sources, struct error *error);
-/* Has git ignore the hidden paths, and warns of tracked ones. A hidden .git hides its repository.
- */
+/* Has git ignore hidden paths, and warns of tracked ones. A hidden .git hides its repository. */
 int git_tell_hidden(const struct git *git, struct sources *sources, struct error *error);
 void git_cleanup(struct git *git);

@@ -49,10 +49,10 @@ static bool directory_matches(const struct identity *identity, const char *origi
 {
 	bool is_rooted = wildcard[0] == '/' || text_starts_with(wildcard, "~/") ||
 			 text_starts_with(wildcard, "./");
-	AUTO(string)
-	char *start = is_rooted ? expand(identity, origin, wildcard) : xasprintf("**/%s", wildcard);
-	AUTO(string)
-	char *whole = xasprintf("%s%s", start, text_ends_with(wildcard, "/") ? "/**" : "");
+	const char *before = is_rooted ? "" : "**/";
+	const char *behind = text_ends_with(wildcard, "/") ? "/**" : "";
+	AUTO(string) char *rooted = is_rooted ? expand(identity, origin, wildcard) : NULL;
+	AUTO(string) char *whole = xasprintf("%s%s%s", before, rooted ? rooted : wildcard, behind);
 
 	return wildcard_matches(whole, identity->layout->own, any_case);
 }
@@ -128,8 +128,8 @@ static void read_user_files(struct identity *identity)
 	if (global) {
 		read_file(identity, global, 0);
 	} else if (identity->home) {
-		AUTO(string)
-		char *config = path_join(identity->home, base && *base ? base : ".config");
+		const char *place = base && *base ? base : ".config";
+		AUTO(string) char *config = path_join(identity->home, place);
 		AUTO(string) char *first = path_join(config, "git/config");
 		AUTO(string) char *second = path_join(identity->home, ".gitconfig");
 

@@ -56,8 +56,8 @@ _Noreturn void inside_main(int channel, const struct grants *grants, bool allowl
 	}
 	/* The filter limits what can be asked for. */
 	while (wire_receive(channel, &request, NULL) == 0) {
-		AUTO(fd)
-		int fd = socket(request.family, request.type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+		int type = request.type | SOCK_NONBLOCK | SOCK_CLOEXEC;
+		AUTO(fd) int fd = socket(request.family, type, 0);
 
 		wire_send(channel,
 			  &(struct wire_message){ .kind = WIRE_DONE, .number = fd < 0 ? errno : 0 },

@@ -12,9 +12,8 @@ DEFINE_AUTO(uri, struct evhttp_uri *, evhttp_uri_free)
 
 static char *authorization(const char *user_information)
 {
-	AUTO(string)
-	char *encoded =
-		xasprintf("%s%s", user_information, strchr(user_information, ':') ? "" : ":");
+	const char *colon = strchr(user_information, ':') ? "" : ":";
+	AUTO(string) char *encoded = xasprintf("%s%s", user_information, colon);
 	size_t length = 0;
 	AUTO(string) char *plain = evhttp_uridecode(encoded, 0, &length);
 	AUTO(string) char *token = xcalloc(BASE64_ENCODE_RAW_LENGTH(length) + 1, 1);
