@@ -337,6 +337,36 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 	The port on the host's localhost reaches the one inside. Both keys also
 	take _LISTEN_:_CONNECT_.
 
+# PROFILES
+
+*pinwrap explain -p* _NAME_ prints a profile's rules.
+
+*system*
+	/usr, and what programs need of /etc and /sys, read-only. A temporary /tmp,
+	/var/tmp and home. No workspace and no network.
+
+*default*
+	*system*, and the current directory as a writable workspace, with .env,
+	.env.local and .env.\*.local hidden.
+
+*secrets*
+	Hides more in the workspace: .env\*, keys, and the credentials of npm, git,
+	ssh and the like.
+
+*node*, *python*, *rust*, *go*, *java*
+	That toolchain from your home, read-only, and its caches as overlays.
+
+*gpu*
+	The GPUs' device nodes, and what their drivers read.
+
+*agent*
+	*default*, with what editors, agents and hooks would run on the host made
+	read-only.
+
+*claude*, *codex*, *gemini*
+	*agent* and *node*, a kept home, and that agent's keys and hosts. *codex* sets
+	*nested-sandboxes*.
+
 # LIMITS
 
 [[ A file

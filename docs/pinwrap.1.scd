@@ -76,7 +76,8 @@ writes no file.
 ## Options of run, check and explain
 
 These are the last layer of the policy. pinwrap expands no *~* or variable in
-them. Those that add to a list can be repeated; of the others, the last counts.
+them. Those that add to a list can be repeated. Two that contradict each other,
+such as two timeouts, are a *policy-conflict*.
 
 *-p*, *--policy* _FILE_OR_PROFILE_
 	Adds a layer; later ones win. With a */* or ending in *.ini* it is a file,
@@ -358,7 +359,7 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 	The workspace would hold your whole home, and was not named.
 
 *limit-exceeded*
-	A policy, a tree or a draft is larger than a stated limit.
+	A limit ended the run, or a policy, a tree or a draft is too large.
 
 *protection-lost*
 	The host replaced a hidden or read-only path during the run, and it could
@@ -419,7 +420,8 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 	http://[_USER_:_PASSWORD_@]_HOST_[:_PORT_], and the hosts that are exempt.
 
 *GIT_CONFIG_GLOBAL*++
-*GIT_CONFIG_NOSYSTEM*
+*GIT_CONFIG_NOSYSTEM*++
+*GIT_AUTHOR_NAME*, *GIT_AUTHOR_EMAIL*
 	As for *git*(1), in finding your name and email for commits.
 
 *PINWRAP_PAGER*++
