@@ -158,7 +158,7 @@ manifest: its names, contents and link texts, and which files are executable.
 	Prints the manifest instead, in the format of *mtree*(5).
 
 *--json*
-	Prints *digest*, *type*, *entries* and *bytes*.
+	Prints *digest*, *type* (file or tree), *entries* and *bytes*.
 
 ## freeze
 
