@@ -83,8 +83,8 @@ int value_refuse_conflict(const char *subject, struct origin earlier, struct err
 {
 	AUTO(string) char *place = error_origin_text(earlier);
 
-	error_set(error, ERROR_POLICY_CONFLICT, "%s is given differently here and at %s", subject,
-		  place);
+	error_set(error, ERROR_POLICY_CONFLICT, "%s was given another value already, %s %s",
+		  subject, earlier.line > 0 ? "at" : "by", place);
 	return error_hint(error,
 			  "keep one of the two; only a later file or a flag overrides a file");
 }
