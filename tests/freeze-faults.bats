@@ -15,6 +15,8 @@ setup() {
 # at_every CALLS ACTION CHECK: at each such call in turn. CHECK sees $status and $output.
 at_every() {
 	local before number=0 failures=0
+	# The leak check at exit makes calls too, and waits for ever if its tracer is killed.
+	local -x ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
 	before=$(state_of src)
 	while ((++number)); do
 		rm -f "$T/reached"
