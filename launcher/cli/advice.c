@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
-#include "launcher/mount/git/layout.h"
+#include "launcher/git/layout.h"
 #include "launcher/mount/view.h"
 #include "launcher/trace/executable.h"
 #include "policy/profile.h"

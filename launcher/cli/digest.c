@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "launcher/cli/gauge.h"
+#include "launcher/cli/progress-line.h"
 #include "launcher/cli/tree-flags.h"
 #include "launcher/tree/manifest.h"
 #include "launcher/tree/operand.h"
@@ -15,7 +15,7 @@ static const struct flag flags[] = {
 static int read_source(const struct arguments *arguments, struct listing *listing,
 		       struct error *error)
 {
-	AUTO(gauge) struct gauge gauge = gauge_start();
+	AUTO(progress_line) struct progress_line display = progress_line_start();
 	AUTO(criteria) struct criteria criteria = criteria_default();
 	AUTO(operand) struct operand source = { 0 };
 
@@ -26,7 +26,7 @@ static int read_source(const struct arguments *arguments, struct listing *listin
 
 	struct tree_job job = { .source = source.place,
 				.criteria = &criteria,
-				.observer = &gauge.observer };
+				.observer = &display.observer };
 
 	return scan_tree(&job, listing, error);
 }

@@ -10,7 +10,7 @@
 
 enum {
 	GIT_FATAL = 128,
-	MOST_NOT_COLLECTED = 10,
+	MAX_NOT_COLLECTED = 10,
 	READER_PATIENCE_MS = 1000,
 };
 
@@ -35,11 +35,11 @@ static void print_not_collected(const struct outcome *outcome)
 	size_t count = 0;
 
 	VEC_EACH (file, &outcome->collected)
-		if (file->reason && count++ < MOST_NOT_COLLECTED)
+		if (file->reason && count++ < MAX_NOT_COLLECTED)
 			print_notice("not collected: %s: %s", file->path, file->reason);
-	if (count > MOST_NOT_COLLECTED)
+	if (count > MAX_NOT_COLLECTED)
 		print_notice("not collected: %zu more, which --report lists",
-			     count - MOST_NOT_COLLECTED);
+			     count - MAX_NOT_COLLECTED);
 }
 
 /* A limit is to end the run even if nobody reads its output. */

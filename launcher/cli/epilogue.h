@@ -4,7 +4,7 @@
 #include "launcher/cli/pipeline.h"
 #include "launcher/mount/guard.h"
 #include "launcher/net/log.h"
-#include "launcher/supervise/outcome.h"
+#include "launcher/report/outcome.h"
 
 void epilogue_print(const struct pipeline *pipeline, const struct strings *command,
 		    const struct guard *guard, const struct network_log *refusals,

@@ -1,29 +1,29 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "launcher/bwrap/argv.h"
 #include "launcher/cli/pipeline.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
 #include "launcher/mount/view.h"
-#include "launcher/sandbox/bwrap.h"
 #include "policy/describe.h"
 
-static struct origin origin_of(const struct step *step)
+static struct origin origin_of(const struct mount_op *op)
 {
-	if (!step)
+	if (!op)
 		return (struct origin){ 0 };
-	return step->protection ? step->protection->from.origin : step->source->from.origin;
+	return op->protection ? op->protection->from.origin : op->source->from.origin;
 }
 
-static char *rule_of(const struct plan *plan, const struct step *step)
+static char *rule_of(const struct plan *plan, const struct mount_op *op)
 {
-	if (!step)
+	if (!op)
 		return xstrdup("no rule mounts it");
 
-	const struct source *source = step->source;
+	const struct source *source = op->source;
 
-	if (step->protection)
-		return xstrdup(step->protection->reason);
+	if (op->protection)
+		return xstrdup(op->protection->reason);
 	if (source->reason)
 		return xstrdup(source->reason);
 	if (source == plan->sources->workspace)
@@ -52,8 +52,8 @@ static void explain_path(const struct plan *plan, const char *path, const char *
 
 	view_look(plan, path, &view);
 
-	AUTO(string) char *rule = rule_of(plan, view.step);
-	struct origin origin = origin_of(view.step);
+	AUTO(string) char *rule = rule_of(plan, view.op);
+	struct origin origin = origin_of(view.op);
 	AUTO(string) char *where = error_origin_text(origin);
 	AUTO(buffer) struct buffer why = { 0 };
 
@@ -69,7 +69,7 @@ static void explain_path(const struct plan *plan, const char *path, const char *
 	}
 	if (view.state == VIEW_ABSENT && view.if_made != VIEW_READ_ONLY)
 		buffer_printf(&why, "%s if made: ", view_state_name(view.if_made));
-	else if (view.state == VIEW_ABSENT && view.step)
+	else if (view.state == VIEW_ABSENT && view.op)
 		buffer_printf(&why, "not in ");
 	buffer_printf(&why, "%s", rule);
 	if (origin.file)
@@ -123,10 +123,10 @@ static void explain_all(const struct pipeline *pipeline, bool as_json)
 		print_line("%s", "");
 		print_line("# What that comes to here, the system's own files aside:");
 	}
-	VEC_EACH (step, &pipeline->plan->steps)
-		if (as_json || step->kind != STEP_SOURCE || step->source->mode != MOUNT_RO ||
-		    (step->source->from.origin.file && !step->source->dispensable))
-			explain_path(pipeline->plan, step->target, "#   ", paths);
+	VEC_EACH (op, &pipeline->plan->ops)
+		if (as_json || op->kind != OP_SOURCE || op->source->mode != MOUNT_RO ||
+		    (op->source->from.origin.file && !op->source->best_effort))
+			explain_path(pipeline->plan, op->target, "#   ", paths);
 	if (as_json)
 		print_json(json_pack("{s:o, s:o}", "policy", json_policy(&lines), "paths", paths));
 }

@@ -1,4 +1,4 @@
-#include "launcher/cli/gauge.h"
+#include "launcher/cli/progress-line.h"
 #include "launcher/cli/tree-flags.h"
 #include "launcher/tree/operand.h"
 #include "launcher/tree/publish.h"
@@ -13,7 +13,7 @@ static const struct flag flags[] = {
 static int make_copy(const struct arguments *arguments, struct listing *listing,
 		     struct error *error)
 {
-	AUTO(gauge) struct gauge gauge = gauge_start();
+	AUTO(progress_line) struct progress_line display = progress_line_start();
 	AUTO(criteria) struct criteria criteria = criteria_default();
 	AUTO(string) char *digest = NULL;
 	AUTO(operand) struct operand source = { 0 };
@@ -26,7 +26,7 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 		return -1;
 
 	struct tree_job job = { source.place, &criteria, .will_sync = true,
-				.observer = &gauge.observer };
+				.observer = &display.observer };
 
 	return publish_copy(&job, &(struct publication){ destination.place, digest }, listing,
 			    error);

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "launcher/cli/command.h"
 #include "launcher/cli/print.h"
-#include "launcher/sandbox/capabilities.h"
+#include "launcher/launch/capabilities.h"
 
 /* What the caller left behind must not change how pinwrap works, or reach a child. */
 static int settle_inheritance(struct error *error)

@@ -12,7 +12,7 @@ cli_sources = files(
   'epilogue.c',
   'explain.c',
   'freeze.c',
-  'gauge.c',
+  'progress-line.c',
   'list.c',
   'main.c',
   'pager.c',

@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "launcher/bwrap/locate.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
-#include "launcher/mount/pin.h"
+#include "launcher/launch/capabilities.h"
+#include "launcher/launch/pin.h"
 #include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
-#include "launcher/sandbox/capabilities.h"
-#include "launcher/sandbox/locate.h"
-#include "launcher/sandbox/seccomp.h"
+#include "launcher/seccomp/seccomp.h"
 
 const struct flag pipeline_flags[] = {
 	{ "draft", 0, "NAME", "keep the changes to the workspace apart, for review" },
@@ -90,10 +90,10 @@ static int protect_outputs(struct pipeline *pipeline, const struct arguments *ar
 	return protect_files(pipeline->sources, &paths, "an output file in use", error);
 }
 
-static struct source *dispensable_overlay(const struct sources *sources)
+static struct source *best_effort_overlay(const struct sources *sources)
 {
 	VEC_EACH (source, &sources->mounts)
-		if ((*source)->dispensable && (*source)->mode == MOUNT_OVERLAY)
+		if ((*source)->best_effort && (*source)->mode == MOUNT_OVERLAY)
 			return *source;
 	return NULL;
 }
@@ -102,11 +102,11 @@ static struct source *dispensable_overlay(const struct sources *sources)
 static void forgo_caches(struct sources *sources)
 {
 	AUTO(error) struct error reported_later = { 0 };
-	bool has_caches = dispensable_overlay(sources) != NULL;
+	bool has_caches = best_effort_overlay(sources) != NULL;
 	AUTO(string) char *bwrap = has_caches ? locate_bwrap(sources, &reported_later) : NULL;
 
 	if (bwrap && !locate_has_option(bwrap, "--tmp-overlay"))
-		for (struct source *cache; (cache = dispensable_overlay(sources));)
+		for (struct source *cache; (cache = best_effort_overlay(sources));)
 			sources_remove(sources, cache);
 }
 

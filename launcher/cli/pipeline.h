@@ -6,7 +6,7 @@
 #include "launcher/cli/command.h"
 #include "launcher/draft/draft.h"
 #include "launcher/mount/overlay.h"
-#include "launcher/supervise/report.h"
+#include "launcher/report/report.h"
 
 /* The flags of those commands that are not policy keys. */
 extern const struct flag pipeline_flags[];

@@ -6,16 +6,16 @@
 #include "launcher/cli/advice.h"
 #include "launcher/cli/drafts.h"
 #include "launcher/cli/epilogue.h"
-#include "launcher/cli/gauge.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
+#include "launcher/cli/progress-line.h"
 #include "launcher/cli/trace.h"
+#include "launcher/launch/environment.h"
 #include "launcher/mount/content.h"
-#include "launcher/mount/points.h"
+#include "launcher/mount/mountpoints.h"
 #include "launcher/mount/view.h"
-#include "launcher/sandbox/environment.h"
-#include "launcher/sandbox/seccomp.h"
-#include "launcher/supervise/report.h"
+#include "launcher/report/report.h"
+#include "launcher/seccomp/seccomp.h"
 #include "launcher/supervise/supervise.h"
 
 /* All that the report may tell of, however far the run got. */
@@ -43,7 +43,7 @@ static void run_cleanup(struct run *run)
 /* Clears away what killed runs left. */
 static void sweep(void)
 {
-	points_sweep();
+	mountpoints_sweep();
 	scratch_sweep();
 	drafts_recover();
 }
@@ -68,14 +68,14 @@ static void choose_shell(const struct plan *plan, struct strings *command)
 /* The places whose files take memory. */
 static void list_temporary(const struct pipeline *pipeline, struct strings *targets)
 {
-	VEC_EACH (step, &pipeline->plan->steps) {
-		const struct source *source = step->source;
+	VEC_EACH (op, &pipeline->plan->ops) {
+		const struct source *source = op->source;
 		bool is_draft = pipeline->draft && source == pipeline->sources->workspace;
 
-		if (step_is_writable(step) &&
+		if (op_is_writable(op) &&
 		    (source->kind == SOURCE_TMPFS ||
 		     (source->mode == MOUNT_OVERLAY && source_is_live(source) && !is_draft)))
-			strings_add(targets, step->target);
+			strings_add(targets, op->target);
 	}
 }
 
@@ -122,9 +122,9 @@ static int execute(struct run *run, struct outcome *outcome, struct error *error
 
 static int freeze_sources(struct content *content, struct sources *sources, struct error *error)
 {
-	AUTO(gauge) struct gauge gauge = gauge_start();
+	AUTO(progress_line) struct progress_line display = progress_line_start();
 
-	content->observer = &gauge.observer;
+	content->observer = &display.observer;
 
 	int result = content_freeze(content, sources, error);
 
@@ -137,7 +137,7 @@ static int start_and_wait(struct run *run, const struct arguments *arguments,
 {
 	struct pipeline *pipeline = &run->pipeline;
 	AUTO(content) struct content content = { 0 };
-	AUTO(points) struct points points = { 0 };
+	AUTO(mountpoints) struct mountpoints mountpoints = { 0 };
 
 	/* The network's helper starts first, so that it is ready when the sandbox is. */
 	if (pipeline_load(pipeline, arguments, error) < 0 ||
@@ -150,8 +150,9 @@ static int start_and_wait(struct run *run, const struct arguments *arguments,
 	     output_check_report(run->output, report_path(pipeline->report), error) < 0) ||
 	    pipeline_plan(pipeline, arguments, true, error) < 0 ||
 	    freeze_sources(&content, pipeline->sources, error) < 0 ||
-	    points_make(&points, pipeline->plan, error) < 0 ||
-	    (pipeline->draft && overlay_make_points(&pipeline->overlay, pipeline->plan, error) < 0))
+	    mountpoints_make(&mountpoints, pipeline->plan, error) < 0 ||
+	    (pipeline->draft &&
+	     overlay_make_mountpoints(&pipeline->overlay, pipeline->plan, error) < 0))
 		return -1;
 	if (arguments_have(arguments, "trace") &&
 	    trace_open(pipeline->policy, pipeline->plan, &run->trace, error) < 0)
@@ -178,19 +179,19 @@ static int write_report(const struct run *run, const struct outcome *outcome, st
 	const struct plan *plan = run->pipeline.plan;
 	VEC(struct report_mount) mounts = { 0 };
 
-	for (size_t i = 0; plan && i < plan->steps.count; i++) {
-		const struct step *step = &plan->steps.items[i];
-		const struct source *source = step->source;
+	for (size_t i = 0; plan && i < plan->ops.count; i++) {
+		const struct mount_op *op = &plan->ops.items[i];
+		const struct source *source = op->source;
 		bool is_system = !source->from.origin.file ||
 				 (source->rule && source->rule->mode == MOUNT_MIRROR &&
 				  source->from.built_in);
 
-		if (step->kind == STEP_SOURCE && source->kind != SOURCE_COPY && !is_system)
-			VEC_PUSH(&mounts, (struct report_mount){
-						  source->path, step->target,
-						  policy_mode_name(step->protection ? MOUNT_RO
-										    : source->mode),
-						  source->digest });
+		if (op->kind == OP_SOURCE && source->kind != SOURCE_COPY && !is_system)
+			VEC_PUSH(&mounts,
+				 (struct report_mount){
+					 source->path, op->target,
+					 policy_mode_name(op->protection ? MOUNT_RO : source->mode),
+					 source->digest });
 	}
 
 	AUTO(json) json_t *denied = network_log_json(&run->refusals);

@@ -1,4 +1,4 @@
-#include "launcher/cli/gauge.h"
+#include "launcher/cli/progress-line.h"
 #include "launcher/cli/tree-flags.h"
 #include "launcher/tree/frozen.h"
 #include "launcher/tree/operand.h"
@@ -12,7 +12,7 @@ static const struct flag flags[] = {
 
 static int thaw_in_place(const struct arguments *arguments, struct error *error)
 {
-	AUTO(gauge) struct gauge gauge = gauge_start();
+	AUTO(progress_line) struct progress_line display = progress_line_start();
 	AUTO(operand) struct operand operand = { 0 };
 
 	if (arguments->flags.count > 0) {
@@ -22,13 +22,13 @@ static int thaw_in_place(const struct arguments *arguments, struct error *error)
 	}
 	if (operand_made(&operand, arguments->operands.items[0], error) < 0)
 		return -1;
-	return frozen_thaw(&operand.place, &gauge.observer, error);
+	return frozen_thaw(&operand.place, &display.observer, error);
 }
 
 static int make_copy(const struct arguments *arguments, struct listing *listing,
 		     struct error *error)
 {
-	AUTO(gauge) struct gauge gauge = gauge_start();
+	AUTO(progress_line) struct progress_line display = progress_line_start();
 	AUTO(string) char *digest = NULL;
 	AUTO(operand) struct operand source = { 0 };
 	AUTO(operand) struct operand copy = { 0 };
@@ -42,7 +42,7 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 		return -1;
 
 	struct tree_job job = { source.place, &criteria, .writable = true,
-				.observer = &gauge.observer };
+				.observer = &display.observer };
 
 	if (publish_copy(&job, &(struct publication){ copy.place, frozen.digest }, listing,
 			 error) == 0)

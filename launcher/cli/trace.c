@@ -11,8 +11,8 @@
 #include "policy/reader.h"
 
 enum {
-	MOST_FINDINGS = 20,
-	MOST_ROUTINE = 8,
+	MAX_FINDINGS = 20,
+	MAX_ROUTINE = 8,
 	LONGEST_COMMENT = 400,
 };
 
@@ -180,7 +180,7 @@ static void print_finding(struct listing *listing, const struct finding *finding
 
 static void print_group(struct listing *listing, const struct findings *findings, bool routine)
 {
-	size_t most = routine ? MOST_ROUTINE : MOST_FINDINGS;
+	size_t most = routine ? MAX_ROUTINE : MAX_FINDINGS;
 	size_t count = 0;
 
 	listing->section = NULL;

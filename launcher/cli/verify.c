@@ -1,5 +1,5 @@
-#include "launcher/cli/gauge.h"
 #include "launcher/cli/print.h"
+#include "launcher/cli/progress-line.h"
 #include "launcher/cli/tree-flags.h"
 #include "launcher/tree/fault.h"
 #include "launcher/tree/frozen.h"
@@ -62,9 +62,9 @@ static int conclude(const struct frozen *frozen, const struct comparison *compar
 
 static int examine(const struct frozen *frozen, struct comparison *comparison, struct error *error)
 {
-	AUTO(gauge) struct gauge gauge = gauge_start();
+	AUTO(progress_line) struct progress_line display = progress_line_start();
 
-	return frozen_verify(frozen, &gauge.observer, comparison, error);
+	return frozen_verify(frozen, &display.observer, comparison, error);
 }
 
 static int verify(const struct arguments *arguments, struct error *error)

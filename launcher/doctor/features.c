@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "launcher/doctor/checks.h"
 #include "launcher/doctor/trial.h"
-#include "launcher/supervise/cgroup.h"
+#include "launcher/limits/cgroup.h"
 
 /* Arguments of "pinwrap run", for a line of shell without a workspace and in the trials' own. */
 #define SHELL(script) "--timeout=30", "--", "/bin/sh", "-c", script

@@ -6,13 +6,13 @@
 
 #include "base/fd.h"
 #include "base/process.h"
+#include "launcher/bwrap/diagnose.h"
+#include "launcher/bwrap/locate.h"
 #include "launcher/doctor/checks.h"
 #include "launcher/doctor/installed.h"
 #include "launcher/doctor/trial.h"
-#include "launcher/sandbox/landlock.h"
-#include "launcher/sandbox/locate.h"
-#include "launcher/supervise/counter.h"
-#include "launcher/supervise/diagnose.h"
+#include "launcher/init/landlock.h"
+#include "launcher/limits/counter.h"
 
 int check_bubblewrap(struct clinic *clinic, struct error *error)
 {

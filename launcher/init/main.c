@@ -15,9 +15,9 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "launcher/init/landlock.h"
 #include "launcher/init/protocol.h"
 #include "launcher/init/start.h"
-#include "launcher/sandbox/landlock.h"
 
 struct init {
 	int control;

@@ -72,11 +72,11 @@ void content_cleanup(struct content *content)
 	free(content->copies.items);
 }
 
-int content_open(const struct step *step)
+int content_open(const struct mount_op *op)
 {
-	if (step->kind == STEP_SOURCE)
-		return fd_duplicate(step->source->fd);
-	if (source_is_live(step->source))
-		return fd_duplicate(step->protection->fd);
-	return fd_open(step->source->fd, path_below(step->target, step->source->target), O_PATH);
+	if (op->kind == OP_SOURCE)
+		return fd_duplicate(op->source->fd);
+	if (source_is_live(op->source))
+		return fd_duplicate(op->protection->fd);
+	return fd_open(op->source->fd, path_below(op->target, op->source->target), O_PATH);
 }

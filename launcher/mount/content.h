@@ -17,4 +17,4 @@ int content_freeze(struct content *content, struct sources *sources, struct erro
 void content_cleanup(struct content *content);
 
 /* A new descriptor of what a step mounts from the host: under a frozen source, from its copy. */
-int content_open(const struct step *step);
+int content_open(const struct mount_op *op);

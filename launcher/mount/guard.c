@@ -8,8 +8,8 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "launcher/mount/appeared.h"
 #include "launcher/mount/cover.h"
+#include "launcher/mount/created-paths.h"
 #include "launcher/mount/notify.h"
 #include "launcher/mount/verify.h"
 
@@ -32,30 +32,32 @@ struct guard {
 	struct notify notify;
 	VEC(struct charge) charges; /* a directory before all that is below it */
 	VEC(struct top) tops;
-	struct appeared appeared;
+	struct created_paths created;
 };
 
-static enum cover_kind cover_for_protection(enum step_kind kind)
+static enum cover_kind cover_for_protection(enum op_kind kind)
 {
-	if (kind == STEP_HIDE)
+	if (kind == OP_HIDE)
 		return COVER_HIDE;
-	return kind == STEP_READ_ONLY ? COVER_READ_ONLY : COVER_LINK;
+	return kind == OP_READ_ONLY ? COVER_READ_ONLY : COVER_LINK;
 }
 
 /* Returns false for a step whose loss would expose nothing. */
-static bool cover_for(const struct step *step, enum cover_kind *kind)
+static bool cover_for(const struct mount_op *op, enum cover_kind *kind)
 {
-	const struct source *source = step->source;
+	const struct source *source = op->source;
 
-	if (!source_is_live(step->holder) || (step->kind == STEP_SOURCE && source->point_missing))
+	if (!source_is_live(op->parent_mount) ||
+	    (op->kind == OP_SOURCE && source->mountpoint_missing))
 		return false;
-	if (step->kind != STEP_SOURCE) {
-		*kind = cover_for_protection(step->kind);
+	if (op->kind != OP_SOURCE) {
+		*kind = cover_for_protection(op->kind);
 		return true;
 	}
-	if (source_is_in_place(source, step->holder) && !(source->rule && source->rule->freeze)) {
+	if (source_is_in_place(source, op->parent_mount) &&
+	    !(source->rule && source->rule->freeze)) {
 		*kind = COVER_READ_ONLY;
-		return !(step_is_writable(step) && source_writes_host(source));
+		return !(op_is_writable(op) && source_writes_host(source));
 	}
 	*kind = source->kind == SOURCE_TMPFS ? COVER_TMPFS : COVER_HIDE;
 	return true;
@@ -71,7 +73,7 @@ static int compare_charges(const void *left, const void *right)
 static const struct source *outermost(const struct plan *plan, const struct source *tree)
 {
 	for (;;) {
-		const struct source *outer = plan_deciding(plan, tree->target)->holder;
+		const struct source *outer = plan_deciding(plan, tree->target)->parent_mount;
 
 		if (!source_is_live(outer) || !source_is_in_place(tree, outer))
 			return tree;
@@ -80,9 +82,9 @@ static const struct source *outermost(const struct plan *plan, const struct sour
 }
 
 static void add_charge(struct guard *guard, enum cover_kind kind, const char *target,
-		       const struct source *holder)
+		       const struct source *parent_mount)
 {
-	const struct source *tree = outermost(guard->plan, holder);
+	const struct source *tree = outermost(guard->plan, parent_mount);
 	struct cover cover = { kind, target, -1, path_below(target, tree->target) };
 
 	VEC_PUSH(&guard->charges, (struct charge){ cover, tree, -1 });
@@ -94,14 +96,14 @@ struct guard *guard_new(const struct plan *plan)
 
 	guard->plan = plan;
 	guard->notify = NOTIFY_NONE;
-	VEC_EACH (step, &plan->steps) {
+	VEC_EACH (op, &plan->ops) {
 		enum cover_kind kind;
 
-		if (cover_for(step, &kind))
-			add_charge(guard, kind, step->target, step->holder);
-		VEC_EACH (anchor, &step->anchors)
-			if (source_is_live(step->source))
-				add_charge(guard, COVER_ANCHOR, *anchor, step->source);
+		if (cover_for(op, &kind))
+			add_charge(guard, kind, op->target, op->parent_mount);
+		VEC_EACH (anchor, &op->anchors)
+			if (source_is_live(op->source))
+				add_charge(guard, COVER_ANCHOR, *anchor, op->source);
 	}
 	if (guard->charges.count > 1)
 		qsort(guard->charges.items, guard->charges.count, sizeof(struct charge),
@@ -118,11 +120,11 @@ static int watch_all(struct guard *guard, enum error_code code, struct error *er
 		    notify_add(&guard->notify, charge->tree->fd, charge->cover.path, code, error) <
 			    0)
 			return -1;
-	VEC_EACH (absentee, &sources->absentees) {
-		const struct source *writer = sources_writer(sources, absentee->path);
+	VEC_EACH (watched, &sources->watched) {
+		const struct source *writer = sources_writer(sources, watched->path);
 
-		if (absentee->block && writer &&
-		    notify_add(&guard->notify, writer->fd, path_below(absentee->path, writer->path),
+		if (watched->block && writer &&
+		    notify_add(&guard->notify, writer->fd, path_below(watched->path, writer->path),
 			       code, error) < 0)
 			return -1;
 	}
@@ -182,12 +184,11 @@ static int complete(const struct guard *guard, int root, struct error *error)
 	struct stat null;
 	bool owns_nodes = stat("/dev/null", &null) == 0 && null.st_uid == getuid();
 
-	VEC_EACH (step, &guard->plan->steps) {
-		if (step->kind == STEP_PIN_LINK)
-			add_cover(&covers, COVER_LINK, root, step->target);
-		else if (owns_nodes && step->kind == STEP_SOURCE &&
-			 step->source->mode == MOUNT_DEVICE)
-			add_cover(&covers, COVER_SEAL, root, step->target);
+	VEC_EACH (op, &guard->plan->ops) {
+		if (op->kind == OP_PIN_LINK)
+			add_cover(&covers, COVER_LINK, root, op->target);
+		else if (owns_nodes && op->kind == OP_SOURCE && op->source->mode == MOUNT_DEVICE)
+			add_cover(&covers, COVER_SEAL, root, op->target);
 	}
 	for (size_t i = 0; owns_nodes && i < ARRAY_SIZE(nodes); i++)
 		add_cover(&covers, COVER_SEAL, root, nodes[i]);
@@ -236,7 +237,7 @@ int guard_check(struct guard *guard, struct error *error)
 		return 0;
 	/* Restoring can't wait; a new directory is watched only later, hence the second look. */
 	if (restore(guard, error) < 0 ||
-	    appeared_block(&guard->appeared, guard->plan->sources, error) < 0)
+	    created_paths_block(&guard->created, guard->plan->sources, error) < 0)
 		return -1;
 	if (watch_all(guard, ERROR_PROTECTION_LOST, error) < 0)
 		return -1;
@@ -245,18 +246,18 @@ int guard_check(struct guard *guard, struct error *error)
 
 int guard_finish(struct guard *guard, struct error *error)
 {
-	appeared_notice(&guard->appeared, guard->plan->sources);
-	return appeared_block(&guard->appeared, guard->plan->sources, error);
+	created_paths_notice(&guard->created, guard->plan->sources);
+	return created_paths_block(&guard->created, guard->plan->sources, error);
 }
 
 const struct strings *guard_blocked(const struct guard *guard)
 {
-	return &guard->appeared.paths;
+	return &guard->created.paths;
 }
 
 const struct strings *guard_notices(const struct guard *guard)
 {
-	return &guard->appeared.notices;
+	return &guard->created.notices;
 }
 
 void guard_free(struct guard *guard)
@@ -268,6 +269,6 @@ void guard_free(struct guard *guard)
 	free(guard->tops.items);
 	free(guard->charges.items);
 	notify_cleanup(&guard->notify);
-	appeared_cleanup(&guard->appeared);
+	created_paths_cleanup(&guard->created);
 	free(guard);
 }

@@ -5,8 +5,8 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "launcher/mount/pattern-scan.h"
 #include "launcher/mount/protect.h"
-#include "launcher/mount/seek.h"
 
 enum action {
 	ACTION_HIDE,
@@ -23,10 +23,10 @@ struct searched_rule {
 	bool matched;
 };
 
-/* The patterns that are relative to one directory. `rules` runs parallel to seek.patterns. */
+/* The patterns that are relative to one directory. `rules` runs parallel to scan.patterns. */
 struct search {
 	const char *top;
-	struct seek seek;
+	struct pattern_scan scan;
 	VEC(struct searched_rule) rules;
 };
 
@@ -38,7 +38,7 @@ struct searches {
 static void searches_cleanup(struct searches *searches)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(searches->items); i++) {
-		seek_cleanup(&searches->items[i].seek);
+		pattern_scan_cleanup(&searches->items[i].scan);
 		free(searches->items[i].rules.items);
 	}
 }
@@ -71,9 +71,9 @@ static int run_search(struct search *search, int top_fd,
 {
 	for (enum action action = 0; action < ACTION_COUNT; action++) {
 		VEC_EACH (rule, lists[action]) {
-			struct seek_pattern *added =
-				VEC_PUSH(&search->seek.patterns,
-					 (struct seek_pattern){
+			struct scan_pattern *added =
+				VEC_PUSH(&search->scan.patterns,
+					 (struct scan_pattern){
 						 .follows_links = action != ACTION_READ_ONLY ||
 								  rule->from.built_in });
 
@@ -85,7 +85,7 @@ static int run_search(struct search *search, int top_fd,
 	}
 	if (search->rules.count == 0 || top_fd < 0)
 		return 0;
-	return seek_run(&search->seek, top_fd, search->top, depth, error);
+	return pattern_scan_run(&search->scan, top_fd, search->top, depth, error);
 }
 
 static bool matches_or_holds(const struct pattern *pattern, const char *path, bool is_directory)
@@ -113,7 +113,7 @@ static bool is_shown(const struct searches *searches, const char *path, bool is_
 		for (size_t j = 0; relative && j < search->rules.count; j++)
 			if (search->rules.items[j].action == ACTION_SHOW &&
 			    search->rules.items[j].rule->from.layer >= layer &&
-			    matches_or_holds(&search->seek.patterns.items[j].pattern, relative,
+			    matches_or_holds(&search->scan.patterns.items[j].pattern, relative,
 					     is_directory))
 				return true;
 	}
@@ -143,7 +143,7 @@ static void warn_of_environment(struct sources *sources, const char *path)
 }
 
 static int apply_match(struct sources *sources, const struct searches *searches,
-		       const struct searched_rule *searched, const struct seek_match *match,
+		       const struct searched_rule *searched, const struct scan_match *match,
 		       const char *path, struct error *error)
 {
 	struct provenance from = searched->rule->from;
@@ -156,7 +156,7 @@ static int apply_match(struct sources *sources, const struct searches *searches,
 	const char *key = action_names[searched->action];
 	AUTO(string) char *reason = xasprintf("%s = %s", key, searched->rule->text);
 
-	if (match->finding == SEEK_CLOSED_DIRECTORY)
+	if (match->finding == SCAN_CLOSED_DIRECTORY)
 		warn_once(
 			sources,
 			xasprintf(
@@ -179,7 +179,7 @@ static int settle_unmatched(struct sources *sources, const char *top,
 
 	if (rule->optional || rule->from.built_in) {
 		if (searched->action == ACTION_READ_ONLY)
-			protect_absentee(sources, path, false);
+			protect_watch(sources, path, false);
 		return 0;
 	}
 	error_set(error, ERROR_SOURCE_UNAVAILABLE, "nothing matches \"%s = %s\" in %s",
@@ -195,7 +195,7 @@ static int apply_search(struct sources *sources, const struct searches *searches
 {
 	int result = 0;
 
-	VEC_EACH (match, &search->seek.matches) {
+	VEC_EACH (match, &search->scan.matches) {
 		struct searched_rule *searched = &search->rules.items[match->pattern];
 		AUTO(string) char *path = path_join(search->top, match->path);
 
@@ -207,7 +207,7 @@ static int apply_search(struct sources *sources, const struct searches *searches
 	}
 	for (size_t i = 0; i < search->rules.count; i++)
 		if (!search->rules.items[i].matched &&
-		    !search->seek.patterns.items[i].pattern.has_wildcard)
+		    !search->scan.patterns.items[i].pattern.has_wildcard)
 			result |= settle_unmatched(sources, search->top, &search->rules.items[i],
 						   error);
 	return result;

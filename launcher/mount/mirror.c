@@ -34,10 +34,10 @@ static char *working_link(const struct sources *sources, const struct source *so
 
 void mirror_settle(const struct sources *sources, struct source *source)
 {
-	const struct source *holder = sources_holder(sources, source->target);
+	const struct source *parent_mount = sources_parent(sources, source->target);
 
 	source->mode = MOUNT_RO;
-	if (holder && holder->kind == SOURCE_HOST)
+	if (parent_mount && parent_mount->kind == SOURCE_HOST)
 		return;
 	source->link = working_link(sources, source);
 	if (source->link) {

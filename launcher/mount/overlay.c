@@ -47,16 +47,16 @@ enum fit {
 	FIT_CLOSED, /* the draft has closed a directory, so nobody can tell */
 };
 
-static enum fit fit_of(int upper, const struct step *step)
+static enum fit fit_of(int upper, const struct mount_op *op)
 {
 	AUTO(strings) struct strings names = { 0 };
 	AUTO(fd) int at = fd_duplicate(upper);
 	bool covered = false;
 
-	strings_split(&names, path_below(step->target, step->holder->target), "/");
+	strings_split(&names, path_below(op->target, op->parent_mount->target), "/");
 	for (size_t i = 0; i < names.count; i++) {
 		AUTO(fd) int parent = fd_steal(&at);
-		bool needs_directory = i + 1 < names.count || step_is_directory(step);
+		bool needs_directory = i + 1 < names.count || op_is_directory(op);
 		struct stat status;
 
 		at = fd_open(parent, names.items[i], O_PATH | O_NOFOLLOW);
@@ -79,35 +79,35 @@ int overlay_fit(const struct overlay *overlay, struct plan *plan, struct error *
 	AUTO(fd) int upper = fd_open(AT_FDCWD, overlay->upper, O_PATH | O_DIRECTORY);
 	int result = 0;
 
-	for (size_t i = plan->steps.count; upper >= 0 && i-- > 0;) {
-		const struct step *step = &plan->steps.items[i];
-		enum fit fit =
-			step->holder == plan->sources->workspace ? fit_of(upper, step) : FIT_CLEAR;
+	for (size_t i = plan->ops.count; upper >= 0 && i-- > 0;) {
+		const struct mount_op *op = &plan->ops.items[i];
+		enum fit fit = op->parent_mount == plan->sources->workspace ? fit_of(upper, op)
+									    : FIT_CLEAR;
 		struct provenance from =
-			step->kind == STEP_SOURCE ? step->source->from : step->protection->from;
+			op->kind == OP_SOURCE ? op->source->from : op->protection->from;
 
-		if (fit == FIT_GONE && (step->kind == STEP_HIDE ||
-					(step->kind == STEP_SOURCE && step->source->dispensable))) {
+		if (fit == FIT_GONE &&
+		    (op->kind == OP_HIDE || (op->kind == OP_SOURCE && op->source->best_effort))) {
 			plan_remove(plan, i);
 		} else if (fit != FIT_CLEAR) {
 			error_set(error, ERROR_DRAFT_REFUSED,
 				  "can't mount on %s: the draft has %s it, or a directory above it",
-				  step->target, fit == FIT_GONE ? "deleted or replaced" : "closed");
+				  op->target, fit == FIT_GONE ? "deleted or replaced" : "closed");
 			error_hint(
 				error,
 				"apply or discard the draft, or run it under its earlier policy");
-			error_path(error, step->target);
+			error_path(error, op->target);
 			result = error_at(error, from.origin);
 		}
 	}
 	return result;
 }
 
-static int make_point(int layer, const struct step *step)
+static int make_mountpoint(int layer, const struct mount_op *op)
 {
-	const char *path = path_below(step->target, step->holder->target);
+	const char *path = path_below(op->target, op->parent_mount->target);
 	AUTO(string) char *parent = path_parent(path);
-	bool is_directory = step_is_directory(step);
+	bool is_directory = op_is_directory(op);
 	AUTO(fd) int directory = fd_make_directories(layer, is_directory ? path : parent, 0755);
 
 	if (directory < 0 || is_directory)
@@ -115,22 +115,22 @@ static int make_point(int layer, const struct step *step)
 	return mknodat(directory, path_name(path), S_IFREG | 0444, 0);
 }
 
-int overlay_make_points(struct overlay *overlay, const struct plan *plan, struct error *error)
+int overlay_make_mountpoints(struct overlay *overlay, const struct plan *plan, struct error *error)
 {
-	VEC_EACH (step, &plan->steps) {
-		if (step->holder != plan->sources->workspace || step->kind != STEP_SOURCE ||
-		    !step->source->point_missing)
+	VEC_EACH (op, &plan->ops) {
+		if (op->parent_mount != plan->sources->workspace || op->kind != OP_SOURCE ||
+		    !op->source->mountpoint_missing)
 			continue;
-		if (!overlay->points.path && scratch_create(&overlay->points, error) < 0)
+		if (!overlay->mountpoints.path && scratch_create(&overlay->mountpoints, error) < 0)
 			return -1;
-		if (make_point(overlay->points.fd, step) < 0)
+		if (make_mountpoint(overlay->mountpoints.fd, op) < 0)
 			return error_errno(error, ERROR_IO, "can't make a mount point for %s",
-					   step->target);
+					   op->target);
 	}
 	return 0;
 }
 
 void overlay_cleanup(struct overlay *overlay)
 {
-	scratch_cleanup(&overlay->points);
+	scratch_cleanup(&overlay->mountpoints);
 }

@@ -9,7 +9,7 @@ struct overlay {
 	const char *upper; /* host paths, borrowed */
 	const char *work;
 	/* The lowest layer holds missing mount points, which would else count as changes. */
-	struct scratch points;
+	struct scratch mountpoints;
 };
 
 /* Refuses a source that has another file system mounted below it. */
@@ -19,6 +19,6 @@ int overlay_check_lower(const struct source *source, struct error *error);
  * refuses the others.
  */
 int overlay_fit(const struct overlay *overlay, struct plan *plan, struct error *error);
-/* Makes `points`, if any is missing. */
-int overlay_make_points(struct overlay *overlay, const struct plan *plan, struct error *error);
+/* Makes `mountpoints`, if any is missing. */
+int overlay_make_mountpoints(struct overlay *overlay, const struct plan *plan, struct error *error);
 void overlay_cleanup(struct overlay *overlay);

@@ -6,32 +6,32 @@
 
 /* Far more than the limit on mounts can be left of, yet few enough to sort out quickly. */
 enum {
-	MOST_CANDIDATES = 8 * POLICY_MAX_MOUNTS
+	MAX_CANDIDATES = 8 * POLICY_MAX_MOUNTS
 };
 
-bool step_is_writable(const struct step *step)
+bool op_is_writable(const struct mount_op *op)
 {
-	const struct source *source = step->source;
+	const struct source *source = op->source;
 
-	if (step->protection)
+	if (op->protection)
 		return false;
 	if (source->kind == SOURCE_HOST)
 		return source->mode != MOUNT_RO;
 	return source->kind == SOURCE_TMPFS || source->kind == SOURCE_DEV;
 }
 
-bool step_is_directory(const struct step *step)
+bool op_is_directory(const struct mount_op *op)
 {
-	if (step->kind != STEP_SOURCE)
-		return S_ISDIR(step->protection->status.st_mode);
-	return source_is_directory(step->source);
+	if (op->kind != OP_SOURCE)
+		return S_ISDIR(op->protection->status.st_mode);
+	return source_is_directory(op->source);
 }
 
-const struct step *plan_deciding(const struct plan *plan, const char *path)
+const struct mount_op *plan_deciding(const struct plan *plan, const char *path)
 {
-	for (size_t i = plan->steps.count; i-- > 0;)
-		if (path_within(path, plan->steps.items[i].target))
-			return &plan->steps.items[i];
+	for (size_t i = plan->ops.count; i-- > 0;)
+		if (path_within(path, plan->ops.items[i].target))
+			return &plan->ops.items[i];
 	return NULL;
 }
 
@@ -40,7 +40,7 @@ static int refuse_hidden(const struct source *source, const char *path,
 {
 	AUTO(string) char *where = error_origin_text(hidden->from.origin);
 
-	if (source->dispensable)
+	if (source->best_effort)
 		return 0;
 	error_set(error, ERROR_POLICY_CONFLICT, "can't mount %s: %s is hidden (%s, %s)", path,
 		  hidden->path, hidden->reason, where);
@@ -69,18 +69,18 @@ static const struct protection *covering(const struct sources *sources, const st
 		if (protection->kind == PROTECT_HIDE)
 			return protection;
 		if (is_writable &&
-		    (strcmp(source->path, protection->path) == 0 || source->dispensable ||
-		     !source_is_in_place(source, sources_holder(sources, source->target))))
+		    (strcmp(source->path, protection->path) == 0 || source->best_effort ||
+		     !source_is_in_place(source, sources_parent(sources, source->target))))
 			found = protection;
 	}
 	return found;
 }
 
-static enum step_kind kind_for(const struct protection *protection)
+static enum op_kind kind_for(const struct protection *protection)
 {
 	if (protection->kind == PROTECT_HIDE)
-		return STEP_HIDE;
-	return S_ISLNK(protection->status.st_mode) ? STEP_PIN_LINK : STEP_READ_ONLY;
+		return OP_HIDE;
+	return S_ISLNK(protection->status.st_mode) ? OP_PIN_LINK : OP_READ_ONLY;
 }
 
 static void add_protections(struct plan *candidates, const struct source *source)
@@ -88,12 +88,12 @@ static void add_protections(struct plan *candidates, const struct source *source
 	VEC_EACH (protection, &candidates->sources->protections) {
 		const char *below = path_below(protection->path, source->path);
 
-		if (below && strcmp(below, ".") != 0 && candidates->steps.count <= MOST_CANDIDATES)
-			VEC_PUSH(&candidates->steps,
-				 (struct step){ .kind = kind_for(protection),
-						.target = path_join(source->target, below),
-						.source = source,
-						.protection = protection });
+		if (below && strcmp(below, ".") != 0 && candidates->ops.count <= MAX_CANDIDATES)
+			VEC_PUSH(&candidates->ops,
+				 (struct mount_op){ .kind = kind_for(protection),
+						    .target = path_join(source->target, below),
+						    .source = source,
+						    .protection = protection });
 	}
 }
 
@@ -103,20 +103,20 @@ static int add_source(struct plan *candidates, const struct source *source, stru
 
 	if (protection && protection->kind == PROTECT_HIDE)
 		return refuse_hidden(source, source->path, protection, error);
-	VEC_PUSH(&candidates->steps, (struct step){ .kind = STEP_SOURCE,
-						    .target = xstrdup(source->target),
-						    .source = source,
-						    .protection = protection });
+	VEC_PUSH(&candidates->ops, (struct mount_op){ .kind = OP_SOURCE,
+						      .target = xstrdup(source->target),
+						      .source = source,
+						      .protection = protection });
 	if (source->kind == SOURCE_HOST)
 		add_protections(candidates, source);
 	return 0;
 }
 
 /* On one target: a source, a hide, a read-only; and the user's own rule before a profile's. */
-static int compare_steps(const void *left, const void *right)
+static int compare_ops(const void *left, const void *right)
 {
-	const struct step *one = left;
-	const struct step *other = right;
+	const struct mount_op *one = left;
+	const struct mount_op *other = right;
 	int order = path_compare(one->target, other->target);
 
 	if (order == 0)
@@ -126,10 +126,10 @@ static int compare_steps(const void *left, const void *right)
 	return order ? order : strcmp(one->protection->reason, other->protection->reason);
 }
 
-static int refuse_missing(const struct source *source, const struct step *above,
+static int refuse_missing(const struct source *source, const struct mount_op *above,
 			  struct error *error)
 {
-	if (source->dispensable)
+	if (source->best_effort)
 		return 0;
 	error_set(error, ERROR_TARGET_INVALID,
 		  "mount target %s does not exist, and %s is read-only", source->target,
@@ -140,65 +140,64 @@ static int refuse_missing(const struct source *source, const struct step *above,
 }
 
 /* A read-only path wins against a writable mount on the same target. Returns 1 to replace it. */
-static int break_tie(struct plan *plan, struct step *step)
+static int break_tie(struct plan *plan, struct mount_op *op)
 {
-	struct step *mount = &plan->steps.items[plan->steps.count - 1];
+	struct mount_op *mount = &plan->ops.items[plan->ops.count - 1];
 
-	if (step->kind != STEP_READ_ONLY || mount->holder != step->source ||
-	    !step_is_writable(mount))
+	if (op->kind != OP_READ_ONLY || mount->parent_mount != op->source || !op_is_writable(mount))
 		return 0;
 	if (mount->source->kind == SOURCE_HOST) {
-		mount->protection = step->protection;
+		mount->protection = op->protection;
 		return 0;
 	}
-	step->holder = step->source;
-	plan_remove(plan, plan->steps.count - 1);
+	op->parent_mount = op->source;
+	plan_remove(plan, plan->ops.count - 1);
 	return 1;
 }
 
 /* Returns 1 if the step belongs in the plan, given all that comes before it. */
-static int admit(struct plan *plan, struct step *step, struct error *error)
+static int admit(struct plan *plan, struct mount_op *op, struct error *error)
 {
-	const struct step *above = plan_deciding(plan, step->target);
-	const struct source *source = step->source;
+	const struct mount_op *above = plan_deciding(plan, op->target);
+	const struct source *source = op->source;
 
-	step->holder = above ? above->source : NULL;
-	if (above && strcmp(above->target, step->target) == 0)
-		return break_tie(plan, step);
-	if (step->kind != STEP_SOURCE)
-		return above && above->source == source && above->kind != STEP_HIDE &&
-		       (step->kind == STEP_HIDE || step_is_writable(above));
-	if (above && above->kind == STEP_HIDE)
+	op->parent_mount = above ? above->source : NULL;
+	if (above && strcmp(above->target, op->target) == 0)
+		return break_tie(plan, op);
+	if (op->kind != OP_SOURCE)
+		return above && above->source == source && above->kind != OP_HIDE &&
+		       (op->kind == OP_HIDE || op_is_writable(above));
+	if (above && above->kind == OP_HIDE)
 		return refuse_hidden(source, source->target, above->protection, error);
-	if (above && source->point_missing && !step_is_writable(above))
+	if (above && source->mountpoint_missing && !op_is_writable(above))
 		return refuse_missing(source, above, error);
 	return 1;
 }
 
 /* An overlay needs no anchors: it renames no directory of its lower layer. */
-static bool is_writable_bind(const struct step *step)
+static bool is_writable_bind(const struct mount_op *op)
 {
-	const struct source *source = step->source;
+	const struct source *source = op->source;
 
-	return step_is_writable(step) && source->kind == SOURCE_HOST &&
+	return op_is_writable(op) && source->kind == SOURCE_HOST &&
 	       !(source->mode == MOUNT_OVERLAY && source_is_live(source));
 }
 
 /* A mount point can't be renamed, but a directory above it could, and the protection with it. */
-static void add_anchors(struct plan *plan, const struct step *step)
+static void add_anchors(struct plan *plan, const struct mount_op *op)
 {
-	const struct step *deciding = plan_deciding(plan, step->target);
+	const struct mount_op *deciding = plan_deciding(plan, op->target);
 
 	if (!deciding || !is_writable_bind(deciding) ||
-	    (step->source->replaces && step->source->point_missing))
+	    (op->source->replaces && op->source->mountpoint_missing))
 		return;
 
-	struct step *above = &plan->steps.items[deciding - plan->steps.items];
-	const char *slash = step->target + strlen(above->target);
+	struct mount_op *above = &plan->ops.items[deciding - plan->ops.items];
+	const char *slash = op->target + strlen(above->target);
 
 	while ((slash = strchr(slash + 1, '/'))) {
-		size_t length = (size_t)(slash - step->target);
-		AUTO(string) char *directory = xstrndup(step->target, length);
+		size_t length = (size_t)(slash - op->target);
+		AUTO(string) char *directory = xstrndup(op->target, length);
 
 		if (!strings_contain(&above->anchors, directory))
 			strings_add(&above->anchors, directory);
@@ -206,11 +205,11 @@ static void add_anchors(struct plan *plan, const struct step *step)
 }
 
 /* What every sandbox has does not count against the user. */
-static bool counts(const struct step *step)
+static bool counts(const struct mount_op *op)
 {
-	if (step->kind != STEP_SOURCE)
-		return step->protection->from.origin.file != NULL;
-	return step->source->rule && !step->source->from.built_in;
+	if (op->kind != OP_SOURCE)
+		return op->protection->from.origin.file != NULL;
+	return op->source->rule && !op->source->from.built_in;
 }
 
 static int check_size(const struct plan *plan, size_t candidates, struct error *error)
@@ -219,9 +218,9 @@ static int check_size(const struct plan *plan, size_t candidates, struct error *
 
 	if (plan->sources->overflowed)
 		return -1;
-	VEC_EACH (step, &plan->steps)
-		mounts += step->anchors.count + counts(step);
-	if (candidates <= MOST_CANDIDATES && mounts <= POLICY_MAX_MOUNTS)
+	VEC_EACH (op, &plan->ops)
+		mounts += op->anchors.count + counts(op);
+	if (candidates <= MAX_CANDIDATES && mounts <= POLICY_MAX_MOUNTS)
 		return 0;
 	error_set(
 		error, ERROR_LIMIT_EXCEEDED,
@@ -240,35 +239,35 @@ int plan_build(const struct sources *sources, struct plan **out, struct error *e
 	plan->sources = candidates->sources = sources;
 	VEC_EACH (source, &sources->mounts)
 		result |= add_source(candidates, *source, error);
-	if (candidates->steps.count > 1)
-		qsort(candidates->steps.items, candidates->steps.count, sizeof(struct step),
-		      compare_steps);
-	VEC_EACH (step, &candidates->steps) {
-		int admitted = admit(plan, step, error);
+	if (candidates->ops.count > 1)
+		qsort(candidates->ops.items, candidates->ops.count, sizeof(struct mount_op),
+		      compare_ops);
+	VEC_EACH (op, &candidates->ops) {
+		int admitted = admit(plan, op, error);
 
 		if (admitted > 0) {
-			add_anchors(plan, step);
-			VEC_PUSH(&plan->steps, *step);
-			step->target = NULL;
+			add_anchors(plan, op);
+			VEC_PUSH(&plan->ops, *op);
+			op->target = NULL;
 		}
 		result |= admitted < 0 ? -1 : 0;
 	}
-	return result | check_size(plan, candidates->steps.count, error);
+	return result | check_size(plan, candidates->ops.count, error);
 }
 
 void plan_remove(struct plan *plan, size_t index)
 {
-	struct step *step = &plan->steps.items[index];
+	struct mount_op *op = &plan->ops.items[index];
 
-	free(step->target);
-	strings_cleanup(&step->anchors);
-	memmove(step, step + 1, (--plan->steps.count - index) * sizeof(*step));
+	free(op->target);
+	strings_cleanup(&op->anchors);
+	memmove(op, op + 1, (--plan->ops.count - index) * sizeof(*op));
 }
 
 void plan_free(struct plan *plan)
 {
-	while (plan->steps.count > 0)
-		plan_remove(plan, plan->steps.count - 1);
-	free(plan->steps.items);
+	while (plan->ops.count > 0)
+		plan_remove(plan, plan->ops.count - 1);
+	free(plan->ops.items);
 	free(plan);
 }

@@ -140,13 +140,13 @@ int protect_through_links(struct sources *sources, const char *path, const char 
 	return found ? add(sources, PROTECT_READ_ONLY, &resolved, reason, from, error) : 0;
 }
 
-void protect_absentee(struct sources *sources, const char *path, bool block)
+void protect_watch(struct sources *sources, const char *path, bool block)
 {
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 
 	/* Behind a dangling link, it is the link's destination that can appear. */
 	if (resolve_path(path, &resolved) < 0 && sources_writer(sources, resolved.path))
-		VEC_PUSH(&sources->absentees, (struct absentee){ STEAL(resolved.path), block });
+		VEC_PUSH(&sources->watched, (struct watched_path){ STEAL(resolved.path), block });
 }
 
 static bool is_missing(const char *path)

@@ -19,7 +19,7 @@ int protect_links_only(struct sources *sources, const char *path, const char *re
 		       struct provenance from, struct error *error);
 
 /* Has the guard look out for a path that does not exist now, if the sandbox could make it. */
-void protect_absentee(struct sources *sources, const char *path, bool block);
+void protect_watch(struct sources *sources, const char *path, bool block);
 
 /* Calls protect_through_links() for each path. Returns 0 or -1, as does the next. */
 int protect_files(struct sources *sources, const struct strings *paths, const char *reason,

@@ -41,7 +41,7 @@ int resolve_path(const char *path, struct resolved *resolved)
 	/* O_PATH, so that a FIFO planted here can't block the open. */
 	do
 		resolved->fd = fd_open(AT_FDCWD, resolved->path, O_PATH);
-	while (resolved->fd < 0 && errno == ELOOP && resolved->links.count < RESOLVE_MOST_LINKS &&
+	while (resolved->fd < 0 && errno == ELOOP && resolved->links.count < RESOLVE_MAX_LINKS &&
 	       expand_first_link(resolved) == 0);
 
 	int saved = errno;

@@ -8,7 +8,7 @@
 
 /* The kernel follows no more in one path. */
 enum {
-	RESOLVE_MOST_LINKS = 40
+	RESOLVE_MAX_LINKS = 40
 };
 
 struct resolved {

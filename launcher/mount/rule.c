@@ -164,12 +164,12 @@ static int pin_path(struct sources *sources, const struct mount_rule *rule, cons
 		    const char *target, struct error *error)
 {
 	/* A built-in profile must suit every machine, so what is odd on this one is left out. */
-	bool dispensable = rule->from.built_in && rule->optional;
+	bool best_effort = rule->from.built_in && rule->optional;
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 	AUTO(error) struct error forgiven = { 0 };
-	int found = open_source(rule, path, &resolved, dispensable ? &forgiven : error);
+	int found = open_source(rule, path, &resolved, best_effort ? &forgiven : error);
 
-	if (found < 0 && !dispensable) {
+	if (found < 0 && !best_effort) {
 		error_path(error, path);
 		return error_at(error, rule->from.origin);
 	}
@@ -180,7 +180,7 @@ static int pin_path(struct sources *sources, const struct mount_rule *rule, cons
 
 	source->rule = rule;
 	source->from = rule->from;
-	source->dispensable = rule->from.built_in;
+	source->best_effort = rule->from.built_in;
 	return 0;
 }
 
@@ -222,7 +222,7 @@ int rule_pin(struct sources *sources, const struct mount_rule *rule, struct erro
 
 	source->rule = rule;
 	source->from = rule->from;
-	source->dispensable = rule->from.built_in;
+	source->best_effort = rule->from.built_in;
 	return 0;
 }
 
@@ -252,7 +252,7 @@ int rule_check_links(struct sources *sources, struct error *error)
 		struct source *source = sources->mounts.items[i];
 		const char *link = planted_link(sources, source);
 
-		if (link && source->dispensable) {
+		if (link && source->best_effort) {
 			sources_remove(sources, source);
 		} else if (link) {
 			error_set(

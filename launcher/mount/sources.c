@@ -59,7 +59,7 @@ int sources_add_text(struct sources *sources, const char *target, const struct b
 	source->fd = fd;
 	source->status.st_mode = S_IFREG | 0644;
 	source->reason = reason;
-	source->dispensable = true;
+	source->best_effort = true;
 	return 0;
 }
 
@@ -82,7 +82,7 @@ struct source *sources_deciding(const struct sources *sources, const char *path)
 	return deepest;
 }
 
-struct source *sources_holder(const struct sources *sources, const char *path)
+struct source *sources_parent(const struct sources *sources, const char *path)
 {
 	AUTO(string) char *parent = path_parent(path);
 
@@ -101,12 +101,12 @@ char *source_host_path(const struct source *source, const char *inside)
 	return path_join(source->path, path_below(inside, source->target));
 }
 
-bool source_is_in_place(const struct source *source, const struct source *holder)
+bool source_is_in_place(const struct source *source, const struct source *parent_mount)
 {
-	if (!source->path || !holder || holder->kind != SOURCE_HOST)
+	if (!source->path || !parent_mount || parent_mount->kind != SOURCE_HOST)
 		return false;
 
-	AUTO(string) char *shown = source_host_path(holder, source->target);
+	AUTO(string) char *shown = source_host_path(parent_mount, source->target);
 
 	return strcmp(shown, source->path) == 0;
 }
@@ -138,11 +138,11 @@ void sources_free(struct sources *sources)
 		free(protection->path);
 		free(protection->reason);
 	}
-	VEC_EACH (absentee, &sources->absentees)
-		free(absentee->path);
+	VEC_EACH (watched, &sources->watched)
+		free(watched->path);
 	free(sources->mounts.items);
 	free(sources->protections.items);
-	free(sources->absentees.items);
+	free(sources->watched.items);
 	fd_cleanup(&sources->home_lock);
 	free(sources->home);
 	free(sources->user);

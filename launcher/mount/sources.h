@@ -33,10 +33,10 @@ struct source {
 	const struct mount_rule *rule; /* NULL for what pinwrap adds itself */
 	const char *reason;            /* for those: what it is, in a few words */
 	struct provenance from;
-	bool dispensable;   /* left out, not refused, where it does not fit */
-	bool replaces;      /* a SOURCE_COPY that is meant to cover a file of the host */
-	bool in_state;      /* lies in pinwrap's state directory by design */
-	bool point_missing; /* the host tree that holds the target has nothing there */
+	bool best_effort;        /* left out, not refused, where it does not fit */
+	bool replaces;           /* a SOURCE_COPY that is meant to cover a file of the host */
+	bool in_state;           /* lies in pinwrap's state directory by design */
+	bool mountpoint_missing; /* the host tree that holds the target has nothing there */
 };
 
 enum protection_kind {
@@ -54,7 +54,7 @@ struct protection {
 };
 
 /* A path that does not exist at launch, and matters if it comes to. */
-struct absentee {
+struct watched_path {
 	char *path;
 	bool block; /* rename it away; else only report it */
 };
@@ -63,7 +63,7 @@ struct sources {
 	VEC(struct source *) mounts; /* no two have one target */
 	VEC(struct protection) protections;
 	bool overflowed; /* there were too many of those, and that has been refused */
-	VEC(struct absentee) absentees;
+	VEC(struct watched_path) watched;
 	struct source *workspace; /* one of `mounts`, or NULL */
 	int home_lock;            /* keeps a kept home from being removed; or -1 */
 	char *home;               /* inside */
@@ -82,7 +82,7 @@ int sources_add_text(struct sources *sources, const char *target, const struct b
 /* The source whose target is `path`, or NULL. */
 struct source *sources_find(const struct sources *sources, const char *path);
 /* The deepest source whose target is above `path`, or NULL for the sandbox's own root. */
-struct source *sources_holder(const struct sources *sources, const char *path);
+struct source *sources_parent(const struct sources *sources, const char *path);
 /* The deepest source whose target is `path` or above it. */
 struct source *sources_deciding(const struct sources *sources, const char *path);
 
@@ -90,7 +90,7 @@ bool source_is_directory(const struct source *source);
 /* The host's path that a SOURCE_HOST shows at `inside`, in its tree. The caller frees it. */
 char *source_host_path(const struct source *source, const char *inside);
 /* Whether `holder`, which may be NULL, would show the source's own path at its target anyway. */
-bool source_is_in_place(const struct source *source, const struct source *holder);
+bool source_is_in_place(const struct source *source, const struct source *parent_mount);
 /* Whether `source`, which may be NULL, shows the host's files as they change. */
 bool source_is_live(const struct source *source);
 /* Whether writes through `source`, which may be NULL, reach the host. */

@@ -15,17 +15,20 @@ static int refuse_link(const struct source *source, const char *on_host, struct 
 	return error_hint(error, "remove the link, or choose another target");
 }
 
-static int check_in_tree(struct source *source, const struct source *holder, struct error *error)
+static int check_in_tree(struct source *source, const struct source *parent_mount,
+			 struct error *error)
 {
-	const char *relative = path_below(source->target, holder->target);
-	AUTO(string) char *on_host = source_host_path(holder, source->target);
+	const char *relative = path_below(source->target, parent_mount->target);
+	AUTO(string) char *on_host = source_host_path(parent_mount, source->target);
 	bool needs_directory = source_is_directory(source);
-	AUTO(fd) int point = holder->fd < 0 ? -1 : fd_open(holder->fd, relative, O_PATH);
+	AUTO(fd)
+	int point = parent_mount->fd < 0 ? -1 : fd_open(parent_mount->fd, relative, O_PATH);
 	struct stat status;
 
-	if (point < 0 && (holder->fd < 0 || errno == ENOENT)) {
+	if (point < 0 && (parent_mount->fd < 0 || errno == ENOENT)) {
 		/* A directory yet to be made in its own place will be its own mount point. */
-		source->point_missing = source->fd >= 0 || !source_is_in_place(source, holder);
+		source->mountpoint_missing =
+			source->fd >= 0 || !source_is_in_place(source, parent_mount);
 		return 0;
 	}
 	if (point < 0 && errno == ELOOP)
@@ -43,26 +46,28 @@ static int check_in_tree(struct source *source, const struct source *holder, str
 
 static int check_target(const struct sources *sources, struct source *source, struct error *error)
 {
-	const struct source *holder = sources_holder(sources, source->target);
+	const struct source *parent_mount = sources_parent(sources, source->target);
 
-	if (holder && !source_is_directory(holder)) {
+	if (parent_mount && !source_is_directory(parent_mount)) {
 		error_set(error, ERROR_TARGET_INVALID, "mount target %s lies below %s, which is %s",
-			  source->target, holder->target,
-			  holder->kind == SOURCE_LINK ? "a symlink" : "not a directory");
-		if (holder->kind == SOURCE_LINK)
-			error_hint(error, "use a target below %s", holder->path);
+			  source->target, parent_mount->target,
+			  parent_mount->kind == SOURCE_LINK ? "a symlink" : "not a directory");
+		if (parent_mount->kind == SOURCE_LINK)
+			error_hint(error, "use a target below %s", parent_mount->path);
 		return error_hint(error, "choose another target");
 	}
-	return holder && holder->kind == SOURCE_HOST ? check_in_tree(source, holder, error) : 0;
+	return parent_mount && parent_mount->kind == SOURCE_HOST
+		       ? check_in_tree(source, parent_mount, error)
+		       : 0;
 }
 
 /* A generated file yields to a tree that the policy mounts in its place, such as all of /etc. */
 static bool is_displaced(const struct sources *sources, const struct source *source)
 {
-	const struct source *holder = sources_holder(sources, source->target);
+	const struct source *parent_mount = sources_parent(sources, source->target);
 
-	return source->kind == SOURCE_COPY && !source->replaces && holder &&
-	       holder->kind == SOURCE_HOST;
+	return source->kind == SOURCE_COPY && !source->replaces && parent_mount &&
+	       parent_mount->kind == SOURCE_HOST;
 }
 
 int target_check_all(struct sources *sources, struct error *error)
@@ -74,9 +79,9 @@ int target_check_all(struct sources *sources, struct error *error)
 		AUTO(error) struct error forgiven = { 0 };
 		bool fits =
 			!is_displaced(sources, source) &&
-			check_target(sources, source, source->dispensable ? &forgiven : error) == 0;
+			check_target(sources, source, source->best_effort ? &forgiven : error) == 0;
 
-		if (!fits && source->dispensable) {
+		if (!fits && source->best_effort) {
 			sources_remove(sources, source);
 			continue;
 		}

@@ -24,45 +24,44 @@ static bool is_at(int directory, const char *path, const struct stat *expected)
 	return fd >= 0 && fstat(fd, &status) == 0 && fd_same_file(&status, expected);
 }
 
-static bool holds(const struct step *step, int root)
+static bool holds(const struct mount_op *op, int root)
 {
-	const struct source *source = step->source;
+	const struct source *source = op->source;
 
-	if (step->kind == STEP_SOURCE &&
+	if (op->kind == OP_SOURCE &&
 	    (source->kind == SOURCE_LINK || (source->kind == SOURCE_COPY && !source->replaces)))
 		return true;
-	if (verify_is_mounted(root, path_below(step->target, "/")) != 1)
+	if (verify_is_mounted(root, path_below(op->target, "/")) != 1)
 		return false;
 	/* Hiding goes by name, so the thing that was meant must still have that name. */
-	if (step->kind == STEP_HIDE)
+	if (op->kind == OP_HIDE)
 		return !source_is_live(source) ||
-		       is_at(source->fd, path_below(step->target, source->target),
-			     &step->protection->status);
-	if (source->kind != SOURCE_HOST || step->kind == STEP_PIN_LINK)
+		       is_at(source->fd, path_below(op->target, source->target),
+			     &op->protection->status);
+	if (source->kind != SOURCE_HOST || op->kind == OP_PIN_LINK)
 		return true;
 	/* bwrap finds an overlay's lower directory by name, once more. */
-	if (step->kind == STEP_SOURCE && source->mode == MOUNT_OVERLAY && source_is_live(source) &&
-	    !step->protection)
+	if (op->kind == OP_SOURCE && source->mode == MOUNT_OVERLAY && source_is_live(source) &&
+	    !op->protection)
 		return is_at(AT_FDCWD, source->path, &source->status);
 
-	AUTO(fd) int pinned = content_open(step);
+	AUTO(fd) int pinned = content_open(op);
 	struct stat status;
 
 	return pinned >= 0 && fstat(pinned, &status) == 0 &&
-	       is_at(root, path_below(step->target, "/"), &status);
+	       is_at(root, path_below(op->target, "/"), &status);
 }
 
 int verify_mounts(const struct plan *plan, int root, struct error *error)
 {
-	VEC_EACH (step, &plan->steps) {
-		if (holds(step, root))
+	VEC_EACH (op, &plan->ops) {
+		if (holds(op, root))
 			continue;
 		error_set(error, ERROR_SOURCE_CHANGED,
 			  "%s, or what belongs there, changed while the sandbox was set up",
-			  step->target);
-		error_path(error, step->kind == STEP_SOURCE && step->source->path
-					  ? step->source->path
-					  : step->target);
+			  op->target);
+		error_path(error, op->kind == OP_SOURCE && op->source->path ? op->source->path
+									    : op->target);
 		return error_hint(error, "find what else writes there, and run again");
 	}
 	return 0;

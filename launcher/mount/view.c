@@ -17,21 +17,21 @@ const char *view_state_name(enum view_state state)
 	return names[state];
 }
 
-static enum view_state state_under(const struct step *step)
+static enum view_state state_under(const struct mount_op *op)
 {
-	if (step && step->kind == STEP_HIDE)
+	if (op && op->kind == OP_HIDE)
 		return VIEW_HIDDEN;
-	if (!step || !step_is_writable(step))
+	if (!op || !op_is_writable(op))
 		return VIEW_READ_ONLY;
-	if (source_is_live(step->source) && step->source->mode != MOUNT_OVERLAY)
+	if (source_is_live(op->source) && op->source->mode != MOUNT_OVERLAY)
 		return VIEW_READ_WRITE;
 	return VIEW_TEMPORARY;
 }
 
-static bool leads_to_step(const struct plan *plan, const char *path)
+static bool leads_to_op(const struct plan *plan, const char *path)
 {
-	VEC_EACH (step, &plan->steps)
-		if (path_within(step->target, path))
+	VEC_EACH (op, &plan->ops)
+		if (path_within(op->target, path))
 			return true;
 	return false;
 }
@@ -51,17 +51,17 @@ static bool is_in_fresh_dev(const char *name)
 /* For a path with no link above it. Sets `link` if the path is one. */
 static bool exists(const struct plan *plan, const char *path, char **link)
 {
-	const struct step *step = plan_deciding(plan, path);
-	const struct source *source = step ? step->source : NULL;
-	const char *below = step ? path_below(path, source->target) : NULL;
+	const struct mount_op *op = plan_deciding(plan, path);
+	const struct source *source = op ? op->source : NULL;
+	const char *below = op ? path_below(path, source->target) : NULL;
 
-	if (step && (step->kind == STEP_HIDE || source->kind == SOURCE_PROC))
+	if (op && (op->kind == OP_HIDE || source->kind == SOURCE_PROC))
 		return true;
-	if (step && source->kind == SOURCE_LINK)
+	if (op && source->kind == SOURCE_LINK)
 		*link = xstrdup(source->link);
-	if (step && source->kind == SOURCE_DEV && is_in_fresh_dev(below))
+	if (op && source->kind == SOURCE_DEV && is_in_fresh_dev(below))
 		return true;
-	if (step && source->kind == SOURCE_HOST && source->fd >= 0) {
+	if (op && source->kind == SOURCE_HOST && source->fd >= 0) {
 		AUTO(fd) int fd = fd_open(source->fd, below, O_PATH | O_NOFOLLOW);
 
 		if (fd >= 0) {
@@ -69,7 +69,7 @@ static bool exists(const struct plan *plan, const char *path, char **link)
 			return true;
 		}
 	}
-	return leads_to_step(plan, path);
+	return leads_to_op(plan, path);
 }
 
 /* Walks `*rest` from view->path up to its first link or gap. Returns whether that was a gap. */
@@ -102,13 +102,13 @@ void view_look(const struct plan *plan, const char *path, struct view *view)
 	bool is_absent = false;
 
 	view->path = xstrdup("/");
-	for (unsigned links = 0; rest && links <= RESOLVE_MOST_LINKS; links++) {
+	for (unsigned links = 0; rest && links <= RESOLVE_MAX_LINKS; links++) {
 		if (rest[0] == '/')
 			view->path[1] = '\0';
 		is_absent = walk_to_link(plan, view, &rest);
 	}
-	view->step = plan_deciding(plan, view->path);
-	view->if_made = state_under(view->step);
+	view->op = plan_deciding(plan, view->path);
+	view->if_made = state_under(view->op);
 	view->state = is_absent || rest ? VIEW_ABSENT : view->if_made;
 }
 

@@ -15,8 +15,8 @@ struct view {
 	enum view_state state;
 	/* For an absent path: what it would be if the command made it. Else `state`. */
 	enum view_state if_made;
-	char *path;              /* inside, after symlinks */
-	const struct step *step; /* that decides, or NULL for the sandbox's own root */
+	char *path;                /* inside, after symlinks */
+	const struct mount_op *op; /* that decides, or NULL for the sandbox's own root */
 };
 
 /* A relative `path` starts where the command does. */

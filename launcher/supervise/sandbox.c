@@ -8,7 +8,7 @@
 
 #include "base/fd.h"
 #include "base/process.h"
-#include "launcher/supervise/diagnose.h"
+#include "launcher/bwrap/diagnose.h"
 
 enum {
 	MAX_COMPLAINT = 16 * 1024,

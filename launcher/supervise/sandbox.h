@@ -1,8 +1,8 @@
 /* The supervisor's hold on one sandbox: the bwrap process, and the line to the init inside. */
 #pragma once
 
+#include "launcher/bwrap/argv.h"
 #include "launcher/init/protocol.h"
-#include "launcher/sandbox/bwrap.h"
 
 struct sandbox {
 	pid_t bwrap;

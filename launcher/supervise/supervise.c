@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
-#include "launcher/sandbox/landlock.h"
-#include "launcher/supervise/results.h"
+#include "launcher/init/landlock.h"
+#include "launcher/report/results.h"
 #include "launcher/supervise/watch.h"
 
 static const uint64_t short_run = 50 * MILLISECOND;
@@ -14,9 +14,9 @@ static void watch_cleanup(struct watch *watch)
 {
 	terminal_cleanup(&watch->terminal);
 	fd_cleanup(&watch->workspace);
-	meter_detach(&watch->meter);
+	usage_monitor_detach(&watch->monitor);
 	sandbox_cleanup(&watch->sandbox);
-	meter_cleanup(&watch->meter);
+	usage_monitor_cleanup(&watch->monitor);
 	streams_cleanup(&watch->streams);
 	jobcontrol_cleanup(&watch->control);
 }
@@ -54,8 +54,8 @@ static int launch(struct watch *watch, struct outcome *outcome, struct error *er
 	    terminal_open(&watch->terminal, job->output, setup, error) < 0 ||
 	    streams_open(&watch->streams, job->output, &watch->terminal,
 			 limits_quota(&watch->limits), setup, error) < 0 ||
-	    meter_open(&watch->meter, job, setup, error) < 0 ||
-	    sandbox_spawn(&watch->sandbox, job->call, watch->meter.cgroup.fd, error) < 0)
+	    usage_monitor_open(&watch->monitor, job, setup, error) < 0 ||
+	    sandbox_spawn(&watch->sandbox, job->call, watch->monitor.cgroup.fd, error) < 0)
 		return -1;
 	return send_setup(watch, &message, error);
 }
@@ -70,7 +70,7 @@ static int attach(struct watch *watch, struct error *error)
 		return -1;
 	if (guard_attach(job->guard, fds[READY_ROOT], fds[READY_MOUNT_NAMESPACE], error) < 0)
 		return -1;
-	if (meter_attach(&watch->meter, &watch->sandbox, error) < 0)
+	if (usage_monitor_attach(&watch->monitor, &watch->sandbox, error) < 0)
 		return -1;
 	if (network_attach(job->network, fds[READY_NETWORK_NAMESPACE], error) < 0 ||
 	    results_attach(job, fds[READY_ROOT], &watch->workspace, error) < 0)
@@ -137,10 +137,10 @@ int supervise(const struct job *job, struct outcome *outcome, struct error *erro
 		.sandbox = SANDBOX_EMPTY,
 		.terminal = TERMINAL_EMPTY,
 		.streams = STREAMS_EMPTY,
-		.meter = METER_EMPTY,
+		.monitor = USAGE_MONITOR_EMPTY,
 		.limits = { .policy = &job->policy->limits,
 			    .sandbox = &watch.sandbox,
-			    .meter = &watch.meter },
+			    .monitor = &watch.monitor },
 		.control = { .sandbox = &watch.sandbox,
 			     .terminal = &watch.terminal,
 			     .signals = -1 },

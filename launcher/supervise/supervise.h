@@ -3,12 +3,12 @@
 
 #include <sys/resource.h>
 
+#include "launcher/bwrap/argv.h"
 #include "launcher/draft/draft.h"
 #include "launcher/mount/guard.h"
 #include "launcher/net/network.h"
-#include "launcher/sandbox/bwrap.h"
-#include "launcher/supervise/outcome.h"
-#include "launcher/supervise/output.h"
+#include "launcher/report/outcome.h"
+#include "launcher/report/output.h"
 #include "launcher/trace/trace.h"
 #include "policy/policy.h"
 

@@ -1,9 +1,9 @@
 /* The supervisor's event loop, and all that it looks after during one run. */
 #pragma once
 
-#include "launcher/supervise/jobcontrol.h"
-#include "launcher/supervise/limits.h"
-#include "launcher/supervise/streams.h"
+#include "launcher/exec/jobcontrol.h"
+#include "launcher/exec/streams.h"
+#include "launcher/limits/limits.h"
 #include "launcher/supervise/supervise.h"
 
 struct watch {
@@ -12,7 +12,7 @@ struct watch {
 	struct terminal terminal;
 	struct streams streams;
 	struct jobcontrol control;
-	struct meter meter;
+	struct usage_monitor monitor;
 	struct limits limits;
 	int workspace; /* as the sandbox sees it, if something is to be collected */
 	bool running;

@@ -95,17 +95,17 @@ static void look(const struct plan *plan, const struct touch *touch, struct view
 
 	view->path = path_join(resolved, path_name(clean));
 
-	const struct step *own = plan_deciding(plan, view->path);
+	const struct mount_op *own = plan_deciding(plan, view->path);
 
 	if (own && own->protection) {
-		view->step = own;
-		view->if_made = own->kind == STEP_HIDE ? VIEW_HIDDEN : VIEW_READ_ONLY;
+		view->op = own;
+		view->if_made = own->kind == OP_HIDE ? VIEW_HIDDEN : VIEW_READ_ONLY;
 	}
 }
 
-bool misses_shows_host(const struct step *step)
+bool misses_shows_host(const struct mount_op *op)
 {
-	return step && step->source->kind == SOURCE_HOST && !step->source->in_state;
+	return op && op->source->kind == SOURCE_HOST && !op->source->in_state;
 }
 
 static bool is_of_a_process(const char *path)
@@ -124,7 +124,7 @@ static enum miss_kind classify(const struct misses *misses, const struct view *v
 	if (view->if_made == VIEW_HIDDEN)
 		return MISS_HIDDEN;
 	if (!exists && (use < USE_CREATE || is_absent(misses, parent)))
-		return misses_shows_host(view->step) ? MISS_NONE : MISS_ABSENT;
+		return misses_shows_host(view->op) ? MISS_NONE : MISS_ABSENT;
 	return use >= USE_WRITE && view->if_made == VIEW_READ_ONLY ? MISS_READ_ONLY : MISS_NONE;
 }
 

@@ -3,7 +3,7 @@
 #include <seccomp.h>
 #include <string.h>
 
-#include "launcher/sandbox/seccomp.h"
+#include "launcher/seccomp/seccomp.h"
 
 /* The denials go first: of two filters that fail a call, the later one chooses the errno. */
 static int build(const struct seccomp_policy *policy, enum filter_refusal refusal,

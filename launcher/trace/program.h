@@ -1,7 +1,7 @@
 /* The seccomp programs of a traced run. The caller closes the descriptors. */
 #pragma once
 
-#include "launcher/sandbox/filter.h"
+#include "launcher/seccomp/filter.h"
 #include "launcher/trace/calls.h"
 
 /* One program that says what the filters of an untraced run say together. */

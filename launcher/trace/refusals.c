@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "launcher/sandbox/syscalls.h"
+#include "launcher/seccomp/syscalls.h"
 
 static const char unnamed_family[] = "a socket family that no policy can name";
 

@@ -37,7 +37,7 @@ static const char *const idle[] = { "/etc/locale.alias", "/etc/selinux*", "*/run
 /* A path that the call needed, on both sides. */
 struct place {
 	const struct policy *policy;
-	const struct step *step; /* that decides it, or NULL */
+	const struct mount_op *op; /* that decides it, or NULL */
 	char *inside;
 	char *host;
 	struct stat status;
@@ -60,12 +60,12 @@ static bool is_among(const char *const *patterns, const char *path)
 /* Takes over `inside`. Tells whether the host has it. */
 static bool locate(struct place *place, const struct plan *plan, char *inside)
 {
-	const struct step *step = place->step = plan_deciding(plan, inside);
+	const struct mount_op *op = place->op = plan_deciding(plan, inside);
 
 	place_cleanup(place);
 	place->inside = inside;
 	place->host =
-		misses_shows_host(step) ? source_host_path(step->source, inside) : xstrdup(inside);
+		misses_shows_host(op) ? source_host_path(op->source, inside) : xstrdup(inside);
 	return stat(place->host, &place->status) == 0;
 }
 
@@ -73,8 +73,8 @@ static bool locate(struct place *place, const struct plan *plan, char *inside)
 static bool find_place(struct place *place, const struct plan *plan, const struct miss *miss)
 {
 	bool exists = locate(place, plan, xstrdup(miss->path));
-	bool is_protected = place->step && place->step->protection &&
-			    strcmp(place->step->target, miss->path) == 0;
+	bool is_protected =
+		place->op && place->op->protection && strcmp(place->op->target, miss->path) == 0;
 
 	if (miss->use < USE_CREATE || (exists && (miss->use != USE_ENTRY || is_protected)))
 		return exists;
@@ -121,7 +121,7 @@ static void offer_mount(struct finding *finding, const struct place *place)
 
 static void offer_show(struct finding *finding, const struct place *place)
 {
-	const struct protection *hidden = place->step->protection;
+	const struct protection *hidden = place->op->protection;
 	const char *workspace = place->policy->workspace.mount.source;
 	const char *below = workspace ? path_below(hidden->path, workspace) : NULL;
 	AUTO(string) char *path = below ? xasprintf("./%s", below) : xstrdup(hidden->path);
@@ -143,15 +143,15 @@ static void offer_git(struct finding *finding, const struct workspace_policy *wo
 static void offer_writing(struct finding *finding, const struct place *place,
 			  const struct plan *plan)
 {
-	const struct step *step = place->step;
-	const struct mount_rule *rule = misses_shows_host(step) ? step->source->rule : NULL;
+	const struct mount_op *op = place->op;
+	const struct mount_rule *rule = misses_shows_host(op) ? op->source->rule : NULL;
 	const struct workspace_policy *workspace = &place->policy->workspace;
 
-	if (step && step->protection && text_starts_with(step->protection->reason, "git = ")) {
+	if (op && op->protection && text_starts_with(op->protection->reason, "git = ")) {
 		offer_git(finding, workspace);
-	} else if (step && !step->protection && step->source == plan->sources->workspace) {
+	} else if (op && !op->protection && op->source == plan->sources->workspace) {
 		finding_offer(finding, "workspace", "mode", "rw", &workspace->mount.set_by.mode);
-	} else if (rule && rule->name && !step->protection) {
+	} else if (rule && rule->name && !op->protection) {
 		AUTO(string) char *section = xasprintf("mount %s", rule->name);
 
 		finding_offer(finding, section, "mode", "rw", &rule->set_by.mode);
@@ -160,13 +160,13 @@ static void offer_writing(struct finding *finding, const struct place *place,
 	}
 }
 
-static char *cause_at(const struct step *step)
+static char *cause_at(const struct mount_op *op)
 {
-	if (!step || (!step->protection && !step->source->rule))
+	if (!op || (!op->protection && !op->source->rule))
 		return NULL;
 
-	const struct protection *protection = step->protection;
-	struct origin origin = protection ? protection->from.origin : step->source->from.origin;
+	const struct protection *protection = op->protection;
+	struct origin origin = protection ? protection->from.origin : op->source->from.origin;
 	AUTO(string) char *where = error_origin_text(origin);
 
 	if (!protection)
@@ -213,11 +213,11 @@ void remedy_find(const struct miss *miss, const struct policy *policy, const str
 			      &policy->seccomp.multiarch.from);
 	} else if (miss->kind == MISS_HIDDEN) {
 		finding.kind = FINDING_HIDDEN;
-		finding.cause = cause_at(place.step);
+		finding.cause = cause_at(place.op);
 		offer_show(&finding, &place);
 	} else if (miss->kind == MISS_READ_ONLY && !is_passed) {
 		finding.kind = FINDING_UNWRITABLE;
-		finding.cause = cause_at(place.step);
+		finding.cause = cause_at(place.op);
 		offer_writing(&finding, &place, plan);
 	} else {
 		finding.kind = FINDING_MISSING;

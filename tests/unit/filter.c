@@ -1,11 +1,11 @@
 /* The filter for both architectures, of which only one can be tried on a real kernel. */
-#include "launcher/sandbox/filter.h"
+#include "launcher/seccomp/filter.h"
 
 #include <seccomp.h>
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "launcher/sandbox/syscalls.h"
+#include "launcher/seccomp/syscalls.h"
 #include "tests/unit/unit.h"
 
 enum {

@@ -1,0 +1,5 @@
+launcher_sources += files(
+  'argv.c',
+  'diagnose.c',
+  'locate.c',
+)

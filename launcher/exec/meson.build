@@ -1,0 +1,7 @@
+launcher_sources += files(
+  'input.c',
+  'jobcontrol.c',
+  'relay.c',
+  'streams.c',
+  'terminal.c',
+)

@@ -1,0 +1,111 @@
+#include "launcher/exec/relay.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+
+enum {
+	RELAY_SIZE = 64 * 1024
+};
+
+void relay_open(struct relay *relay, int from, int to, struct quota *quota)
+{
+	struct stat status;
+	/* A shared stream stays blocking, and poll() only promises room for PIPE_BUF. */
+	bool may_block = !(fcntl(to, F_GETFL) & O_NONBLOCK) &&
+			 (fstat(to, &status) < 0 || !S_ISREG(status.st_mode));
+
+	*relay = (struct relay){ .bytes = xreallocarray(NULL, RELAY_SIZE, 1),
+				 .largest_write = may_block ? PIPE_BUF : RELAY_SIZE,
+				 .from = from,
+				 .to = to,
+				 .quota = quota };
+}
+
+bool relay_is_open(const struct relay *relay)
+{
+	return relay->bytes != NULL;
+}
+
+struct pollfd relay_wait(const struct relay *relay)
+{
+	if (!relay_is_open(relay))
+		return (struct pollfd){ .fd = -1 };
+	if (relay->start < relay->end)
+		return (struct pollfd){ .fd = relay->to, .events = POLLOUT };
+	return (struct pollfd){ .fd = relay->from, .events = POLLIN };
+}
+
+static void give_up(struct relay *relay)
+{
+	relay->failure = errno;
+	relay_close(relay);
+}
+
+static size_t charge(struct quota *quota, size_t count)
+{
+	if (count > quota->left) {
+		count = quota->left;
+		quota->exceeded = true;
+	}
+	quota->left -= count;
+	return count;
+}
+
+static bool fill(struct relay *relay)
+{
+	ssize_t count = read(relay->from, relay->bytes, RELAY_SIZE);
+
+	if (count > 0) {
+		relay->start = 0;
+		relay->end = relay->quota ? charge(relay->quota, (size_t)count) : (size_t)count;
+	} else if (count < 0 && errno != EAGAIN && errno != EINTR) {
+		give_up(relay);
+	} else if (count == 0 || relay->draining) {
+		relay_close(relay);
+	}
+	return count > 0;
+}
+
+static void flush(struct relay *relay)
+{
+	size_t size = relay->end - relay->start;
+	ssize_t count = write(relay->to, relay->bytes + relay->start,
+			      size < relay->largest_write ? size : relay->largest_write);
+
+	if (count >= 0)
+		relay->start += (size_t)count;
+	else if (errno != EAGAIN && errno != EINTR)
+		give_up(relay);
+}
+
+bool relay_step(struct relay *relay)
+{
+	if (!relay_is_open(relay))
+		return false;
+	if (relay->start == relay->end)
+		return fill(relay);
+	flush(relay);
+	return false;
+}
+
+void relay_drain(struct relay *relay)
+{
+	relay->draining = true;
+}
+
+bool relay_is_due(const struct relay *relay)
+{
+	return relay_is_open(relay) && relay->draining && relay->start == relay->end;
+}
+
+void relay_close(struct relay *relay)
+{
+	if (!relay_is_open(relay))
+		return;
+	free(STEAL(relay->bytes));
+	fd_cleanup(&relay->from);
+	fd_cleanup(&relay->to);
+}

@@ -1,0 +1,34 @@
+/*
+ * The command's standard streams. /proc/self/fd reopens a descriptor with any access that the
+ * file's mode allows, so the command never gets a file of the host as it is: input comes on a
+ * read-only mount or through a pipe, output through a pipe. /dev/null and its kin become the
+ * sandbox's own. Only pipes and sockets pass.
+ */
+#pragma once
+
+#include "launcher/exec/relay.h"
+#include "launcher/exec/terminal.h"
+#include "launcher/report/output.h"
+
+struct streams {
+	int inside[3]; /* for the command; -1 is its terminal, or a device */
+	struct relay relays[3];
+	bool input_is_view;
+};
+
+#define STREAMS_EMPTY                    \
+	{                                \
+		.inside = { -1, -1, -1 } \
+	}
+
+/* With a `quota`, all output is carried, so that it can be counted. Names devices in `setup`. */
+int streams_open(struct streams *streams, const struct output *output,
+		 const struct terminal *terminal, struct quota *quota, struct setup *setup,
+		 struct error *error);
+/* The init has its own copies now. */
+void streams_release(struct streams *streams);
+/* After the command's end: leaves an input file where the command stopped reading it. */
+void streams_drain(struct streams *streams);
+/* Fails if input or output was lost. */
+int streams_check(const struct streams *streams, struct error *error);
+void streams_cleanup(struct streams *streams);

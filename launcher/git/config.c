@@ -1,0 +1,134 @@
+#include "launcher/git/config.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/fd.h"
+#include "launcher/mount/resolve.h"
+
+static const char blanks[] = " \t\r";
+
+static const char *parse_name(const char *at, struct buffer *key)
+{
+	for (; isalnum((unsigned char)*at) || *at == '-' || *at == '.'; at++)
+		buffer_append(key, &(char){ (char)tolower((unsigned char)*at) }, 1);
+	return at + strspn(at, blanks);
+}
+
+static const char *parse_section(const char *at, struct buffer *section)
+{
+	buffer_truncate(section, 0);
+	at = parse_name(at, section);
+	if (*at == '"') {
+		buffer_append(section, ".", 1);
+		for (at++; *at && *at != '"' && *at != '\n'; at++) {
+			at += *at == '\\' && at[1];
+			buffer_append(section, at, 1);
+		}
+		at += *at == '"';
+	}
+	buffer_append(section, ".", 1);
+	return at + (*at == ']');
+}
+
+static char unescape(char letter)
+{
+	static const char letters[] = "ntb";
+	const char *known = strchr(letters, letter);
+
+	if (known)
+		return "\n\t\b"[known - letters];
+	return letter;
+}
+
+static const char *parse_value(const char *at, struct buffer *value)
+{
+	bool quoted = false;
+	size_t without_blanks = 0;
+
+	for (at += strspn(at, blanks); *at && *at != '\n' && (quoted || !strchr("#;", *at)); at++) {
+		if (*at == '\\' && (at[1] == '\n' || (at[1] == '\r' && at[2] == '\n'))) {
+			at = strchr(at, '\n');
+			continue;
+		}
+
+		bool is_blank = !quoted && strchr(blanks, *at);
+
+		if (*at == '"')
+			quoted = !quoted;
+		else if (*at == '\\' && at[1])
+			buffer_append(value, &(char){ unescape(*++at) }, 1);
+		else
+			buffer_append(value, at, 1);
+		without_blanks = is_blank ? without_blanks : value->length;
+	}
+	buffer_truncate(value, without_blanks);
+	return at;
+}
+
+void git_config_parse(struct git_config *config, const char *text)
+{
+	AUTO(buffer) struct buffer section = { 0 };
+
+	for (const char *at = text; *at;) {
+		if (*at == '[') {
+			at = parse_section(at + 1, &section);
+		} else if (isalpha((unsigned char)*at)) {
+			struct buffer key = { 0 };
+			struct buffer value = { 0 };
+
+			buffer_append(&key, section.data, section.length);
+			at = parse_name(at, &key);
+			at = *at == '=' ? parse_value(at + 1, &value) : strchrnul(at, '\n');
+			VEC_PUSH(&config->settings,
+				 (struct git_setting){ buffer_take(&key), buffer_take(&value) });
+		} else {
+			at = *at == '#' || *at == ';' ? strchrnul(at, '\n') : at + 1;
+		}
+	}
+}
+
+int git_read_text(const char *path, struct buffer *text)
+{
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+
+	if (resolve_path(path, &resolved) < 0)
+		return -1;
+	return fd_read_file(AT_FDCWD, resolved.path, GIT_LARGEST_FILE, text);
+}
+
+void git_config_read(struct git_config *config, const char *path)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	if (git_read_text(path, &text) == 0)
+		git_config_parse(config, text.data);
+}
+
+const char *git_config_get(const struct git_config *config, const char *key)
+{
+	for (size_t i = config->settings.count; i-- > 0;)
+		if (strcmp(config->settings.items[i].key, key) == 0)
+			return config->settings.items[i].value;
+	return NULL;
+}
+
+void git_config_print(struct buffer *text, const char *name, const char *value)
+{
+	buffer_printf(text, "\t%s = \"", name);
+	for (; *value; value++) {
+		if (strchr("\"\\\n", *value))
+			buffer_append(text, "\\", 1);
+		buffer_append(text, *value == '\n' ? "n" : value, 1);
+	}
+	buffer_append(text, "\"\n", 2);
+}
+
+void git_config_cleanup(struct git_config *config)
+{
+	VEC_EACH (setting, &config->settings) {
+		free(setting->key);
+		free(setting->value);
+	}
+	free(config->settings.items);
+}

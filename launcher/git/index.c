@@ -1,0 +1,127 @@
+#include "launcher/git/index.h"
+
+#include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/git/config.h"
+
+enum {
+	STAT_BYTES = 40,
+	SHA1_BYTES = 20,
+	SHA256_BYTES = 32,
+	EXTENDED_FLAG = 0x40
+};
+
+struct reader {
+	FILE *file;
+	unsigned version;
+	size_t hash_bytes;
+	char name[PATH_MAX];
+	size_t length;
+};
+
+static void reader_cleanup(struct reader *reader)
+{
+	if (reader->file)
+		fclose(reader->file);
+}
+
+/* Version 4 begins a name by saying how much of the previous one to drop. */
+static bool drop_from_name(struct reader *reader)
+{
+	int byte = getc(reader->file);
+	size_t drop = (size_t)byte & 0x7f;
+
+	while (byte != EOF && (byte & 0x80) && drop <= reader->length) {
+		byte = getc(reader->file);
+		drop = ((drop + 1) << 7) | ((size_t)byte & 0x7f);
+	}
+	if (byte == EOF || drop > reader->length)
+		return false;
+	reader->length -= drop;
+	return true;
+}
+
+static bool skip(struct reader *reader, size_t count)
+{
+	char ignored[8];
+
+	return fread(ignored, 1, count, reader->file) == count;
+}
+
+static bool read_entry(struct reader *reader)
+{
+	unsigned char fixed[STAT_BYTES + SHA256_BYTES + 2];
+	size_t size = STAT_BYTES + reader->hash_bytes + 2;
+
+	if (fread(fixed, size, 1, reader->file) != 1)
+		return false;
+
+	size_t extra = fixed[size - 2] & EXTENDED_FLAG ? 2 : 0;
+
+	if (reader->version < 4)
+		reader->length = 0;
+	if (!skip(reader, extra) || (reader->version == 4 && !drop_from_name(reader)))
+		return false;
+	for (int byte; (byte = getc(reader->file)) != '\0';) {
+		if (byte == EOF || reader->length == sizeof(reader->name) - 1)
+			return false;
+		reader->name[reader->length++] = (char)byte;
+	}
+	reader->name[reader->length] = '\0';
+	return reader->version == 4 || skip(reader, 7 - (size + extra + reader->length) % 8);
+}
+
+/* Returns the number of entries. */
+static uint32_t open_index(struct reader *reader, const struct git_directory *directory)
+{
+	AUTO(string) char *path = path_join(directory->path, "index");
+	AUTO(string) char *config_path = path_join(directory->common, "config");
+	AUTO(git_config) struct git_config config = { 0 };
+	AUTO(fd) int fd = fd_open_file(AT_FDCWD, path);
+	unsigned char header[12];
+
+	reader->file = fd < 0 ? NULL : fdopen(fd, "r");
+	if (!reader->file)
+		return 0;
+	fd_steal(&fd);
+	if (fread(header, sizeof(header), 1, reader->file) != 1 ||
+	    memcmp(header, "DIRC\0\0\0", 7) != 0 || header[7] < 2 || header[7] > 4)
+		return 0;
+	git_config_read(&config, config_path);
+
+	const char *format = git_config_get(&config, "extensions.objectformat");
+
+	reader->hash_bytes = format && strcmp(format, "sha256") == 0 ? SHA256_BYTES : SHA1_BYTES;
+	reader->version = header[7];
+	return (uint32_t)header[8] << 24 | (uint32_t)header[9] << 16 | (uint32_t)header[10] << 8 |
+	       header[11];
+}
+
+void git_index_find(const struct git_directory *directory, const struct strings *paths,
+		    struct strings *tracked)
+{
+	AUTO(reader) struct reader reader = { 0 };
+	AUTO(strings) struct strings keys = { 0 };
+	uint32_t left = open_index(&reader, directory);
+	size_t next = 0;
+
+	/* The index is sorted by byte, so one pass does, and it ends at the last key. */
+	VEC_EACH (path, paths) {
+		strings_add(&keys, *path);
+		strings_take(&keys, xasprintf("%s/", *path));
+	}
+	strings_sort(&keys);
+	for (; left > 0 && next < keys.count && read_entry(&reader); left--) {
+		for (; next < keys.count && strcmp(keys.items[next], reader.name) <= 0; next++) {
+			AUTO(string) char *path = path_clean(keys.items[next]);
+
+			if (path_within(reader.name, path) && !strings_contain(tracked, path))
+				strings_add(tracked, path);
+		}
+	}
+}

@@ -1,0 +1,16 @@
+/* Puts git's directories and files where git in the sandbox will look for them. */
+#pragma once
+
+#include "launcher/git/git.h"
+
+/* The host's `path` as the sandbox names it: only the workspace moves. The caller frees it. */
+char *git_place_inside(const struct sources *sources, const char *path);
+/* Mounts the host's `path` there, if it exists and has no symlink in it. Returns it, or NULL. */
+struct source *git_place_mount(const struct git *git, struct sources *sources, const char *path,
+			       enum mount_mode mode);
+/* Covers the host's file `name` in `directory` with a read-only one that holds `text`. */
+int git_place_text(const struct git *git, struct sources *sources, const char *directory,
+		   const char *name, const struct buffer *text, struct error *error);
+/* Covers the one-line file with one that names `path`, if its own text would miss that inside. */
+int git_place_pointer(const struct git *git, struct sources *sources, const char *directory,
+		      const char *name, const char *path, struct error *error);

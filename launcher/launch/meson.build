@@ -1,0 +1,5 @@
+launcher_sources += files(
+  'capabilities.c',
+  'environment.c',
+  'pin.c',
+)

@@ -1,0 +1,115 @@
+#include "launcher/limits/cgroup.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/fd.h"
+#include "launcher/limits/counter.h"
+#include "launcher/limits/delegation.h"
+
+enum {
+	OWN_PROCESSES = 2,       /* bwrap and the init */
+	MAX_PROCESSES = 1 << 22, /* the kernel takes no higher limit, and has no more pids */
+};
+
+static const char prefix[] = "pinwrap.";
+
+/* What a killed pinwrap left. One that still has processes can't be removed. */
+static void sweep(int parent)
+{
+	AUTO(strings) struct strings names = { 0 };
+
+	fd_list(parent, &names);
+	VEC_EACH (name, &names) {
+		pid_t owner = (pid_t)counter_find(*name, prefix);
+
+		if (owner > 0 && kill(owner, 0) < 0 && errno == ESRCH)
+			unlinkat(parent, *name, AT_REMOVEDIR);
+	}
+}
+
+const char *cgroup_open(struct cgroup *cgroup)
+{
+	const char *obstacle = NULL;
+
+	cgroup->parent = delegation_open(&obstacle);
+	if (cgroup->parent < 0)
+		return obstacle;
+	sweep(cgroup->parent);
+
+	AUTO(string) char *name = xasprintf("%s%d.%" PRIx64, prefix, getpid(), clock_now());
+
+	if (mkdirat(cgroup->parent, name, 0755) == 0) {
+		cgroup->fd = fd_open(cgroup->parent, name, O_RDONLY | O_DIRECTORY);
+		cgroup->name = STEAL(name);
+	}
+	if (cgroup->fd < 0)
+		return "the delegated cgroup takes no further child";
+	cgroup->limits_processes = faccessat(cgroup->fd, "pids.max", F_OK, 0) == 0;
+	return NULL;
+}
+
+static int set(const struct cgroup *cgroup, const char *file, uint64_t value, struct error *error)
+{
+	AUTO(string) char *text = xasprintf("%" PRIu64, value);
+
+	if (counter_write(cgroup->fd, file, text) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't set the cgroup's %s",
+				   file);
+	return 0;
+}
+
+static uint64_t cpu_used(const struct cgroup *cgroup)
+{
+	return counter_read(cgroup->fd, "cpu.stat", "usage_usec ") * MICROSECOND;
+}
+
+/* Without swap accounting the file is missing, and the limit holds only where there is no swap. */
+static int forbid_swap(const struct cgroup *cgroup, struct error *error)
+{
+	if (faccessat(cgroup->fd, "memory.swap.max", F_OK, 0) < 0 &&
+	    counter_read(AT_FDCWD, "/proc/meminfo", "SwapTotal:") == 0)
+		return 0;
+	if (set(cgroup, "memory.swap.max", 0, error) == 0)
+		return 0;
+	return error_hint(error, "turn on swap accounting, or set [limits] cgroup = off");
+}
+
+int cgroup_arm(struct cgroup *cgroup, const struct limits_policy *limits, struct error *error)
+{
+	uint64_t memory = limits->memory.value, processes = limits->processes.value;
+
+	if (memory != LIMIT_NONE &&
+	    (forbid_swap(cgroup, error) < 0 || set(cgroup, "memory.max", memory, error) < 0))
+		return -1;
+	if (processes < MAX_PROCESSES - OWN_PROCESSES && cgroup->limits_processes &&
+	    set(cgroup, "pids.max", processes + OWN_PROCESSES, error) < 0)
+		return -1;
+	cgroup->setup_cpu_ns = cpu_used(cgroup);
+	return 0;
+}
+
+void cgroup_read(const struct cgroup *cgroup, struct reading *reading)
+{
+	uint64_t cpu = cpu_used(cgroup);
+	uint64_t peak = counter_read(cgroup->fd, "memory.peak", "");
+
+	if (cpu > cgroup->setup_cpu_ns)
+		reading_raise(&reading->cpu_ns, cpu - cgroup->setup_cpu_ns);
+	/* Before Linux 5.19 there is no peak to read. */
+	reading_raise(&reading->memory,
+		      peak ? peak : counter_read(cgroup->fd, "memory.current", ""));
+	reading->out_of_memory |= counter_read(cgroup->fd, "memory.events", "oom ") > 0;
+	reading->out_of_tasks |= counter_read(cgroup->fd, "pids.events", "max ") > 0;
+}
+
+void cgroup_cleanup(struct cgroup *cgroup)
+{
+	if (cgroup->name)
+		unlinkat(cgroup->parent, cgroup->name, AT_REMOVEDIR);
+	free(STEAL(cgroup->name));
+	fd_cleanup(&cgroup->fd);
+	fd_cleanup(&cgroup->parent);
+}

@@ -1,0 +1,39 @@
+/* Holds a run to [limits]: decides when to measure, which limit was reached, and how it ends. */
+#pragma once
+
+#include "launcher/exec/relay.h"
+#include "launcher/limits/usage-monitor.h"
+
+/* Moments are by clock_now(), and NEVER where nothing is due. */
+struct limits {
+	const struct limits_policy *policy;
+	const struct sandbox *sandbox;
+	struct usage_monitor *monitor;
+	struct quota quota;
+	struct timespec started_by_files; /* by the clock that stamps them */
+	uint64_t started;
+	uint64_t next_reading;
+	uint64_t terminate_at;
+	uint64_t kill_at;
+	uint64_t force_at;
+	bool killed;
+	const char *reached; /* the key's name, or NULL */
+};
+
+/* Whether a limit depends on pinwrap's running. */
+bool limits_need_watching(const struct limits_policy *policy);
+/* For the relays, or NULL if output is not limited. */
+struct quota *limits_quota(struct limits *limits);
+
+/* As the command starts. */
+void limits_start(struct limits *limits);
+/* Call after each event, and by limits_deadline(). */
+int limits_enforce(struct limits *limits, struct error *error);
+uint64_t limits_deadline(const struct limits *limits);
+/* Until when a slow reader may hold up the rest of the output. */
+uint64_t limits_drain_deadline(const struct limits *limits);
+/* Output was lost to that deadline, so the run must not pass for a complete one. */
+void limits_note_late_reader(struct limits *limits);
+
+/* When all has ended: fills in the usage and the limit. `ending` is NULL if the init was killed. */
+void limits_conclude(struct limits *limits, const struct ending *ending, struct outcome *outcome);

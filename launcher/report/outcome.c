@@ -1,0 +1,46 @@
+#include "launcher/report/outcome.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+	EXIT_LIMIT = 124,
+	EXIT_FAILED = 125,
+	EXIT_SIGNAL_BASE = 128,
+};
+
+static void pass_on_interrupt(enum interrupt interrupt)
+{
+	sigset_t one;
+
+	sigemptyset(&one);
+	sigaddset(&one, SIGINT);
+	kill(interrupt == INTERRUPT_JOB ? 0 : getpid(), SIGINT);
+	sigprocmask(SIG_UNBLOCK, &one, NULL);
+}
+
+int outcome_exit_status(const struct outcome *outcome)
+{
+	switch (outcome->status) {
+	case OUTCOME_EXITED:
+		return outcome->exit_code;
+	case OUTCOME_SIGNALED:
+		if (outcome->interrupt != INTERRUPT_NOBODY)
+			pass_on_interrupt(outcome->interrupt);
+		return EXIT_SIGNAL_BASE + outcome->signal;
+	case OUTCOME_LIMIT:
+		return EXIT_LIMIT;
+	default:
+		return EXIT_FAILED;
+	}
+}
+
+void outcome_cleanup(struct outcome *outcome)
+{
+	VEC_EACH (item, &outcome->collected) {
+		free(item->path);
+		free(item->digest);
+	}
+	free(STEAL(outcome->collected.items));
+	outcome->collected.count = outcome->collected.capacity = 0;
+}

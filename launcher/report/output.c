@@ -1,0 +1,122 @@
+#include "launcher/report/output.h"
+
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/report/destination.h"
+
+struct output {
+	int files[3];
+	int collect_parent;
+};
+
+static int open_file(const struct text_setting *setting, const char *what, int *fd,
+		     struct error *error)
+{
+	const char *path = setting->value;
+	struct stat status;
+
+	if (!path)
+		return 0;
+
+	AUTO(fd) int directory = destination_open(path, what, &status, error);
+
+	if (directory < 0)
+		return error_at(error, setting->from.origin);
+	if (status.st_mode && !S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode)) {
+		error_set(error, ERROR_SOURCE_TYPE, "%s must be a regular file: %s", what, path);
+		error_hint(error, "for a pipe, redirect pinwrap's own output");
+		error_path(error, path);
+		return error_at(error, setting->from.origin);
+	}
+	/* O_NONBLOCK, so that a FIFO planted just now can't hold the open up. */
+	*fd = openat(directory, path_name(path),
+		     O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
+	if (*fd >= 0)
+		return 0;
+	destination_fault(path, what, error);
+	return error_at(error, setting->from.origin);
+}
+
+static int open_collect_parent(const struct text_setting *setting, int *fd, struct error *error)
+{
+	static const char what[] = "the collected files";
+	const char *path = setting->value;
+	struct stat status;
+
+	if (!path)
+		return 0;
+	*fd = destination_open(path, what, &status, error);
+	if (*fd >= 0 && status.st_mode) {
+		error_set(error, ERROR_DESTINATION_EXISTS, "collect-to exists already: %s", path);
+		error_hint(error, "name a new directory for each run");
+		error_path(error, path);
+	} else if (*fd >= 0) {
+		if (faccessat(*fd, ".", W_OK, 0) == 0)
+			return 0;
+		destination_fault(path, what, error);
+	}
+	return error_at(error, setting->from.origin);
+}
+
+int output_open(const struct output_policy *policy, struct output **result, struct error *error)
+{
+	AUTO(output) struct output *output = xcalloc(1, sizeof(*output));
+
+	*output = (struct output){ .files = { -1, -1, -1 }, .collect_parent = -1 };
+	if (open_collect_parent(&policy->collect_to, &output->collect_parent, error) < 0 ||
+	    open_file(&policy->stdout_file, "the captured output", &output->files[1], error) < 0 ||
+	    open_file(&policy->stderr_file, "the captured errors", &output->files[2], error) < 0)
+		return -1;
+	*result = STEAL(output);
+	return 0;
+}
+
+int output_check_report(const struct output *output, const char *path, struct error *error)
+{
+	struct stat report, file;
+
+	for (int stream = 1; stream < 3; stream++) {
+		if (output_file(output, stream) < 0 || fstat(output->files[stream], &file) < 0 ||
+		    lstat(path, &report) < 0 || !fd_same_file(&file, &report))
+			continue;
+		error_set(error, ERROR_POLICY_CONFLICT,
+			  "the report would replace the captured output: %s", path);
+		error_path(error, path);
+		return error_hint(error, "give each a file of its own");
+	}
+	return 0;
+}
+
+int output_start(const struct output *output, struct error *error)
+{
+	for (int stream = 1; stream < 3; stream++) {
+		int fd = output_file(output, stream);
+		struct stat status;
+
+		if (fd >= 0 &&
+		    (fstat(fd, &status) < 0 || (status.st_size > 0 && ftruncate(fd, 0) < 0)))
+			return error_errno(error, ERROR_IO,
+					   "can't empty the file for the captured output");
+	}
+	return 0;
+}
+
+int output_file(const struct output *output, int stream)
+{
+	return output->files[stream];
+}
+
+int output_collect_parent(const struct output *output)
+{
+	return output->collect_parent;
+}
+
+void output_free(struct output *output)
+{
+	for (int stream = 0; stream < 3; stream++)
+		fd_cleanup(&output->files[stream]);
+	fd_cleanup(&output->collect_parent);
+	free(output);
+}

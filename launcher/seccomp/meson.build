@@ -1,0 +1,19 @@
+filter_sources = files('bpf.c', 'filter.c', 'syscalls.c')
+
+# Building a filter takes milliseconds, so the default one is built here, once.
+filter_generate = executable(
+  'filter-generate',
+  ['filter-generate.c', filter_sources, base_sources],
+  c_args: ['-D_GNU_SOURCE', '-DLIBEXEC_FROM_BINDIR=""'],
+  dependencies: dependency('libseccomp', native: true),
+  include_directories: top,
+  implicit_include_directories: false, # or seccomp.h here would stand in for libseccomp's
+  native: true,
+)
+launcher_sources += custom_target(
+  output: 'default-filter.inc',
+  command: [filter_generate, host_machine.cpu_family()],
+  capture: true,
+)
+
+launcher_sources += filter_sources + files('seccomp.c')
