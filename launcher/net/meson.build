@@ -8,9 +8,11 @@ launcher_sources += files(
 
 net_helper_sources = files(
   'helper/confine.c',
+  'helper/connections.c',
   'helper/dial.c',
   'helper/dns.c',
   'helper/doors.c',
+  'helper/hosts.c',
   'helper/inside.c',
   'helper/knocks.c',
   'helper/lookups.c',

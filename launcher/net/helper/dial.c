@@ -5,7 +5,6 @@
 
 #include "base/fd.h"
 #include "launcher/net/helper/inside.h"
-#include "launcher/net/helper/relay.h"
 
 enum {
 	MAX_ADDRESSES = 8,
@@ -15,7 +14,8 @@ enum {
 };
 
 struct dial {
-	struct helper *helper;
+	struct lookup_waiter waiter;
+	const struct dialer *dialer;
 	struct destination destination;
 	struct unsent unsent;
 	int client;
@@ -30,16 +30,16 @@ struct dial {
 
 static void release(struct dial *dial)
 {
-	LIST_REMOVE(&dial->unsent, link);
+	connections_remove_unsent(&dial->unsent);
 	free(dial);
 }
 
 static void succeed(struct dial *dial)
 {
 	if (dial->destination.inside)
-		relay_start(dial->helper, dial->server, dial->client, &dial->unsent);
+		relay_start(dial->dialer->relays, dial->server, dial->client, &dial->unsent);
 	else
-		relay_start(dial->helper, dial->client, dial->server, &dial->unsent);
+		relay_start(dial->dialer->relays, dial->client, dial->server, &dial->unsent);
 	release(dial);
 }
 
@@ -49,10 +49,10 @@ static void give_up(struct dial *dial, enum note_kind kind, const char *detail)
 
 	/* That the sandbox's own server is not up yet is no news. */
 	if (!to->inside)
-		notes_add(&dial->helper->notes, kind, to->host, to->port, detail);
+		notes_add(dial->dialer->notes, kind, to->host, to->port, detail);
 	relay_reset(dial->client);
 	fd_cleanup(&dial->server);
-	dial->helper->connection_room++;
+	connections_release(dial->dialer->connections);
 	release(dial);
 }
 
@@ -67,15 +67,15 @@ static void await(struct dial *dial, short what, int seconds, event_callback_fn 
 {
 	const struct timeval limit = { .tv_sec = seconds };
 
-	if (event_base_once(dial->helper->loop, dial->server, what, callback, dial, &limit) < 0)
+	if (event_base_once(dial->dialer->loop, dial->server, what, callback, dial, &limit) < 0)
 		fail(dial, "out of memory");
 }
 
 static void on_proxy_reply(evutil_socket_t fd, short what, void *context)
 {
 	struct dial *dial = context;
-	char *chunk = dial->helper->chunk;
-	ssize_t length = what & EV_READ ? recv(fd, chunk, PROXY_MAX_REPLY, MSG_PEEK) : 0;
+	char chunk[PROXY_MAX_REPLY];
+	ssize_t length = what & EV_READ ? recv(fd, chunk, sizeof(chunk), MSG_PEEK) : 0;
 	size_t used = length > 0 ? proxy_read(&dial->reply, chunk, (size_t)length) : 0;
 
 	if (used == 0 || recv(fd, chunk, used, 0) != (ssize_t)used)
@@ -93,7 +93,7 @@ static void on_proxy_reply(evutil_socket_t fd, short what, void *context)
 static void ask_proxy(struct dial *dial)
 {
 	const struct destination *to = &dial->destination;
-	AUTO(string) char *request = proxy_request(&dial->helper->proxy, to->host, to->port);
+	AUTO(string) char *request = proxy_request(dial->dialer->proxy, to->host, to->port);
 	size_t length = strlen(request);
 
 	/* A new socket has room for all of it. */
@@ -127,7 +127,7 @@ static int start_connecting(struct dial *dial, const union address *address)
 
 	fd_cleanup(&dial->server);
 	dial->server = dial->destination.inside
-			       ? inside_socket(dial->helper->inside, family, SOCK_STREAM)
+			       ? inside_socket(dial->dialer->inside, family, SOCK_STREAM)
 			       : socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (dial->server < 0 || connect(dial->server, &address->any, address_size(address)) < 0)
 		return errno == EINPROGRESS ? 0 : errno;
@@ -153,7 +153,7 @@ static void try_next(struct dial *dial, int failure)
 
 static uint16_t port_to_dial(const struct dial *dial)
 {
-	return dial->proxied ? dial->helper->proxy.port : dial->destination.port;
+	return dial->proxied ? dial->dialer->proxy->port : dial->destination.port;
 }
 
 /* Keeps the addresses of one family that the rule permits, and gives one that it doesn't. */
@@ -175,8 +175,9 @@ static void sift(struct dial *dial, const struct resolver_answer *answer, int fa
 	}
 }
 
-void dial_resolved(struct dial *dial, const struct resolver_answer *answer)
+static void on_resolved(struct lookup_waiter *waiter, const struct resolver_answer *answer)
 {
+	struct dial *dial = (struct dial *)waiter;
 	struct address_text refused = { "" };
 
 	sift(dial, answer, AF_INET, &refused);
@@ -194,7 +195,7 @@ void dial_resolved(struct dial *dial, const struct resolver_answer *answer)
 static void resolve(struct dial *dial, const char *host)
 {
 	if (strcmp(host, "localhost") != 0) {
-		lookups_add(&dial->helper->lookups, host, dial);
+		lookups_add(dial->dialer->lookups, host, &dial->waiter);
 		return;
 	}
 	/* A server that was told "localhost" listens on either one. */
@@ -203,12 +204,12 @@ static void resolve(struct dial *dial, const char *host)
 	try_next(dial, 0);
 }
 
-void dial_start(struct helper *helper, int client, const struct destination *to)
+void dial_start(const struct dialer *dialer, int client, const struct destination *to)
 {
 	union address fixed;
 
-	if (helper->connection_room == 0) {
-		notes_add(&helper->notes, NOTE_FAILED, to->host, to->port,
+	if (!connections_reserve(dialer->connections)) {
+		notes_add(dialer->notes, NOTE_FAILED, to->host, to->port,
 			  "too many connections at once");
 		relay_reset(client);
 		return;
@@ -216,17 +217,17 @@ void dial_start(struct helper *helper, int client, const struct destination *to)
 
 	struct dial *dial = xcalloc(1, sizeof(*dial));
 
-	*dial = (struct dial){ .helper = helper,
+	*dial = (struct dial){ .waiter.on_answer = on_resolved,
+			       .dialer = dialer,
 			       .destination = *to,
 			       .unsent = { .host = to->host, .port = to->port },
 			       .client = client,
 			       .server = -1,
-			       .proxied = proxy_serves(&helper->proxy, to->host, to->port) };
-	helper->connection_room--;
-	LIST_INSERT_HEAD(&helper->unsent, &dial->unsent, link);
+			       .proxied = proxy_serves(dialer->proxy, to->host, to->port) };
+	connections_add_unsent(dialer->connections, &dial->unsent);
 	/* An address is checked even if a proxy would be the one to dial it. */
 	if (!to->private && rules_fixed_address(to->host, 0, &fixed) && address_is_private(&fixed))
 		give_up(dial, NOTE_PRIVATE, address_text(&fixed).text);
 	else
-		resolve(dial, dial->proxied ? helper->proxy.host : to->host);
+		resolve(dial, dial->proxied ? dialer->proxy->host : to->host);
 }

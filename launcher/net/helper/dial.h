@@ -1,7 +1,20 @@
 /* Finds the other end for an accepted connection: resolves, checks, connects, asks the proxy. */
 #pragma once
 
-#include "launcher/net/helper/helper.h"
+#include "launcher/net/helper/lookups.h"
+#include "launcher/net/helper/proxy.h"
+#include "launcher/net/helper/relay.h"
+
+/* What every new connection needs. All of it is borrowed. */
+struct dialer {
+	struct event_base *loop;
+	struct connections *connections;
+	struct relays *relays;
+	struct lookups *lookups;
+	const struct proxy *proxy;
+	struct notes *notes;
+	int inside; /* the channel for inside_socket() */
+};
 
 struct destination {
 	const char *host; /* lasts as long as the helper */
@@ -11,6 +24,4 @@ struct destination {
 };
 
 /* Takes over `client`, and in the end either relays it or resets it. */
-void dial_start(struct helper *helper, int client, const struct destination *to);
-/* Goes on with a connection that waited for addresses: the callback for lookups_receive(). */
-void dial_resolved(struct dial *dial, const struct resolver_answer *answer);
+void dial_start(const struct dialer *dialer, int client, const struct destination *to);

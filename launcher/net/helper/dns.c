@@ -6,7 +6,6 @@
 #include <netinet/udp.h>
 
 #include "base/fd.h"
-#include "launcher/net/helper/doors.h"
 #include "launcher/net/helper/inside.h"
 
 enum {
@@ -16,7 +15,7 @@ enum {
 	TIME_TO_LIVE = 3600,
 };
 
-static int answer_address(struct helper *helper, struct evdns_server_request *request,
+static int answer_address(const struct dns *dns, struct evdns_server_request *request,
 			  const char *name)
 {
 	AUTO(error) struct error error = { 0 };
@@ -24,9 +23,8 @@ static int answer_address(struct helper *helper, struct evdns_server_request *re
 	union address address;
 
 	if (!rules_fixed_address(name, 0, &address)) {
-		if (doors_address(helper, name, &host_order, &error) < 0) {
-			notes_add(&helper->notes, NOTE_FAILED, name, 0,
-				  error.faults.items[0].message);
+		if (doors_address(dns->doors, name, &host_order, &error) < 0) {
+			notes_add(dns->notes, NOTE_FAILED, name, 0, error.faults.items[0].message);
 			return DNS_ERR_NOTEXIST;
 		}
 		address = address_ipv4(host_order, 0);
@@ -37,7 +35,7 @@ static int answer_address(struct helper *helper, struct evdns_server_request *re
 	return DNS_ERR_NONE;
 }
 
-static int answer(struct helper *helper, struct evdns_server_request *request)
+static int answer(const struct dns *dns, struct evdns_server_request *request)
 {
 	char name[NAME_SIZE];
 
@@ -48,14 +46,13 @@ static int answer(struct helper *helper, struct evdns_server_request *request)
 
 	if (!rules_clean_name(question->name, name))
 		return DNS_ERR_NOTEXIST;
-	if (rules_permit(&helper->grants, name, 0) == PERMIT_NONE) {
+	if (rules_permit(dns->grants, name, 0) == PERMIT_NONE) {
 		if (question->type == EVDNS_TYPE_A || question->type == EVDNS_TYPE_AAAA)
-			notes_add(&helper->notes, NOTE_NAME, name, 0, "");
+			notes_add(dns->notes, NOTE_NAME, name, 0, "");
 		return DNS_ERR_NOTEXIST;
 	}
 	/* An allowed name has an IPv4 address and no other record. */
-	return question->type == EVDNS_TYPE_A ? answer_address(helper, request, name)
-					      : DNS_ERR_NONE;
+	return question->type == EVDNS_TYPE_A ? answer_address(dns, request, name) : DNS_ERR_NONE;
 }
 
 static void on_request(struct evdns_server_request *request, void *context)
@@ -82,11 +79,11 @@ static int admit_single_questions(int fd)
 	return setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program));
 }
 
-int dns_serve(struct helper *helper, struct error *error)
+int dns_serve(struct dns *dns, struct event_base *loop, int inside, struct error *error)
 {
 	const union address address = address_loopback(AF_INET, DNS_PORT);
 	const int room = 4 << 20;
-	AUTO(fd) int fd = inside_socket(helper->inside, AF_INET, SOCK_DGRAM);
+	AUTO(fd) int fd = inside_socket(inside, AF_INET, SOCK_DGRAM);
 
 	if (fd < 0 || admit_single_questions(fd) < 0 ||
 	    address_listen(&address, fd, SOCK_DGRAM) < 0)
@@ -94,7 +91,7 @@ int dns_serve(struct helper *helper, struct error *error)
 				   "can't start the sandbox's name server");
 	/* A query that is dropped in a burst costs its client seconds. The kernel caps this. */
 	setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &room, sizeof(room));
-	if (!evdns_add_server_port_with_base(helper->loop, fd_steal(&fd), 0, on_request, helper))
+	if (!evdns_add_server_port_with_base(loop, fd_steal(&fd), 0, on_request, dns))
 		memory_exhausted();
 	return 0;
 }

@@ -1,6 +1,14 @@
 /* The sandbox's name server. It answers from the rules alone, and never asks another. */
 #pragma once
 
-#include "launcher/net/helper/helper.h"
+#include "launcher/net/helper/doors.h"
 
-int dns_serve(struct helper *helper, struct error *error);
+/* All of it is borrowed. */
+struct dns {
+	const struct grants *grants;
+	struct doors *doors;
+	struct notes *notes;
+};
+
+/* `inside` is the channel for inside_socket(). `dns` must outlive the loop. */
+int dns_serve(struct dns *dns, struct event_base *loop, int inside, struct error *error);

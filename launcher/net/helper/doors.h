@@ -1,13 +1,22 @@
 /* The listening sockets. Each leads to one destination, whatever a client says on it. */
 #pragma once
 
-#include "launcher/net/helper/helper.h"
+#include "launcher/net/helper/dial.h"
+#include "launcher/net/helper/hosts.h"
+
+/* The pointers and the channel are borrowed. */
+struct doors {
+	struct event_base *loop;
+	const struct grants *grants;
+	const struct dialer *dialer;
+	struct hosts *hosts;
+	int inside;       /* the channel for inside_socket() */
+	size_t room;      /* how many more sockets there may be */
+	size_t name_room; /* how many more names; doors_open() sets it */
+};
 
 /* Opens those of forwarded and published ports, and of each allowed host without a wildcard. */
-int doors_open(struct helper *helper, struct error *error);
+int doors_open(struct doors *doors, struct error *error);
 
 /* The address inside of a clean name that is allowed. Opens its doors the first time. */
-int doors_address(struct helper *helper, const char *name, uint32_t *host_order,
-		  struct error *error);
-/* The name that has the address, or NULL. */
-const char *doors_name(const struct helper *helper, uint32_t host_order);
+int doors_address(struct doors *doors, const char *name, uint32_t *host_order, struct error *error);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/fd.h"
-#include "launcher/net/helper/doors.h"
 
 enum {
 	/* The longest IP header, and TCP's ports. */
@@ -35,23 +34,23 @@ int knocks_socket(void)
 	return fd_steal(&fd);
 }
 
-static void consider(struct helper *helper, uint32_t host_order, uint16_t port)
+static void consider(const struct knocks *knocks, uint32_t host_order, uint16_t port)
 {
 	const union address address = address_ipv4(host_order, port);
 	const struct address_text text = address_text(&address);
-	const char *name = doors_name(helper, host_order);
+	const char *name = hosts_name(knocks->hosts, host_order);
 	const char *host = name ? name : text.text;
 
 	/* The rest of the loopback is the sandbox's own affair. */
 	if (!*host || port == 0 || (!name && address_is_loopback(&address)) ||
-	    rules_permit(&helper->grants, host, port) != PERMIT_NONE)
+	    rules_permit(knocks->grants, host, port) != PERMIT_NONE)
 		return;
 	if (!name && address_is_private(&address))
-		notes_add(&helper->notes, NOTE_PRIVATE, host, port, host);
-	else if (rules_permit(&helper->grants, host, 0) == PERMIT_NONE)
-		notes_add(&helper->notes, NOTE_ADDRESS, host, port, "");
+		notes_add(knocks->notes, NOTE_PRIVATE, host, port, host);
+	else if (rules_permit(knocks->grants, host, 0) == PERMIT_NONE)
+		notes_add(knocks->notes, NOTE_ADDRESS, host, port, "");
 	else
-		notes_add(&helper->notes, NOTE_PORT, host, port, "");
+		notes_add(knocks->notes, NOTE_PORT, host, port, "");
 }
 
 static void on_knock(evutil_socket_t fd, short what, void *context)
@@ -74,7 +73,7 @@ static void on_knock(evutil_socket_t fd, short what, void *context)
 	}
 }
 
-void knocks_watch(struct helper *helper, int fd)
+void knocks_watch(struct knocks *knocks, struct event_base *loop, int fd)
 {
-	event_add(helper_event(helper, fd, EV_READ | EV_PERSIST, on_knock, helper), NULL);
+	event_add(loop_event(loop, fd, EV_READ | EV_PERSIST, on_knock, knocks), NULL);
 }

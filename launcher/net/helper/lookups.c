@@ -22,17 +22,17 @@ static void ask(struct lookups *lookups)
 	}
 }
 
-void lookups_add(struct lookups *lookups, const char *host, struct dial *dial)
+void lookups_add(struct lookups *lookups, const char *host, struct lookup_waiter *waiter)
 {
 	struct lookup *lookup = find(lookups, host);
 
 	if (!lookup)
 		lookup = VEC_PUSH(&lookups->open, (struct lookup){ .host = host });
-	VEC_PUSH(&lookup->waiting, dial);
+	VEC_PUSH(&lookup->waiting, waiter);
 	ask(lookups);
 }
 
-int lookups_receive(struct lookups *lookups, lookups_callback *callback)
+int lookups_receive(struct lookups *lookups)
 {
 	struct resolver_answer answer;
 
@@ -50,8 +50,8 @@ int lookups_receive(struct lookups *lookups, lookups_callback *callback)
 
 	*lookup = lookups->open.items[--lookups->open.count];
 	ask(lookups);
-	VEC_EACH (dial, &answered.waiting)
-		callback(*dial, &answer);
+	VEC_EACH (waiter, &answered.waiting)
+		(*waiter)->on_answer(*waiter, &answer);
 	free(answered.waiting.items);
 	return 0;
 }

@@ -3,14 +3,15 @@
 
 #include "launcher/net/helper/resolver.h"
 
-struct dial;
-
-typedef void lookups_callback(struct dial *dial, const struct resolver_answer *answer);
+/* To be made the first member of a larger structure. */
+struct lookup_waiter {
+	void (*on_answer)(struct lookup_waiter *waiter, const struct resolver_answer *answer);
+};
 
 struct lookup {
 	const char *host;
 	bool asked;
-	VEC(struct dial *) waiting;
+	VEC(struct lookup_waiter *) waiting;
 };
 
 struct lookups {
@@ -18,7 +19,7 @@ struct lookups {
 	VEC(struct lookup) open;
 };
 
-/* `host` must last until the answer. */
-void lookups_add(struct lookups *lookups, const char *host, struct dial *dial);
+/* `host` and `waiter` must last until the answer. */
+void lookups_add(struct lookups *lookups, const char *host, struct lookup_waiter *waiter);
 /* Reads one answer, and calls back for each who waited for it. -1 if the resolver is gone. */
-int lookups_receive(struct lookups *lookups, lookups_callback *callback);
+int lookups_receive(struct lookups *lookups);

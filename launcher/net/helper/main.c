@@ -1,3 +1,8 @@
+/*
+ * pinwrap-net: the sandbox's only way to a network. It stays in the host's network namespace, and
+ * gets its sockets in the sandbox's from a child (inside.h), and addresses from another
+ * (resolver.h). This file owns the parts, and gives each the others that it uses.
+ */
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -17,6 +22,29 @@ enum {
 	CONTROL = STDOUT_FILENO,
 	/* For the loop, the name server, and a client that is about to be turned away. */
 	SPARE_DESCRIPTORS = 64,
+	MAX_CONNECTIONS = 4096,
+	MAX_LISTENERS = 4096,
+};
+
+struct helper {
+	struct event_base *loop;
+	struct grants grants;
+	bool allowlist;
+	bool finishing;
+	int inside; /* to the child in the sandbox */
+	size_t max_listeners;
+
+	/* Each part uses only those above it. */
+	struct notes notes;
+	struct proxy proxy;
+	struct hosts hosts;
+	struct lookups lookups;
+	struct connections connections;
+	struct relays relays;
+	struct dialer dialer;
+	struct doors doors;
+	struct knocks knocks;
+	struct dns dns;
 };
 
 static int read_rules(struct helper *helper, struct error *error)
@@ -76,8 +104,8 @@ static void share_descriptors(struct helper *helper, size_t in_use)
 	size_t taken = in_use + SPARE_DESCRIPTORS;
 	size_t third = files.rlim_cur > taken ? (files.rlim_cur - taken) / 3 : 0;
 
-	helper->connection_room = third < MAX_CONNECTIONS ? third : MAX_CONNECTIONS;
-	helper->listener_room = third < MAX_LISTENERS ? third : MAX_LISTENERS;
+	helper->connections.room = third < MAX_CONNECTIONS ? third : MAX_CONNECTIONS;
+	helper->max_listeners = third < MAX_LISTENERS ? third : MAX_LISTENERS;
 }
 
 /* As fork(). The child has only its end of the channel, as descriptor 0. */
@@ -132,17 +160,43 @@ static int prepare(struct helper *helper, struct error *error)
 	return confine(filter, error);
 }
 
+static void link_parts(struct helper *helper)
+{
+	helper->relays.loop = helper->loop;
+	helper->relays.connections = &helper->connections;
+	helper->dialer = (struct dialer){
+		.loop = helper->loop,
+		.connections = &helper->connections,
+		.relays = &helper->relays,
+		.lookups = &helper->lookups,
+		.proxy = &helper->proxy,
+		.notes = &helper->notes,
+		.inside = helper->inside,
+	};
+	helper->doors = (struct doors){
+		.loop = helper->loop,
+		.grants = &helper->grants,
+		.dialer = &helper->dialer,
+		.hosts = &helper->hosts,
+		.inside = helper->inside,
+		.room = helper->max_listeners,
+	};
+	helper->knocks = (struct knocks){ &helper->grants, &helper->hosts, &helper->notes };
+	helper->dns = (struct dns){ &helper->grants, &helper->doors, &helper->notes };
+}
+
 static int attach(struct helper *helper, int network_namespace, struct error *error)
 {
-	int knocks = -1;
+	int raw_socket = -1;
 
-	if (wire_attach(helper->inside, network_namespace, &knocks, error) < 0 ||
-	    doors_open(helper, error) < 0)
+	link_parts(helper);
+	if (wire_attach(helper->inside, network_namespace, &raw_socket, error) < 0 ||
+	    doors_open(&helper->doors, error) < 0)
 		return -1;
 	if (!helper->allowlist)
 		return 0;
-	knocks_watch(helper, knocks);
-	return dns_serve(helper, error);
+	knocks_watch(&helper->knocks, helper->loop, raw_socket);
+	return dns_serve(&helper->dns, helper->loop, helper->inside, error);
 }
 
 /* A child ends when its channel does. */
@@ -174,32 +228,25 @@ static void on_answer(evutil_socket_t fd, short what, void *context)
 
 	(void)fd;
 	(void)what;
-	if (lookups_receive(&helper->lookups, dial_resolved) < 0)
+	if (lookups_receive(&helper->lookups) < 0)
 		leave(helper, 1);
 }
 
 static void serve(struct helper *helper)
 {
-	event_add(helper_event(helper, CONTROL, EV_READ | EV_PERSIST, on_message, helper), NULL);
-	event_add(helper_event(helper, helper->inside, EV_READ, on_message, helper), NULL);
+	event_add(loop_event(helper->loop, CONTROL, EV_READ | EV_PERSIST, on_message, helper),
+		  NULL);
+	event_add(loop_event(helper->loop, helper->inside, EV_READ, on_message, helper), NULL);
 	if (helper->allowlist)
-		event_add(helper_event(helper, helper->lookups.channel, EV_READ | EV_PERSIST,
-				       on_answer, helper),
+		event_add(loop_event(helper->loop, helper->lookups.channel, EV_READ | EV_PERSIST,
+				     on_answer, helper),
 			  NULL);
 	/* Whatever the sandbox did is ready no later than the word that it has ended. */
-	while (!helper->finishing || !LIST_EMPTY(&helper->unsent)) {
+	while (!helper->finishing || connections_have_unsent(&helper->connections)) {
 		if (event_base_loop(helper->loop, EVLOOP_ONCE) != 0 ||
 		    event_base_got_exit(helper->loop))
 			return;
 	}
-}
-
-static void note_unsent(struct helper *helper)
-{
-	for (struct unsent *unsent = LIST_FIRST(&helper->unsent); unsent;
-	     unsent = LIST_NEXT(unsent, link))
-		notes_add(&helper->notes, unsent->connected ? NOTE_CUT : NOTE_FAILED, unsent->host,
-			  unsent->port, "no answer before the run ended");
 }
 
 int main(void)
@@ -228,6 +275,6 @@ int main(void)
 	wire_send(CONTROL, &(struct wire_message){ .kind = WIRE_DONE }, -1);
 	close(network_namespace);
 	serve(helper);
-	note_unsent(helper);
+	connections_log_unsent(&helper->connections, &helper->notes);
 	leave(helper, 0);
 }

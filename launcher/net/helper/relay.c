@@ -23,7 +23,7 @@ struct flow {
 };
 
 struct relay {
-	struct helper *helper;
+	struct relays *shared;
 	struct unsent unsent; /* listed until the outward flow has ended */
 	struct flow outward;
 	struct flow inward;
@@ -55,8 +55,8 @@ static void release_flow(struct flow *flow, bool broken)
 static void release(struct relay *relay, bool broken)
 {
 	if (!relay->outward.ended)
-		LIST_REMOVE(&relay->unsent, link);
-	relay->helper->connection_room++;
+		connections_remove_unsent(&relay->unsent);
+	connections_release(relay->shared->connections);
 	release_flow(&relay->outward, broken);
 	release_flow(&relay->inward, broken);
 	free(relay);
@@ -83,7 +83,7 @@ static void end_flow(struct flow *flow)
 	flow->ended = true;
 	event_del(flow->readable);
 	if (flow == &relay->outward)
-		LIST_REMOVE(&relay->unsent, link);
+		connections_remove_unsent(&relay->unsent);
 	if (other->ended)
 		release(relay, false);
 	else if (event_pending(other->readable, EV_READ, NULL))
@@ -92,7 +92,7 @@ static void end_flow(struct flow *flow)
 
 static void pass_on(struct flow *flow, size_t length)
 {
-	char *chunk = flow->relay->helper->chunk;
+	char *chunk = flow->relay->shared->chunk;
 	ssize_t sent = send(flow->to, chunk, length, MSG_NOSIGNAL);
 
 	/* A peer that reads no more may have answered first, so the other direction goes on. */
@@ -117,7 +117,7 @@ static bool has_failed(int fd)
 static void on_readable(evutil_socket_t fd, short what, void *context)
 {
 	struct flow *flow = context;
-	ssize_t length = recv(fd, flow->relay->helper->chunk, RELAY_CHUNK, MSG_PEEK);
+	ssize_t length = recv(fd, flow->relay->shared->chunk, RELAY_CHUNK, MSG_PEEK);
 
 	if (length > 0) {
 		pass_on(flow, (size_t)length);
@@ -152,21 +152,21 @@ static void start_flow(struct relay *relay, struct flow *flow, int from, int to)
 		.relay = relay,
 		.from = from,
 		.to = to,
-		.readable =
-			helper_event(relay->helper, from, EV_READ | EV_PERSIST, on_readable, flow),
-		.writable = helper_event(relay->helper, to, EV_WRITE, on_writable, flow),
+		.readable = loop_event(relay->shared->loop, from, EV_READ | EV_PERSIST, on_readable,
+				       flow),
+		.writable = loop_event(relay->shared->loop, to, EV_WRITE, on_writable, flow),
 	};
 	await_input(flow);
 }
 
-void relay_start(struct helper *helper, int inside, int outside, const struct unsent *dialled)
+void relay_start(struct relays *relays, int inside, int outside, const struct unsent *dialled)
 {
 	struct relay *relay = xcalloc(1, sizeof(*relay));
 
-	relay->helper = helper;
+	relay->shared = relays;
 	relay->unsent =
 		(struct unsent){ .host = dialled->host, .port = dialled->port, .connected = true };
-	LIST_INSERT_HEAD(&helper->unsent, &relay->unsent, link);
+	connections_add_unsent(relays->connections, &relay->unsent);
 	start_flow(relay, &relay->outward, inside, outside);
 	start_flow(relay, &relay->inward, outside, inside);
 }

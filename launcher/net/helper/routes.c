@@ -3,7 +3,7 @@
 #include <linux/rtnetlink.h>
 
 #include "base/fd.h"
-#include "launcher/net/helper/helper.h"
+#include "launcher/net/helper/hosts.h"
 
 enum {
 	LOOPBACK_INDEX = 1 /* in every namespace */
@@ -68,7 +68,7 @@ int routes_set(const struct grants *grants, struct error *error)
 	AUTO(fd) int netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
 
 	/* With 127.0.0.1 alone, getaddrinfo()'s AI_ADDRCONFIG concludes that there is no IPv4. */
-	if (netlink < 0 || add_address(netlink, address_ipv4(POOL_START - 1, 0)) < 0 ||
+	if (netlink < 0 || add_address(netlink, address_ipv4(HOSTS_START - 1, 0)) < 0 ||
 	    add_local_default(netlink) < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "can't set the sandbox's routes");
