@@ -4,6 +4,7 @@
 
 #include "launcher/cli/drafts.h"
 #include "launcher/cli/print.h"
+#include "launcher/draft/review.h"
 #include "launcher/draft/terms.h"
 
 static const struct flag flags[] = {
@@ -50,7 +51,7 @@ static int run(const struct arguments *arguments, struct error *error)
 
 	arguments_values(arguments, "within", &within);
 	drafts_recover();
-	if (changes_load(arguments->operands.items[0], &draft, &changes, error) < 0 ||
+	if (review_load(arguments->operands.items[0], &draft, &changes, error) < 0 ||
 	    terms_check(draft, &changes, &terms, error) < 0)
 		return -1;
 

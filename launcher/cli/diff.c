@@ -9,7 +9,9 @@
 #include "launcher/cli/print.h"
 #include "launcher/draft/conflict.h"
 #include "launcher/draft/differ.h"
+#include "launcher/draft/lock.h"
 #include "launcher/draft/patch.h"
+#include "launcher/draft/review.h"
 
 static const struct flag flags[] = {
 	{ "stat", 0, NULL, "show how much each file changes" },
@@ -79,7 +81,7 @@ static int show(struct draft *draft, const struct changes *changes,
 	if (patch < 0)
 		return -1;
 	/* The reader may take an hour, or be a run in this very draft. */
-	store_unlock(draft);
+	lock_release(draft);
 	if (form == PATCH_FULL)
 		print_withheld(changes);
 	return on_terminal ? pager_show(patch, path, error) : copy_out(patch, error);
@@ -113,7 +115,7 @@ static int run(const struct arguments *arguments, struct error *error)
 	if (check_one_form(arguments, error) < 0)
 		return -1;
 	drafts_recover();
-	if (changes_load(arguments->operands.items[0], &draft, &changes, error) < 0)
+	if (review_load(arguments->operands.items[0], &draft, &changes, error) < 0)
 		return -1;
 	if (arguments_have(arguments, "json")) {
 		print_json(drafts_json(draft, &changes));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launcher/draft/changes.h"
+#include "launcher/draft/draft.h"
 #include "launcher/json.h"
 
 /* Mends each apply that was cut short, and says so. */

@@ -4,16 +4,10 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "launcher/draft/conflict.h"
-#include "launcher/draft/journal.h"
 #include "launcher/draft/record.h"
 
-enum {
-	MOST_GIB = 16
-};
-
-static int hash_after(const struct draft *draft, const char *path, struct node *after,
-		      struct error *error)
+int changes_hash_after(const struct draft *draft, const char *path, struct node *after,
+		       struct error *error)
 {
 	if (node_hash(draft->upper, path, after) < 0)
 		return error_errno(error, ERROR_IO, "can't read %s/%s", draft->upper_path, path);
@@ -43,7 +37,7 @@ static int collect_entry(const struct draft *draft, struct changes *changes,
 
 	plain.mode &= plain.type == NODE_FILE ? ACCESSPERMS : ALLPERMS;
 	if (node_alike(&entry->baseline, &entry->after) || node_alike(&entry->baseline, &plain)) {
-		if (hash_after(draft, entry->path, &entry->after, error) < 0)
+		if (changes_hash_after(draft, entry->path, &entry->after, error) < 0)
 			return -1;
 		plain.hash = entry->after.hash;
 	}
@@ -85,77 +79,6 @@ int changes_collect(const struct draft *draft, struct changes *changes, struct e
 	return 0;
 }
 
-/* Reads both sides, and drops each change that the workspace has by now. */
-static int compare(const struct draft *draft, struct changes *changes, struct error *error)
-{
-	size_t kept = 0;
-
-	VEC_EACH (change, &changes->list) {
-		if (hash_after(draft, change->path, &change->after, error) < 0)
-			return -1;
-		if (node_read(draft->workspace, change->path, &change->before) < 0)
-			change->conflict = conflict_of_failed_read();
-		if (change->conflict || !node_same(&change->before, &change->after))
-			changes->list.items[kept++] = *change;
-	}
-	changes->list.count = kept;
-	VEC_EACH (change, &changes->list)
-		if (!change->conflict)
-			change->conflict = conflict_find(draft->workspace, changes, change);
-	return 0;
-}
-
-static const char *find_excess(const struct changes *changes)
-{
-	unsigned long long left = (unsigned long long)MOST_GIB << 30;
-
-	VEC_EACH (change, &changes->list) {
-		if (change->after.size > left)
-			return change->path;
-		left -= change->after.size;
-	}
-	return NULL;
-}
-
-/* A sparse file costs the command nothing to make, and would take hours to hash. */
-static int check_limits(const struct draft *draft, const struct changes *changes,
-			struct error *error)
-{
-	const char *too_long = changes->ledger.upper.too_long;
-	const char *excess = find_excess(changes);
-
-	if (too_long)
-		error_set(error, ERROR_LIMIT_EXCEEDED,
-			  "draft %s has paths of more than %d bytes, below %.60s...", draft->name,
-			  DRAFT_LONGEST_PATH, too_long);
-	else if (excess)
-		error_set(error, ERROR_LIMIT_EXCEEDED,
-			  "the changed files of draft %s pass %d GiB with %s", draft->name,
-			  MOST_GIB, excess);
-	else
-		return 0;
-	error_path(error, too_long ? too_long : excess);
-	return error_hint(error, "remove that in \"pinwrap run --draft %s\", or discard the draft",
-			  draft->name);
-}
-
-int changes_load(const char *name, struct draft **draft, struct changes *changes,
-		 struct error *error)
-{
-	*draft = store_name(name, error);
-
-	int found = *draft ? store_lock(*draft, false, error) : -1;
-
-	if (found > 0)
-		found = store_read_record(*draft, error);
-	if (found <= 0)
-		return found < 0 ? -1 : store_missing(*draft, error);
-	if (journal_check_none(*draft, error) < 0 || store_open_layers(*draft, error) < 0 ||
-	    changes_collect(*draft, changes, error) < 0 || check_limits(*draft, changes, error) < 0)
-		return -1;
-	return compare(*draft, changes, error);
-}
-
 static bool workspace_agrees(const struct draft *draft, struct change *change)
 {
 	return node_stat(draft->workspace, change->path, &change->before) == 0 &&
@@ -175,7 +98,7 @@ int changes_adopt(const struct draft *draft, enum adoption which, struct error *
 	VEC_EACH (change, &changes.list) {
 		if (which == ADOPT_AGREED && !workspace_agrees(draft, change))
 			continue;
-		if (hash_after(draft, change->path, &change->after, error) < 0)
+		if (changes_hash_after(draft, change->path, &change->after, error) < 0)
 			return -1;
 		change->entry->baseline = change->after;
 		change->entry->unsure = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launcher/draft/ledger.h"
+#include "launcher/draft/summary.h"
 #include "launcher/tree/omission.h"
 
 #define CHANGES_DIGEST_PREFIX "draft-sha256:"
@@ -19,7 +20,7 @@ enum conflict {
 struct change {
 	const char *path;
 	struct ledger_entry *entry;
-	struct node before; /* in the workspace: from changes_load(), as it is now */
+	struct node before; /* in the workspace: from review_load(), as it is now */
 	struct node after;
 	enum conflict conflict;
 };
@@ -32,11 +33,11 @@ struct changes {
 	struct ledger ledger; /* owns the paths */
 };
 
-/* Locks a draft that exists, and gives its changes against the workspace as it is now. */
-int changes_load(const char *name, struct draft **draft, struct changes *changes,
-		 struct error *error);
 /* The changes against the baselines, with only the hashes that it took to find them. */
 int changes_collect(const struct draft *draft, struct changes *changes, struct error *error);
+/* Fills in the hash of `after`, the draft's version of `path`. */
+int changes_hash_after(const struct draft *draft, const char *path, struct node *after,
+		       struct error *error);
 
 enum adoption {
 	ADOPT_ALL,    /* for a draft that was applied and is kept */

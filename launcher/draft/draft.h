@@ -9,16 +9,9 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "launcher/draft/summary.h"
 
 struct draft;
-
-/* Paths that the draft changes. A directory counts only when nothing below it does. */
-struct draft_summary {
-	size_t added;
-	size_t modified;
-	size_t deleted;
-	bool holds_commits; /* which are no changes, but are lost with the draft */
-};
 
 /*
  * Makes or continues the draft for a run, and locks it (`draft-busy`). `workspace` may be an

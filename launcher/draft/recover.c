@@ -3,6 +3,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "launcher/draft/changes.h"
+#include "launcher/draft/lock.h"
 #include "launcher/draft/step.h"
 #include "launcher/tree/remove.h"
 
@@ -156,11 +157,11 @@ void recover_explain(const char *headline, const struct error *error, struct str
 static void recover_named(const char *name, struct strings *notices)
 {
 	AUTO(error) struct error error = { 0 };
-	AUTO(draft) struct draft *draft = store_name(name, &error);
+	AUTO(store) struct draft *draft = store_name(name, &error);
 	AUTO(recovery) struct recovery recovery = { 0 };
 
 	/* If it is locked, its apply is still at work. */
-	if (!draft || store_lock(draft, false, &error) < 0)
+	if (!draft || lock_acquire(draft, false, &error) < 0)
 		return;
 	if (recover_draft(draft, &recovery, &error) < 0) {
 		AUTO(string)
@@ -178,33 +179,11 @@ static void recover_named(const char *name, struct strings *notices)
 	recover_name_altered(&recovery, notices);
 }
 
-void draft_recover(struct strings *notices)
+void recover_all(struct strings *notices)
 {
 	AUTO(strings) struct strings names = { 0 };
 
-	store_sweep();
 	journal_names(&names);
 	VEC_EACH (name, &names)
 		recover_named(*name, notices);
-}
-
-int draft_discard(const char *name, struct strings *notices, struct error *error)
-{
-	AUTO(draft) struct draft *draft = store_name(name, error);
-	AUTO(error) struct error unfinished = { 0 };
-	int found = draft ? store_lock(draft, false, error) : -1;
-
-	if (found < 0)
-		return -1;
-	if (journal_check_none(draft, &unfinished) < 0) {
-		if (journal_remove(draft, error) < 0)
-			return -1;
-		strings_take(notices,
-			     xasprintf("gave up the unfinished apply of draft %s; the files "
-				       "named above stay as they are",
-				       name));
-	} else if (found == 0) {
-		return store_missing(draft, error);
-	}
-	return found ? store_remove(draft, error) : 0;
 }

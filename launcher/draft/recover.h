@@ -17,6 +17,8 @@ struct recovery {
 
 /* The draft is locked, or gone. `recovery` is filled in also after a failure. */
 int recover_draft(struct draft *draft, struct recovery *recovery, struct error *error);
+/* Does that for each draft that has a journal and is not in use, and says what came of it. */
+void recover_all(struct strings *notices);
 void recovery_cleanup(struct recovery *recovery);
 /* Adds a sentence for each of `altered`. */
 void recover_name_altered(const struct recovery *recovery, struct strings *notices);

@@ -11,15 +11,8 @@
 #include "base/text.h"
 #include "base/user.h"
 #include "launcher/draft/record.h"
-#include "launcher/draft/running.h"
-#include "launcher/draft/survey.h"
 #include "launcher/tree/fault.h"
 #include "launcher/tree/remove.h"
-
-enum {
-	LOCK_TRIES = 10,
-	LOCK_PAUSE_MICROSECONDS = 5000,
-};
 
 static const char trash_prefix[] = ".trash-";
 
@@ -46,7 +39,7 @@ struct draft *store_name(const char *name, struct error *error)
 	return draft;
 }
 
-void draft_close(struct draft *draft)
+void store_close(struct draft *draft)
 {
 	AUTO(error) struct error ignored = { 0 };
 
@@ -77,70 +70,6 @@ int store_find(struct draft *draft, struct error *error)
 		return draft->directory >= 0;
 	error_errno(error, ERROR_IO, "can't open %s", draft->path);
 	return error_path(error, draft->path);
-}
-
-static int refuse_busy(const struct draft *draft, struct error *error)
-{
-	error_set(error, ERROR_DRAFT_BUSY, "draft %s is in use", draft->name);
-	return error_hint(error, "wait for the command that uses it, or end that command");
-}
-
-static bool is_on_shelf(const struct draft *draft)
-{
-	struct stat held;
-	struct stat named;
-
-	return fstat(draft->directory, &held) == 0 &&
-	       fstatat(draft->shelf, draft->name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
-	       fd_same_file(&held, &named);
-}
-
-/* store_is_busy() holds the lock for an instant, which must not turn anyone away. */
-static int take_lock(const struct draft *draft)
-{
-	for (int tries = 1; flock(draft->directory, LOCK_EX | LOCK_NB) < 0; tries++) {
-		if (errno != EWOULDBLOCK || tries == LOCK_TRIES)
-			return -1;
-		usleep(LOCK_PAUSE_MICROSECONDS);
-	}
-	return 0;
-}
-
-int store_lock(struct draft *draft, bool make, struct error *error)
-{
-	if (make) {
-		draft->shelf = user_state_open("drafts", error);
-		if (draft->shelf < 0)
-			return -1;
-		if (mkdirat(draft->shelf, draft->name, 0700) < 0 && errno != EEXIST)
-			return error_errno(error, ERROR_IO, "can't make %s", draft->path);
-	}
-
-	int found = store_find(draft, error);
-
-	if (found <= 0)
-		return found == 0 && make ? refuse_busy(draft, error) : found;
-	if (take_lock(draft) < 0)
-		return errno == EWOULDBLOCK
-			       ? refuse_busy(draft, error)
-			       : error_errno(error, ERROR_IO, "can't lock %s", draft->path);
-	/* The last holder may have removed it, or have died and left its sandbox behind. */
-	if (!is_on_shelf(draft) || running_lingers(draft, true))
-		return refuse_busy(draft, error);
-	return 1;
-}
-
-void store_unlock(const struct draft *draft)
-{
-	flock(draft->directory, LOCK_UN);
-}
-
-bool store_is_busy(const struct draft *draft)
-{
-	if (flock(draft->directory, LOCK_SH | LOCK_NB) < 0)
-		return true;
-	store_unlock(draft);
-	return running_lingers(draft, false);
 }
 
 int store_missing(const struct draft *draft, struct error *error)

@@ -1,7 +1,11 @@
-/* A draft's directory in the state directory: its lock, its record and its files. */
+/* A draft's directory in the state directory: its record and its files. */
 #pragma once
 
-#include "launcher/draft/draft.h"
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "launcher/draft/survey.h"
 
 enum {
 	DRAFT_FORMAT = 1,
@@ -24,12 +28,11 @@ struct draft {
 
 /* Checks the name and works out the paths. The caller closes the result. */
 struct draft *store_name(const char *name, struct error *error);
+/* Unlocks and frees the draft, and removes its directory if it is `unused`. */
+void store_close(struct draft *draft);
+DEFINE_AUTO(store, struct draft *, store_close)
 /* Opens the draft's directory. Returns 1, or 0 if there is none. */
 int store_find(struct draft *draft, struct error *error);
-/* As store_find(), and takes the lock. With `make`, a missing directory is made. */
-int store_lock(struct draft *draft, bool make, struct error *error);
-void store_unlock(const struct draft *draft);
-bool store_is_busy(const struct draft *draft);
 /* Adds the fault for a draft that does not exist. */
 int store_missing(const struct draft *draft, struct error *error);
 /* Adds the fault for a file of the draft that makes no sense. */

@@ -1,12 +1,16 @@
-/* The part of draft.h that serves a run. */
+#include "launcher/draft/draft.h"
+
 #include <string.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "launcher/draft/changes.h"
 #include "launcher/draft/journal.h"
+#include "launcher/draft/lock.h"
+#include "launcher/draft/recover.h"
 #include "launcher/draft/running.h"
 
 static int check_place(const struct draft *draft, const char *workspace_path, struct error *error)
@@ -73,7 +77,7 @@ int draft_open(const char *name, int workspace, const char *workspace_path, stru
 	AUTO(draft) struct draft *opened = store_name(name, error);
 
 	if (!opened || check_place(opened, workspace_path, error) < 0 ||
-	    store_lock(opened, true, error) < 0)
+	    lock_acquire(opened, true, error) < 0)
 		return -1;
 
 	int found = check_record(opened, workspace_path, error);
@@ -132,4 +136,72 @@ int draft_finish(struct draft *draft, struct draft_summary *summary, struct erro
 		return -1;
 	*summary = changes_count(&changes);
 	return 0;
+}
+
+void draft_close(struct draft *draft)
+{
+	store_close(draft);
+}
+
+int draft_discard(const char *name, struct strings *notices, struct error *error)
+{
+	AUTO(draft) struct draft *draft = store_name(name, error);
+	AUTO(error) struct error unfinished = { 0 };
+	int found = draft ? lock_acquire(draft, false, error) : -1;
+
+	if (found < 0)
+		return -1;
+	if (journal_check_none(draft, &unfinished) < 0) {
+		if (journal_remove(draft, error) < 0)
+			return -1;
+		strings_take(notices,
+			     xasprintf("gave up the unfinished apply of draft %s; the files "
+				       "named above stay as they are",
+				       name));
+	} else if (found == 0) {
+		return store_missing(draft, error);
+	}
+	return found ? store_remove(draft, error) : 0;
+}
+
+void draft_recover(struct strings *notices)
+{
+	store_sweep();
+	recover_all(notices);
+}
+
+static void add_entry(struct draft_listing *listing, const char *name)
+{
+	AUTO(error) struct error ignored = { 0 };
+	AUTO(draft) struct draft *draft = store_name(name, &ignored);
+
+	if (!draft || store_find(draft, &ignored) <= 0)
+		return;
+	store_read_record(draft, &ignored);
+	VEC_PUSH(&listing->entries, (struct draft_entry){
+					    .name = xstrdup(name),
+					    .workspace = STEAL(draft->workspace_path),
+					    .busy = lock_is_busy(draft),
+				    });
+}
+
+int draft_list(struct draft_listing *listing, struct error *error)
+{
+	AUTO(fd) int shelf = user_state_find("drafts");
+	AUTO(strings) struct strings names = { 0 };
+
+	if (shelf >= 0 && fd_list(shelf, &names) < 0)
+		return error_errno(error, ERROR_IO, "can't list the drafts");
+	VEC_EACH (name, &names)
+		add_entry(listing, *name);
+	return 0;
+}
+
+void draft_listing_cleanup(struct draft_listing *listing)
+{
+	VEC_EACH (entry, &listing->entries) {
+		free(entry->name);
+		free(entry->workspace);
+	}
+	free(listing->entries.items);
 }
