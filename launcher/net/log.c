@@ -6,36 +6,36 @@
 #include "policy/endpoint.h"
 
 /* The report's word for each kind that is a refusal. */
-static const char *const reasons[NOTE_MORE + 1] = {
-	[NOTE_NAME] = "name",
-	[NOTE_PORT] = "port",
-	[NOTE_ADDRESS] = "address",
-	[NOTE_PRIVATE] = "private",
+static const char *const reasons[DENY_OVERFLOW + 1] = {
+	[DENY_NAME] = "name",
+	[DENY_PORT] = "port",
+	[DENY_ADDRESS] = "address",
+	[DENY_PRIVATE] = "private",
 };
 
 void network_log_read(struct network_log *log, int fd)
 {
-	for (size_t i = 0; i <= MAX_NOTES; i++) {
-		struct note note;
+	for (size_t i = 0; i <= MAX_DENY_ENTRIES; i++) {
+		struct deny_entry entry;
 
-		if (pread(fd, &note, sizeof(note), (off_t)(i * sizeof(note))) != sizeof(note) ||
-		    note.kind > NOTE_MORE)
+		if (pread(fd, &entry, sizeof(entry), (off_t)(i * sizeof(entry))) != sizeof(entry) ||
+		    entry.kind > DENY_OVERFLOW)
 			return;
-		note.host[sizeof(note.host) - 1] = '\0';
-		note.detail[sizeof(note.detail) - 1] = '\0';
-		VEC_PUSH(&log->notes, note);
+		entry.host[sizeof(entry.host) - 1] = '\0';
+		entry.detail[sizeof(entry.detail) - 1] = '\0';
+		VEC_PUSH(&log->entries, entry);
 	}
 }
 
-static char *destination(const struct note *note)
+static char *destination(const struct deny_entry *entry)
 {
-	return note->port ? endpoint_host_text(note->host, note->port) : xstrdup(note->host);
+	return entry->port ? endpoint_host_text(entry->host, entry->port) : xstrdup(entry->host);
 }
 
-static char *allowing_flag(const struct note *note)
+static char *allowing_flag(const struct deny_entry *entry)
 {
-	bool private = note->kind == NOTE_PRIVATE;
-	AUTO(string) char *place = destination(note);
+	bool private = entry->kind == DENY_PRIVATE;
+	AUTO(string) char *place = destination(entry);
 	const char *key = private ? "network.allow,private=" : "";
 	AUTO(string) char *value = xasprintf("%s%s", key, place);
 	AUTO(string) char *word = text_quote(value);
@@ -43,22 +43,22 @@ static char *allowing_flag(const struct note *note)
 	return xasprintf("%s %s", private ? "--set" : "--allow", word);
 }
 
-static char *describe(const struct note *note)
+static char *describe(const struct deny_entry *entry)
 {
-	AUTO(string) char *place = destination(note);
-	AUTO(string) char *flag = allowing_flag(note);
+	AUTO(string) char *place = destination(entry);
+	AUTO(string) char *flag = allowing_flag(entry);
 
-	switch (note->kind) {
-	case NOTE_MORE:
-		return xasprintf("network: only the first %d are listed", MAX_NOTES);
-	case NOTE_FAILED:
-		return xasprintf("network: could not reach %s: %s", place, note->detail);
-	case NOTE_CUT:
+	switch (entry->kind) {
+	case DENY_OVERFLOW:
+		return xasprintf("network: only the first %d are listed", MAX_DENY_ENTRIES);
+	case DENY_FAILED:
+		return xasprintf("network: could not reach %s: %s", place, entry->detail);
+	case DENY_TRUNCATED:
 		return xasprintf("network: the run ended before %s had taken all that was sent",
 				 place);
-	case NOTE_PRIVATE:
+	case DENY_PRIVATE:
 		return xasprintf("network: refused %s at the private address %s; allow it with %s",
-				 place, note->detail, flag);
+				 place, entry->detail, flag);
 	default:
 		return xasprintf("network: refused %s; allow it with %s", place, flag);
 	}
@@ -66,8 +66,8 @@ static char *describe(const struct note *note)
 
 void network_log_lines(const struct network_log *log, struct strings *lines)
 {
-	VEC_EACH (note, &log->notes)
-		strings_take(lines, describe(note));
+	VEC_EACH (entry, &log->entries)
+		strings_take(lines, describe(entry));
 	if (log->helper_lost)
 		strings_add(lines, "network: the helper ended early, and the network with it");
 }
@@ -76,23 +76,23 @@ json_t *network_log_json(const struct network_log *log)
 {
 	json_t *list = json_array();
 
-	VEC_EACH (note, &log->notes) {
-		if (!reasons[note->kind])
+	VEC_EACH (entry, &log->entries) {
+		if (!reasons[entry->kind])
 			continue;
 
-		AUTO(string) char *flag = allowing_flag(note);
-		json_t *port = note->port ? json_integer(note->port) : json_null();
+		AUTO(string) char *flag = allowing_flag(entry);
+		json_t *port = entry->port ? json_integer(entry->port) : json_null();
 
 		json_array_append_new(list,
-				      json_pack("{so so ss so}", "host", json_text(note->host),
-						"port", port, "reason", reasons[note->kind], "flag",
-						json_text(flag)));
+				      json_pack("{so so ss so}", "host", json_text(entry->host),
+						"port", port, "reason", reasons[entry->kind],
+						"flag", json_text(flag)));
 	}
 	return list;
 }
 
 void network_log_cleanup(struct network_log *log)
 {
-	free(log->notes.items);
+	free(log->entries.items);
 	*log = (struct network_log){ 0 };
 }

@@ -6,7 +6,7 @@
 
 /* Empty when zeroed. */
 struct network_log {
-	VEC(struct note) notes;
+	VEC(struct deny_entry) entries;
 	bool helper_lost; /* it ended before the sandbox did */
 };
 

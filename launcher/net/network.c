@@ -13,22 +13,22 @@
 struct network {
 	pid_t helper; /* 0 once it was waited for */
 	int control;
-	int notes;
+	int deny_log;
 	bool attached;
 };
 
 /* What the helper is started with. */
-struct handover {
+struct helper_input {
 	struct buffer rules;
 	VEC(int) descriptors;
 };
 
-static void handover_cleanup(struct handover *handover)
+static void helper_input_cleanup(struct helper_input *helper_input)
 {
-	VEC_EACH (fd, &handover->descriptors)
+	VEC_EACH (fd, &helper_input->descriptors)
 		fd_cleanup(fd);
-	free(handover->descriptors.items);
-	buffer_cleanup(&handover->rules);
+	free(helper_input->descriptors.items);
+	buffer_cleanup(&helper_input->rules);
 }
 
 static int check_unchanged(const struct port_rules *rules, const char *key, struct error *error)
@@ -48,7 +48,7 @@ static int check_unchanged(const struct port_rules *rules, const char *key, stru
 }
 
 /* Whether the helper itself listens on that port of the sandbox's localhost. */
-static bool leads_out(const struct network_policy *policy, uint16_t port)
+static bool is_forwarded(const struct network_policy *policy, uint16_t port)
 {
 	VEC_EACH (rule, &policy->forward) {
 		if (rule->listen == port)
@@ -74,7 +74,7 @@ int network_check(const struct network_policy *policy, struct error *error)
 		return check_unchanged(&policy->publish, "publish", error) < 0 ? -1 : result;
 	}
 	VEC_EACH (publish, &policy->publish) {
-		if (!leads_out(policy, publish->connect))
+		if (!is_forwarded(policy, publish->connect))
 			continue;
 		error_set(error, ERROR_POLICY_CONFLICT,
 			  "port %u in the sandbox is published, and also leads to the host",
@@ -91,12 +91,12 @@ const char *network_resolv_conf(const struct network_policy *policy)
 	return policy->mode == NETWORK_ALLOWLIST ? "nameserver 127.0.0.1\nsearch .\n" : NULL;
 }
 
-static void add_grant(struct handover *handover, const struct grant *grant)
+static void add_grant(struct helper_input *helper_input, const struct grant *grant)
 {
-	buffer_append(&handover->rules, grant, sizeof(*grant));
+	buffer_append(&helper_input->rules, grant, sizeof(*grant));
 }
 
-static int publish(struct handover *handover, const struct port_rule *rule, int family,
+static int publish(struct helper_input *helper_input, const struct port_rule *rule, int family,
 		   struct error *error)
 {
 	union address address = address_loopback(family, rule->listen);
@@ -111,30 +111,30 @@ static int publish(struct handover *handover, const struct port_rule *rule, int 
 			   rule->connect);
 		return error_at(error, rule->from.origin);
 	}
-	add_grant(handover,
+	add_grant(helper_input,
 		  &(struct grant){ .kind = GRANT_PUBLISH, .listener = fd, .port = rule->connect });
-	VEC_PUSH(&handover->descriptors, fd_steal(&fd));
+	VEC_PUSH(&helper_input->descriptors, fd_steal(&fd));
 	return 0;
 }
 
-static int gather(const struct network_policy *policy, int notes, struct handover *handover,
-		  struct error *error)
+static int gather(const struct network_policy *policy, int deny_log,
+		  struct helper_input *helper_input, struct error *error)
 {
 	struct wire_setup setup = { .version = PINWRAP_VERSION,
-				    .notes = fd_duplicate(notes),
+				    .deny_log = fd_duplicate(deny_log),
 				    .allowlist = policy->mode == NETWORK_ALLOWLIST };
 
-	if (setup.notes < 0)
+	if (setup.deny_log < 0)
 		return error_errno(error, ERROR_IO, "can't make the network helper's log");
-	VEC_PUSH(&handover->descriptors, setup.notes);
-	buffer_append(&handover->rules, &setup, sizeof(setup));
+	VEC_PUSH(&helper_input->descriptors, setup.deny_log);
+	buffer_append(&helper_input->rules, &setup, sizeof(setup));
 	VEC_EACH (rule, &policy->forward)
-		add_grant(handover, &(struct grant){ .kind = GRANT_FORWARD,
-						     .listen = rule->listen,
-						     .port = rule->connect });
+		add_grant(helper_input, &(struct grant){ .kind = GRANT_FORWARD,
+							 .listen = rule->listen,
+							 .port = rule->connect });
 	VEC_EACH (rule, &policy->publish) {
-		if (publish(handover, rule, AF_INET, error) < 0 ||
-		    publish(handover, rule, AF_INET6, error) < 0)
+		if (publish(helper_input, rule, AF_INET, error) < 0 ||
+		    publish(helper_input, rule, AF_INET6, error) < 0)
 			return -1;
 	}
 	VEC_EACH (rule, &policy->allow) {
@@ -142,7 +142,7 @@ static int gather(const struct network_policy *policy, int notes, struct handove
 
 		snprintf(grant.host, sizeof(grant.host), "%s", rule->host);
 		if (setup.allowlist)
-			add_grant(handover, &grant);
+			add_grant(helper_input, &grant);
 	}
 	return 0;
 }
@@ -157,11 +157,12 @@ static void pass_variable(struct strings *environment, const char *name, const c
 	strings_take(environment, xasprintf("%s=%s", name, value ? value : ""));
 }
 
-static int spawn(struct network *network, const struct handover *handover, struct error *error)
+static int spawn(struct network *network, const struct helper_input *helper_input,
+		 struct error *error)
 {
 	AUTO(string) char *program = process_companion("pinwrap-net", error);
 	AUTO(strings) struct strings environment = { 0 };
-	AUTO(fd) int rules = fd_from_bytes(handover->rules.data, handover->rules.length);
+	AUTO(fd) int rules = fd_from_bytes(helper_input->rules.data, helper_input->rules.length);
 	int pair[2];
 
 	if (!program)
@@ -180,8 +181,8 @@ static int spawn(struct network *network, const struct handover *handover, struc
 		.argv = (char *[]){ program, NULL },
 		.environment = environment.items,
 		.streams = { rules, theirs, -1 },
-		.inherited = handover->descriptors.items,
-		.inherited_count = handover->descriptors.count,
+		.inherited = helper_input->descriptors.items,
+		.inherited_count = helper_input->descriptors.count,
 		.own_session = true,
 	});
 
@@ -201,12 +202,12 @@ int network_prepare(const struct network_policy *policy, struct network **result
 		return 0;
 
 	AUTO(network) struct network *network = xcalloc(1, sizeof(*network));
-	AUTO(handover) struct handover handover = { 0 };
+	AUTO(helper_input) struct helper_input helper_input = { 0 };
 
 	network->control = -1;
-	network->notes = memfd_create("notes", MFD_CLOEXEC);
-	if (gather(policy, network->notes, &handover, error) < 0 ||
-	    spawn(network, &handover, error) < 0)
+	network->deny_log = memfd_create("deny-log", MFD_CLOEXEC);
+	if (gather(policy, network->deny_log, &helper_input, error) < 0 ||
+	    spawn(network, &helper_input, error) < 0)
 		return -1;
 	*result = STEAL(network);
 	return 0;
@@ -254,7 +255,7 @@ void network_finish(struct network *network, struct network_log *log)
 	int sent = wire_send(network->control, &(struct wire_message){ .kind = WIRE_FINISH }, -1);
 
 	log->helper_lost = end_helper(network, DRAIN_SECONDS + 2) > 0 || sent < 0;
-	network_log_read(log, network->notes);
+	network_log_read(log, network->deny_log);
 }
 
 void network_free(struct network *network)
@@ -265,6 +266,6 @@ void network_free(struct network *network)
 		end_helper(network, 1);
 	}
 	fd_cleanup(&network->control);
-	fd_cleanup(&network->notes);
+	fd_cleanup(&network->deny_log);
 	free(network);
 }

@@ -11,7 +11,7 @@
 
 enum {
 	NAME_SIZE = 256, /* holds any DNS name */
-	MAX_NOTES = 200,
+	MAX_DENY_ENTRIES = 200,
 	/* How long the helper goes on sending after the sandbox has ended. */
 	DRAIN_SECONDS = 3,
 };
@@ -19,7 +19,7 @@ enum {
 /* The rules are a `struct wire_setup` and then any number of `struct grant`. */
 struct wire_setup {
 	char version[32];
-	int notes; /* the file's descriptor */
+	int deny_log; /* the file's descriptor */
 	bool allowlist;
 };
 
@@ -38,18 +38,18 @@ struct grant {
 	char host[NAME_SIZE]; /* allow: as in `struct host_rule` */
 };
 
-enum note_kind {
-	NOTE_NAME,    /* no rule has the name, which was only looked up: there is no port */
-	NOTE_PORT,    /* no rule has the port */
-	NOTE_ADDRESS, /* no rule has the address */
-	NOTE_PRIVATE, /* the rule lacks `private`; the detail is the address */
-	NOTE_FAILED,  /* allowed, but not reached; the detail says why */
-	NOTE_CUT,     /* reached, but the run ended with bytes that it had not taken */
-	NOTE_MORE,    /* follows the last of MAX_NOTES */
+enum deny_kind {
+	DENY_NAME,      /* no rule has the name, which was only looked up: there is no port */
+	DENY_PORT,      /* no rule has the port */
+	DENY_ADDRESS,   /* no rule has the address */
+	DENY_PRIVATE,   /* the rule lacks `private`; the detail is the address */
+	DENY_FAILED,    /* allowed, but not reached; the detail says why */
+	DENY_TRUNCATED, /* reached, but the run ended with bytes that it had not taken */
+	DENY_OVERFLOW,  /* follows the last of MAX_DENY_ENTRIES */
 };
 
-struct note {
-	enum note_kind kind;
+struct deny_entry {
+	enum deny_kind kind;
 	uint16_t port;
 	char host[NAME_SIZE];
 	char detail[96];

@@ -2,15 +2,15 @@
 
 bool connections_reserve(struct connections *connections)
 {
-	if (connections->room == 0)
+	if (connections->available == 0)
 		return false;
-	connections->room--;
+	connections->available--;
 	return true;
 }
 
 void connections_release(struct connections *connections)
 {
-	connections->room++;
+	connections->available++;
 }
 
 void connections_add_unsent(struct connections *connections, struct unsent *unsent)
@@ -28,10 +28,10 @@ bool connections_have_unsent(const struct connections *connections)
 	return !LIST_EMPTY(&connections->unsent);
 }
 
-void connections_log_unsent(const struct connections *connections, struct notes *notes)
+void connections_log_unsent(const struct connections *connections, struct deny_log *deny_log)
 {
 	for (const struct unsent *unsent = LIST_FIRST(&connections->unsent); unsent;
 	     unsent = LIST_NEXT(unsent, link))
-		notes_add(notes, unsent->connected ? NOTE_CUT : NOTE_FAILED, unsent->host,
-			  unsent->port, "no answer before the run ended");
+		deny_log_add(deny_log, unsent->connected ? DENY_TRUNCATED : DENY_FAILED,
+			     unsent->host, unsent->port, "no answer before the run ended");
 }

@@ -3,7 +3,7 @@
 
 #include <sys/queue.h>
 
-#include "launcher/net/helper/notes.h"
+#include "launcher/net/helper/deny-log.h"
 
 /* A connection on which the sandbox's bytes may still wait. */
 struct unsent {
@@ -14,7 +14,7 @@ struct unsent {
 };
 
 struct connections {
-	size_t room; /* how many more there may be */
+	size_t available; /* how many more there may be */
 	LIST_HEAD(, unsent) unsent;
 };
 
@@ -27,4 +27,4 @@ void connections_add_unsent(struct connections *connections, struct unsent *unse
 void connections_remove_unsent(struct unsent *unsent);
 bool connections_have_unsent(const struct connections *connections);
 /* Logs each one that is still listed as cut short by the end of the run. */
-void connections_log_unsent(const struct connections *connections, struct notes *notes);
+void connections_log_unsent(const struct connections *connections, struct deny_log *deny_log);

@@ -9,8 +9,8 @@
 enum {
 	MAX_ADDRESSES = 8,
 	/* For an address that is not the last, and for all else. */
-	HURRIED_SECONDS = 4,
-	PATIENT_SECONDS = 60,
+	SHORT_TIMEOUT_SECONDS = 4,
+	LONG_TIMEOUT_SECONDS = 60,
 };
 
 struct dial {
@@ -43,13 +43,13 @@ static void succeed(struct dial *dial)
 	release(dial);
 }
 
-static void give_up(struct dial *dial, enum note_kind kind, const char *detail)
+static void give_up(struct dial *dial, enum deny_kind kind, const char *detail)
 {
 	const struct destination *to = &dial->destination;
 
 	/* That the sandbox's own server is not up yet is no news. */
 	if (!to->inside)
-		notes_add(dial->dialer->notes, kind, to->host, to->port, detail);
+		deny_log_add(dial->dialer->deny_log, kind, to->host, to->port, detail);
 	relay_reset(dial->client);
 	fd_cleanup(&dial->server);
 	connections_release(dial->dialer->connections);
@@ -60,7 +60,7 @@ static void fail(struct dial *dial, const char *reason)
 {
 	AUTO(string) char *detail = xasprintf("%s%s", dial->proxied ? "https_proxy: " : "", reason);
 
-	give_up(dial, NOTE_FAILED, detail);
+	give_up(dial, DENY_FAILED, detail);
 }
 
 static void await(struct dial *dial, short what, int seconds, event_callback_fn callback)
@@ -83,7 +83,7 @@ static void on_proxy_reply(evutil_socket_t fd, short what, void *context)
 	else if (dial->reply.length > PROXY_MAX_REPLY)
 		fail(dial, "its answer is too long");
 	else if (!dial->reply.complete)
-		await(dial, EV_READ, PATIENT_SECONDS, on_proxy_reply);
+		await(dial, EV_READ, LONG_TIMEOUT_SECONDS, on_proxy_reply);
 	else if (!proxy_agreed(&dial->reply))
 		fail(dial, dial->reply.status_line);
 	else
@@ -100,7 +100,7 @@ static void ask_proxy(struct dial *dial)
 	if (send(dial->server, request, length, MSG_NOSIGNAL) != (ssize_t)length)
 		fail(dial, "it took no request");
 	else
-		await(dial, EV_READ, PATIENT_SECONDS, on_proxy_reply);
+		await(dial, EV_READ, LONG_TIMEOUT_SECONDS, on_proxy_reply);
 }
 
 static void try_next(struct dial *dial, int failure);
@@ -147,7 +147,8 @@ static void try_next(struct dial *dial, int failure)
 		if (!failure)
 			break;
 	}
-	await(dial, EV_WRITE, dial->next < dial->count ? HURRIED_SECONDS : PATIENT_SECONDS,
+	await(dial, EV_WRITE,
+	      dial->next < dial->count ? SHORT_TIMEOUT_SECONDS : LONG_TIMEOUT_SECONDS,
 	      on_connected);
 }
 
@@ -157,8 +158,8 @@ static uint16_t port_to_dial(const struct dial *dial)
 }
 
 /* Keeps the addresses of one family that the rule permits, and gives one that it doesn't. */
-static void sift(struct dial *dial, const struct resolver_answer *answer, int family,
-		 struct address_text *refused)
+static void keep_permitted(struct dial *dial, const struct resolver_answer *answer, int family,
+			   struct address_text *refused)
 {
 	size_t limit = dial->count + MAX_ADDRESSES / 2;
 
@@ -180,12 +181,12 @@ static void on_resolved(struct lookup_waiter *waiter, const struct resolver_answ
 	struct dial *dial = (struct dial *)waiter;
 	struct address_text refused = { "" };
 
-	sift(dial, answer, AF_INET, &refused);
-	sift(dial, answer, AF_INET6, &refused);
+	keep_permitted(dial, answer, AF_INET, &refused);
+	keep_permitted(dial, answer, AF_INET6, &refused);
 	if (dial->count > 0)
 		try_next(dial, 0);
 	else if (refused.text[0])
-		give_up(dial, NOTE_PRIVATE, refused.text);
+		give_up(dial, DENY_PRIVATE, refused.text);
 	else if (answer->result == EAI_NONAME || answer->result == EAI_NODATA)
 		fail(dial, "the name does not resolve on the host");
 	else
@@ -209,8 +210,8 @@ void dial_start(const struct dialer *dialer, int client, const struct destinatio
 	union address fixed;
 
 	if (!connections_reserve(dialer->connections)) {
-		notes_add(dialer->notes, NOTE_FAILED, to->host, to->port,
-			  "too many connections at once");
+		deny_log_add(dialer->deny_log, DENY_FAILED, to->host, to->port,
+			     "too many connections at once");
 		relay_reset(client);
 		return;
 	}
@@ -227,7 +228,7 @@ void dial_start(const struct dialer *dialer, int client, const struct destinatio
 	connections_add_unsent(dialer->connections, &dial->unsent);
 	/* An address is checked even if a proxy would be the one to dial it. */
 	if (!to->private && rules_fixed_address(to->host, 0, &fixed) && address_is_private(&fixed))
-		give_up(dial, NOTE_PRIVATE, address_text(&fixed).text);
+		give_up(dial, DENY_PRIVATE, address_text(&fixed).text);
 	else
 		resolve(dial, dial->proxied ? dialer->proxy->host : to->host);
 }

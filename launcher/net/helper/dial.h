@@ -12,7 +12,7 @@ struct dialer {
 	struct relays *relays;
 	struct lookups *lookups;
 	const struct proxy *proxy;
-	struct notes *notes;
+	struct deny_log *deny_log;
 	int inside; /* the channel for inside_socket() */
 };
 

@@ -23,8 +23,9 @@ static int answer_address(const struct dns *dns, struct evdns_server_request *re
 	union address address;
 
 	if (!rules_fixed_address(name, 0, &address)) {
-		if (doors_address(dns->doors, name, &host_order, &error) < 0) {
-			notes_add(dns->notes, NOTE_FAILED, name, 0, error.faults.items[0].message);
+		if (listeners_address(dns->listeners, name, &host_order, &error) < 0) {
+			deny_log_add(dns->deny_log, DENY_FAILED, name, 0,
+				     error.faults.items[0].message);
 			return DNS_ERR_NOTEXIST;
 		}
 		address = address_ipv4(host_order, 0);
@@ -48,7 +49,7 @@ static int answer(const struct dns *dns, struct evdns_server_request *request)
 		return DNS_ERR_NOTEXIST;
 	if (rules_permit(dns->grants, name, 0) == PERMIT_NONE) {
 		if (question->type == EVDNS_TYPE_A || question->type == EVDNS_TYPE_AAAA)
-			notes_add(dns->notes, NOTE_NAME, name, 0, "");
+			deny_log_add(dns->deny_log, DENY_NAME, name, 0, "");
 		return DNS_ERR_NOTEXIST;
 	}
 	/* An allowed name has an IPv4 address and no other record. */
@@ -82,7 +83,7 @@ static int admit_single_questions(int fd)
 int dns_serve(struct dns *dns, struct event_base *loop, int inside, struct error *error)
 {
 	const union address address = address_loopback(AF_INET, DNS_PORT);
-	const int room = 4 << 20;
+	const int buffer_size = 4 << 20;
 	AUTO(fd) int fd = inside_socket(inside, AF_INET, SOCK_DGRAM);
 
 	if (fd < 0 || admit_single_questions(fd) < 0 ||
@@ -90,7 +91,7 @@ int dns_serve(struct dns *dns, struct event_base *loop, int inside, struct error
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "can't start the sandbox's name server");
 	/* A query that is dropped in a burst costs its client seconds. The kernel caps this. */
-	setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &room, sizeof(room));
+	setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &buffer_size, sizeof(buffer_size));
 	if (!evdns_add_server_port_with_base(loop, fd_steal(&fd), 0, on_request, dns))
 		memory_exhausted();
 	return 0;

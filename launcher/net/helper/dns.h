@@ -1,13 +1,13 @@
 /* The sandbox's name server. It answers from the rules alone, and never asks another. */
 #pragma once
 
-#include "launcher/net/helper/doors.h"
+#include "launcher/net/helper/listeners.h"
 
 /* All of it is borrowed. */
 struct dns {
 	const struct grants *grants;
-	struct doors *doors;
-	struct notes *notes;
+	struct listeners *listeners;
+	struct deny_log *deny_log;
 };
 
 /* `inside` is the channel for inside_socket(). `dns` must outlive the loop. */

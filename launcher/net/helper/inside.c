@@ -7,8 +7,8 @@
 
 #include "base/fd.h"
 #include "launcher/net/helper/confine.h"
-#include "launcher/net/helper/knocks.h"
 #include "launcher/net/helper/routes.h"
+#include "launcher/net/helper/syn-monitor.h"
 
 /* Whoever made a user namespace has every capability in it, and so needs none out here. */
 static int enter(int network_namespace, struct error *error)
@@ -22,11 +22,11 @@ static int enter(int network_namespace, struct error *error)
 	return 0;
 }
 
-static int move_in(int channel, const struct grants *grants, bool allowlist, struct error *error)
+static int set_up(int channel, const struct grants *grants, bool allowlist, struct error *error)
 {
 	AUTO(filter) scmp_filter_ctx filter = confine_filter(CONFINE_INSIDE);
 	AUTO(fd) int network_namespace = -1;
-	AUTO(fd) int knocks = -1;
+	AUTO(fd) int raw_socket = -1;
 	struct wire_message message;
 
 	if (wire_receive(channel, &message, &network_namespace) < 0)
@@ -34,14 +34,14 @@ static int move_in(int channel, const struct grants *grants, bool allowlist, str
 	if (enter(network_namespace, error) < 0 || (allowlist && routes_set(grants, error) < 0))
 		return -1;
 	if (allowlist) {
-		knocks = knocks_socket();
-		if (knocks < 0)
+		raw_socket = syn_monitor_socket();
+		if (raw_socket < 0)
 			return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 					   "can't watch for refused connections");
 	}
 	if (confine(filter, error) < 0)
 		return -1;
-	wire_send(channel, &(struct wire_message){ .kind = WIRE_DONE }, knocks);
+	wire_send(channel, &(struct wire_message){ .kind = WIRE_DONE }, raw_socket);
 	return 0;
 }
 
@@ -50,7 +50,7 @@ _Noreturn void inside_main(int channel, const struct grants *grants, bool allowl
 	struct error error = { 0 };
 	struct wire_message request;
 
-	if (move_in(channel, grants, allowlist, &error) < 0) {
+	if (set_up(channel, grants, allowlist, &error) < 0) {
 		wire_send_fault(channel, &error);
 		_exit(1);
 	}

@@ -8,7 +8,7 @@
 
 /*
  * Is that child, until `channel` closes. It first waits for wire_attach(); for an allowlist, the
- * answer brings a knocks_socket().
+ * answer brings a syn_monitor_socket().
  */
 _Noreturn void inside_main(int channel, const struct grants *grants, bool allowlist);
 

@@ -13,9 +13,9 @@
 #include "launcher/net/helper/confine.h"
 #include "launcher/net/helper/dial.h"
 #include "launcher/net/helper/dns.h"
-#include "launcher/net/helper/doors.h"
 #include "launcher/net/helper/inside.h"
-#include "launcher/net/helper/knocks.h"
+#include "launcher/net/helper/listeners.h"
+#include "launcher/net/helper/syn-monitor.h"
 
 enum {
 	RULES = STDIN_FILENO,
@@ -35,15 +35,15 @@ struct helper {
 	size_t max_listeners;
 
 	/* Each part uses only those above it. */
-	struct notes notes;
+	struct deny_log deny_log;
 	struct proxy proxy;
 	struct hosts hosts;
 	struct lookups lookups;
 	struct connections connections;
 	struct relays relays;
 	struct dialer dialer;
-	struct doors doors;
-	struct knocks knocks;
+	struct listeners listeners;
+	struct syn_monitor syn_monitor;
 	struct dns dns;
 };
 
@@ -58,7 +58,7 @@ static int read_rules(struct helper *helper, struct error *error)
 		return error_hint(error, "install pinwrap whole, with \"meson install\"");
 	}
 	helper->allowlist = setup.allowlist;
-	helper->notes.file = setup.notes;
+	helper->deny_log.file = setup.deny_log;
 	while (read(RULES, &grant, sizeof(grant)) == sizeof(grant))
 		VEC_PUSH(&helper->grants, grant);
 	return 0;
@@ -70,12 +70,12 @@ static int compare_descriptors(const void *one, const void *other)
 }
 
 /* What pinwrap's caller left open is none of the helper's business. Returns how many it keeps. */
-static size_t close_strays(const struct helper *helper)
+static size_t close_inherited(const struct helper *helper)
 {
 	VEC(int) kept = { 0 };
 	unsigned next = STDERR_FILENO + 1;
 
-	VEC_PUSH(&kept, helper->notes.file);
+	VEC_PUSH(&kept, helper->deny_log.file);
 	VEC_EACH (grant, &helper->grants) {
 		if (grant->kind == GRANT_PUBLISH)
 			VEC_PUSH(&kept, grant->listener);
@@ -104,7 +104,7 @@ static void share_descriptors(struct helper *helper, size_t in_use)
 	size_t taken = in_use + SPARE_DESCRIPTORS;
 	size_t third = files.rlim_cur > taken ? (files.rlim_cur - taken) / 3 : 0;
 
-	helper->connections.room = third < MAX_CONNECTIONS ? third : MAX_CONNECTIONS;
+	helper->connections.available = third < MAX_CONNECTIONS ? third : MAX_CONNECTIONS;
 	helper->max_listeners = third < MAX_LISTENERS ? third : MAX_LISTENERS;
 }
 
@@ -145,7 +145,7 @@ static int prepare(struct helper *helper, struct error *error)
 {
 	if (read_rules(helper, error) < 0)
 		return -1;
-	share_descriptors(helper, close_strays(helper));
+	share_descriptors(helper, close_inherited(helper));
 	if (start_children(helper, error) < 0)
 		return -1;
 	helper->loop = event_base_new();
@@ -170,19 +170,20 @@ static void link_parts(struct helper *helper)
 		.relays = &helper->relays,
 		.lookups = &helper->lookups,
 		.proxy = &helper->proxy,
-		.notes = &helper->notes,
+		.deny_log = &helper->deny_log,
 		.inside = helper->inside,
 	};
-	helper->doors = (struct doors){
+	helper->listeners = (struct listeners){
 		.loop = helper->loop,
 		.grants = &helper->grants,
 		.dialer = &helper->dialer,
 		.hosts = &helper->hosts,
 		.inside = helper->inside,
-		.room = helper->max_listeners,
+		.available = helper->max_listeners,
 	};
-	helper->knocks = (struct knocks){ &helper->grants, &helper->hosts, &helper->notes };
-	helper->dns = (struct dns){ &helper->grants, &helper->doors, &helper->notes };
+	helper->syn_monitor =
+		(struct syn_monitor){ &helper->grants, &helper->hosts, &helper->deny_log };
+	helper->dns = (struct dns){ &helper->grants, &helper->listeners, &helper->deny_log };
 }
 
 static int attach(struct helper *helper, int network_namespace, struct error *error)
@@ -191,16 +192,16 @@ static int attach(struct helper *helper, int network_namespace, struct error *er
 
 	link_parts(helper);
 	if (wire_attach(helper->inside, network_namespace, &raw_socket, error) < 0 ||
-	    doors_open(&helper->doors, error) < 0)
+	    listeners_open(&helper->listeners, error) < 0)
 		return -1;
 	if (!helper->allowlist)
 		return 0;
-	knocks_watch(&helper->knocks, helper->loop, raw_socket);
+	syn_monitor_start(&helper->syn_monitor, helper->loop, raw_socket);
 	return dns_serve(&helper->dns, helper->loop, helper->inside, error);
 }
 
 /* A child ends when its channel does. */
-static _Noreturn void leave(struct helper *helper, int status)
+static _Noreturn void shut_down(struct helper *helper, int status)
 {
 	fd_cleanup(&helper->inside);
 	fd_cleanup(&helper->lookups.channel);
@@ -217,7 +218,7 @@ static void on_message(evutil_socket_t fd, short what, void *context)
 
 	(void)what;
 	if (wire_receive(fd, &message, NULL) < 0 || fd != CONTROL)
-		leave(helper, 1);
+		shut_down(helper, 1);
 	helper->finishing = true;
 	event_base_loopexit(helper->loop, &(struct timeval){ .tv_sec = DRAIN_SECONDS });
 }
@@ -229,7 +230,7 @@ static void on_answer(evutil_socket_t fd, short what, void *context)
 	(void)fd;
 	(void)what;
 	if (lookups_receive(&helper->lookups) < 0)
-		leave(helper, 1);
+		shut_down(helper, 1);
 }
 
 static void serve(struct helper *helper)
@@ -267,14 +268,14 @@ int main(void)
 	int prepared = prepare(helper, &error);
 
 	if (wire_receive(CONTROL, &message, &network_namespace) < 0)
-		leave(helper, 1);
+		shut_down(helper, 1);
 	if (prepared < 0 || attach(helper, network_namespace, &error) < 0) {
 		wire_send_fault(CONTROL, &error);
-		leave(helper, 1);
+		shut_down(helper, 1);
 	}
 	wire_send(CONTROL, &(struct wire_message){ .kind = WIRE_DONE }, -1);
 	close(network_namespace);
 	serve(helper);
-	connections_log_unsent(&helper->connections, &helper->notes);
-	leave(helper, 0);
+	connections_log_unsent(&helper->connections, &helper->deny_log);
+	shut_down(helper, 0);
 }

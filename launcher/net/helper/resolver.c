@@ -30,7 +30,7 @@ static void look_up(struct resolver_answer *answer)
 	freeaddrinfo(found);
 }
 
-static void *answer_questions(void *context)
+static void *serve_queries(void *context)
 {
 	const int *channel = context;
 
@@ -72,7 +72,7 @@ _Noreturn void resolver_main(int channel)
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
 	for (int i = 0; i < THREADS; i++) {
-		if (pthread_create(&thread, &attributes, answer_questions, &channel) != 0 && i == 0)
+		if (pthread_create(&thread, &attributes, serve_queries, &channel) != 0 && i == 0)
 			_exit(1);
 	}
 	/* Every thread may be waiting for a name server when the run ends. */

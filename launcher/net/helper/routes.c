@@ -24,14 +24,14 @@ static int request(int netlink, uint16_t type, const struct iovec *body, uint16_
 	};
 	struct {
 		struct nlmsghdr header;
-		struct nlmsgerr verdict;
+		struct nlmsgerr result;
 	} reply;
 
 	if (sendmsg(netlink, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) },
 		    0) < 0 ||
 	    recv(netlink, &reply, sizeof(reply), 0) != sizeof(reply))
 		return -1;
-	errno = -reply.verdict.error;
+	errno = -reply.result.error;
 	return errno ? -1 : 0;
 }
 

@@ -5,18 +5,19 @@
 #include "launcher/net/helper/hosts.h"
 
 /* The pointers and the channel are borrowed. */
-struct doors {
+struct listeners {
 	struct event_base *loop;
 	const struct grants *grants;
 	const struct dialer *dialer;
 	struct hosts *hosts;
-	int inside;       /* the channel for inside_socket() */
-	size_t room;      /* how many more sockets there may be */
-	size_t name_room; /* how many more names; doors_open() sets it */
+	int inside;             /* the channel for inside_socket() */
+	size_t available;       /* how many more sockets there may be */
+	size_t names_available; /* how many more names; listeners_open() sets it */
 };
 
 /* Opens those of forwarded and published ports, and of each allowed host without a wildcard. */
-int doors_open(struct doors *doors, struct error *error);
+int listeners_open(struct listeners *listeners, struct error *error);
 
 /* The address inside of a clean name that is allowed. Opens its doors the first time. */
-int doors_address(struct doors *doors, const char *name, uint32_t *host_order, struct error *error);
+int listeners_address(struct listeners *listeners, const char *name, uint32_t *host_order,
+		      struct error *error);

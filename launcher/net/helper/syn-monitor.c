@@ -1,4 +1,4 @@
-#include "launcher/net/helper/knocks.h"
+#include "launcher/net/helper/syn-monitor.h"
 
 #include <linux/filter.h>
 #include <netinet/ip.h>
@@ -10,10 +10,10 @@
 enum {
 	/* The longest IP header, and TCP's ports. */
 	HEAD_SIZE = 60 + 4,
-	KNOCKS_AT_A_TIME = 1024,
+	MAX_PACKETS_PER_EVENT = 1024,
 };
 
-int knocks_socket(void)
+int syn_monitor_socket(void)
 {
 	/* Only a SYN without an ACK, so that the traffic itself never wakes the helper. */
 	struct sock_filter code[] = {
@@ -34,29 +34,29 @@ int knocks_socket(void)
 	return fd_steal(&fd);
 }
 
-static void consider(const struct knocks *knocks, uint32_t host_order, uint16_t port)
+static void log_if_denied(const struct syn_monitor *syn_monitor, uint32_t host_order, uint16_t port)
 {
 	const union address address = address_ipv4(host_order, port);
 	const struct address_text text = address_text(&address);
-	const char *name = hosts_name(knocks->hosts, host_order);
+	const char *name = hosts_name(syn_monitor->hosts, host_order);
 	const char *host = name ? name : text.text;
 
 	/* The rest of the loopback is the sandbox's own affair. */
 	if (!*host || port == 0 || (!name && address_is_loopback(&address)) ||
-	    rules_permit(knocks->grants, host, port) != PERMIT_NONE)
+	    rules_permit(syn_monitor->grants, host, port) != PERMIT_NONE)
 		return;
 	if (!name && address_is_private(&address))
-		notes_add(knocks->notes, NOTE_PRIVATE, host, port, host);
-	else if (rules_permit(knocks->grants, host, 0) == PERMIT_NONE)
-		notes_add(knocks->notes, NOTE_ADDRESS, host, port, "");
+		deny_log_add(syn_monitor->deny_log, DENY_PRIVATE, host, port, host);
+	else if (rules_permit(syn_monitor->grants, host, 0) == PERMIT_NONE)
+		deny_log_add(syn_monitor->deny_log, DENY_ADDRESS, host, port, "");
 	else
-		notes_add(knocks->notes, NOTE_PORT, host, port, "");
+		deny_log_add(syn_monitor->deny_log, DENY_PORT, host, port, "");
 }
 
-static void on_knock(evutil_socket_t fd, short what, void *context)
+static void on_readable(evutil_socket_t fd, short what, void *context)
 {
 	(void)what;
-	for (int i = 0; i < KNOCKS_AT_A_TIME; i++) {
+	for (int i = 0; i < MAX_PACKETS_PER_EVENT; i++) {
 		union {
 			struct iphdr header;
 			uint8_t bytes[HEAD_SIZE];
@@ -69,11 +69,11 @@ static void on_knock(evutil_socket_t fd, short what, void *context)
 		       packet.bytes + (size_t)packet.header.ihl * 4 +
 			       offsetof(struct tcphdr, th_dport),
 		       sizeof(port));
-		consider(context, ntohl(packet.header.daddr), ntohs(port));
+		log_if_denied(context, ntohl(packet.header.daddr), ntohs(port));
 	}
 }
 
-void knocks_watch(struct knocks *knocks, struct event_base *loop, int fd)
+void syn_monitor_start(struct syn_monitor *syn_monitor, struct event_base *loop, int fd)
 {
-	event_add(loop_event(loop, fd, EV_READ | EV_PERSIST, on_knock, knocks), NULL);
+	event_add(loop_event(loop, fd, EV_READ | EV_PERSIST, on_readable, syn_monitor), NULL);
 }
