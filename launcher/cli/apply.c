@@ -4,8 +4,8 @@
 
 #include "launcher/cli/drafts.h"
 #include "launcher/cli/print.h"
+#include "launcher/draft/preflight.h"
 #include "launcher/draft/review.h"
-#include "launcher/draft/terms.h"
 
 static const struct flag flags[] = {
 	{ "digest", 0, "DIGEST", "only if the changes are those that \"diff --digest\" saw" },
@@ -41,7 +41,7 @@ static int run(const struct arguments *arguments, struct error *error)
 	AUTO(changes) struct changes changes = { 0 };
 	AUTO(strings) struct strings within = { 0 };
 	AUTO(strings) struct strings notices = { 0 };
-	const struct terms terms = {
+	const struct preflight_options options = {
 		.digest = arguments_value(arguments, "digest"),
 		.within = &within,
 		.existing_only = arguments_have(arguments, "existing-only"),
@@ -52,7 +52,7 @@ static int run(const struct arguments *arguments, struct error *error)
 	arguments_values(arguments, "within", &within);
 	drafts_recover();
 	if (review_load(arguments->operands.items[0], &draft, &changes, error) < 0 ||
-	    terms_check(draft, &changes, &terms, error) < 0)
+	    preflight_check(draft, &changes, &options, error) < 0)
 		return -1;
 
 	int result = apply_changes(draft, &changes, &notices, error);

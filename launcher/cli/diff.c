@@ -94,7 +94,7 @@ static void print_afterword(const struct draft *draft, const struct changes *cha
 
 	fflush(stdout);
 	drafts_print_left_out(changes);
-	if (changes->ledger.upper.holds_commits)
+	if (changes->baselines.upper.holds_commits)
 		drafts_print_commits(draft, "holds commits");
 	VEC_EACH (change, &changes->list) {
 		if (change->conflict)

@@ -75,5 +75,5 @@ json_t *drafts_json(const struct draft *draft, const struct changes *changes)
 	return json_pack("{sssosssososb}", "draft", draft->name, "workspace",
 			 json_text(draft->workspace_path), "digest", digest, "changes", list,
 			 "left_out", left_out, "holds_commits",
-			 changes->ledger.upper.holds_commits);
+			 changes->baselines.upper.holds_commits);
 }

@@ -54,7 +54,7 @@ static void plan(const struct draft *draft, const struct changes *changes, struc
 {
 	const char *top = NULL;
 
-	journal->keeps_draft = changes->ledger.upper.holds_commits;
+	journal->keeps_draft = changes->baselines.upper.holds_commits;
 	journal->workspace_path = xstrdup(draft->workspace_path);
 	VEC_EACH (change, &changes->list) {
 		bool is_directory = change->after.type == NODE_DIRECTORY;
@@ -118,11 +118,12 @@ static int recheck(int parent, const struct changes *changes, const struct journ
 		   const struct swap *swap, struct error *error)
 {
 	const struct change *end = changes->list.items + changes->list.count;
-	AUTO(string) char *spare = journal_spare(journal, swap);
+	AUTO(string) char *temporary = journal_temporary_name(journal, swap);
 
 	for (const struct change *change = changes_find(changes, swap->path);
 	     change < end && path_within(change->path, swap->path); change++) {
-		AUTO(string) char *path = path_join(spare, path_below(change->path, swap->path));
+		AUTO(string)
+		char *path = path_join(temporary, path_below(change->path, swap->path));
 		enum conflict conflict = conflict_recheck(parent, path, changes, change);
 
 		if (!conflict)

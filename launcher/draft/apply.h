@@ -7,8 +7,8 @@
 #include "launcher/draft/changes.h"
 
 /*
- * Call terms_check() first. Removes the draft unless it holds commits. After -1 the workspace is
- * as before, or a fault says what is left. `notices` says what could not be tidied up.
+ * Call preflight_check() first. Removes the draft unless it holds commits. After -1 the workspace
+ * is as before, or a fault says what is left. `notices` says what could not be tidied up.
  */
 int apply_changes(struct draft *draft, const struct changes *changes, struct strings *notices,
 		  struct error *error);

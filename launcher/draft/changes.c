@@ -15,10 +15,10 @@ int changes_hash_after(const struct draft *draft, const char *path, struct node 
 }
 
 /* Whether a deleted directory has a .git of the workspace's below it. `*next` only moves on. */
-static bool holds_repository(const struct ledger *ledger, const struct ledger_entry *entry,
-			     const struct ledger_entry **next)
+static bool holds_repository(const struct baselines *baselines, const struct baseline_entry *entry,
+			     const struct baseline_entry **next)
 {
-	const struct ledger_entry *end = ledger->entries.items + ledger->entries.count;
+	const struct baseline_entry *end = baselines->entries.items + baselines->entries.count;
 
 	if (entry->baseline.type != NODE_DIRECTORY || entry->after.type != NODE_ABSENT)
 		return false;
@@ -31,7 +31,7 @@ static bool holds_repository(const struct ledger *ledger, const struct ledger_en
 }
 
 static int collect_entry(const struct draft *draft, struct changes *changes,
-			 struct ledger_entry *entry, struct error *error)
+			 struct baseline_entry *entry, struct error *error)
 {
 	struct node plain = entry->after;
 
@@ -54,13 +54,13 @@ static int collect_entry(const struct draft *draft, struct changes *changes,
 
 int changes_collect(const struct draft *draft, struct changes *changes, struct error *error)
 {
-	if (ledger_settle(draft, &changes->ledger, error) < 0)
+	if (baselines_update(draft, &changes->baselines, error) < 0)
 		return -1;
 
-	const struct ledger_entry *repository = changes->ledger.entries.items;
+	const struct baseline_entry *repository = changes->baselines.entries.items;
 	const char *special = NULL;
 
-	VEC_EACH (entry, &changes->ledger.entries) {
+	VEC_EACH (entry, &changes->baselines.entries) {
 		if (special && path_within(entry->path, special))
 			continue;
 		if (upper_is_git(path_name(entry->path))) {
@@ -69,7 +69,7 @@ int changes_collect(const struct draft *draft, struct changes *changes, struct e
 		} else if (entry->after.type == NODE_SPECIAL) {
 			omissions_add(&changes->left_out, entry->path, "a special file");
 			special = entry->path;
-		} else if (holds_repository(&changes->ledger, entry, &repository)) {
+		} else if (holds_repository(&changes->baselines, entry, &repository)) {
 			omissions_add(&changes->left_out, entry->path,
 				      "its removal, since a .git is below it");
 		} else if (collect_entry(draft, changes, entry, error) < 0) {
@@ -104,14 +104,14 @@ int changes_adopt(const struct draft *draft, enum adoption which, struct error *
 		change->entry->unsure = false;
 		adopted = true;
 	}
-	return adopted ? ledger_save(draft, &changes.ledger, error) : 0;
+	return adopted ? baselines_save(draft, &changes.baselines, error) : 0;
 }
 
 void changes_cleanup(struct changes *changes)
 {
 	free(changes->list.items);
 	omissions_cleanup(&changes->left_out);
-	ledger_cleanup(&changes->ledger);
+	baselines_cleanup(&changes->baselines);
 }
 
 static int compare_to_change(const void *path, const void *change)
@@ -146,7 +146,7 @@ bool changes_stands_alone(const struct changes *changes, const struct change *ch
 
 struct draft_summary changes_count(const struct changes *changes)
 {
-	struct draft_summary summary = { .holds_commits = changes->ledger.upper.holds_commits };
+	struct draft_summary summary = { .holds_commits = changes->baselines.upper.holds_commits };
 
 	VEC_EACH (change, &changes->list) {
 		char status = changes_status(change);

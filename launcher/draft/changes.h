@@ -1,7 +1,7 @@
 /* What a draft would change. One list feeds the patch, the digest and apply, so they agree. */
 #pragma once
 
-#include "launcher/draft/ledger.h"
+#include "launcher/draft/baselines.h"
 #include "launcher/draft/summary.h"
 #include "launcher/tree/omission.h"
 
@@ -19,7 +19,7 @@ enum conflict {
 
 struct change {
 	const char *path;
-	struct ledger_entry *entry;
+	struct baseline_entry *entry;
 	struct node before; /* in the workspace: from review_load(), as it is now */
 	struct node after;
 	enum conflict conflict;
@@ -30,7 +30,7 @@ struct changes {
 	/* By path_compare(). All that is below a directory is listed too. */
 	VEC(struct change) list;
 	struct omissions left_out;
-	struct ledger ledger; /* owns the paths */
+	struct baselines baselines; /* owns the paths */
 };
 
 /* The changes against the baselines, with only the hashes that it took to find them. */

@@ -12,11 +12,11 @@
 #include "launcher/tree/scratch.h"
 
 enum {
-	LONGEST_COMPLAINT = 4096,
+	MAX_ERROR_OUTPUT = 4096,
 	/* fast-import takes quadratic time over the entries of one directory. */
 	BATCH_SIZE = 1000,
 	/* git holds both sides in memory, several times over. */
-	LARGEST_FILE = 256 << 20,
+	MAX_FILE_SIZE = 256 << 20,
 };
 
 struct repository {
@@ -79,7 +79,7 @@ const char *differ_withholds(const struct change *change)
 {
 	if (conflict_is_unseen(change))
 		return "in conflict";
-	if (change->before.size > LARGEST_FILE || change->after.size > LARGEST_FILE)
+	if (change->before.size > MAX_FILE_SIZE || change->after.size > MAX_FILE_SIZE)
 		return "over 256 MiB";
 	return is_gitmodules_link(change) ? "a link that git refuses" : NULL;
 }
@@ -175,7 +175,7 @@ static int run_git(const struct repository *repository, const char *const *words
 					     "GIT_ATTR_NOSYSTEM=1", "PATH=/usr/bin:/bin", NULL };
 	const char *program = repository->program;
 	AUTO(strings) struct strings argv = { 0 };
-	AUTO(buffer) struct buffer complaint = { 0 };
+	AUTO(buffer) struct buffer error_output = { 0 };
 	AUTO(fd) int errors = fd_from_bytes("", 0);
 
 	strings_split(&argv, "git -C", " ");
@@ -194,9 +194,9 @@ static int run_git(const struct repository *repository, const char *const *words
 	if (process_wait(pid) == 0)
 		return 0;
 	lseek(errors, 0, SEEK_SET);
-	fd_read_all(errors, LONGEST_COMPLAINT, &complaint);
+	fd_read_all(errors, MAX_ERROR_OUTPUT, &error_output);
 
-	const char *text = complaint.data ? complaint.data : "";
+	const char *text = error_output.data ? error_output.data : "";
 
 	return error_set(error, ERROR_IO, "%s %s failed: %.*s", program, argv.items[3],
 			 (int)strcspn(text, "\n"), text);

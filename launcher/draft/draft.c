@@ -87,7 +87,7 @@ int draft_open(const char *name, int workspace, const char *workspace_path, stru
 	opened->workspace = fd_duplicate(workspace);
 	if (store_open_layers(opened, error) < 0 || prepare(opened, error) < 0)
 		return -1;
-	opened->survey = survey_take(workspace);
+	opened->host_changes = host_changes_begin(workspace);
 	*draft = STEAL(opened);
 	return 0;
 }
@@ -120,10 +120,10 @@ const char *draft_work_path(const struct draft *draft)
 
 int draft_attach(struct draft *draft, pid_t init, struct error *error)
 {
-	if (running_mark(draft, survey_start(draft->survey), init, error) < 0)
+	if (running_mark(draft, host_changes_start_time(draft->host_changes), init, error) < 0)
 		return -1;
 	draft->unused = false;
-	survey_wait(draft->survey);
+	host_changes_wait_for_tick(draft->host_changes);
 	return 0;
 }
 
@@ -187,10 +187,10 @@ static void add_entry(struct draft_listing *listing, const char *name)
 
 int draft_list(struct draft_listing *listing, struct error *error)
 {
-	AUTO(fd) int shelf = user_state_find("drafts");
+	AUTO(fd) int parent = user_state_find("drafts");
 	AUTO(strings) struct strings names = { 0 };
 
-	if (shelf >= 0 && fd_list(shelf, &names) < 0)
+	if (parent >= 0 && fd_list(parent, &names) < 0)
 		return error_errno(error, ERROR_IO, "can't list the drafts");
 	VEC_EACH (name, &names)
 		add_entry(listing, *name);

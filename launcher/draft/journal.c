@@ -8,9 +8,9 @@
 #include "base/user.h"
 #include "launcher/draft/record.h"
 
-static const char shelf_name[] = "journals";
+static const char directory_name[] = "journals";
 
-char *journal_spare(const struct journal *journal, const struct swap *swap)
+char *journal_temporary_name(const struct journal *journal, const struct swap *swap)
 {
 	return xasprintf(".pinwrap-%016llx-%td", journal->token, swap - journal->swaps.items);
 }
@@ -98,31 +98,31 @@ void journal_cleanup(struct journal *journal)
 
 void journal_names(struct strings *names)
 {
-	AUTO(fd) int shelf = user_state_find(shelf_name);
+	AUTO(fd) int parent = user_state_find(directory_name);
 
-	if (shelf >= 0)
-		fd_list(shelf, names);
+	if (parent >= 0)
+		fd_list(parent, names);
 }
 
 int journal_save(const struct draft *draft, const struct journal *journal, struct error *error)
 {
-	AUTO(fd) int shelf = user_state_open(shelf_name, error);
+	AUTO(fd) int parent = user_state_open(directory_name, error);
 	AUTO(buffer) struct buffer content = { 0 };
 
-	if (shelf < 0)
+	if (parent < 0)
 		return -1;
 	journal_format(journal, &content);
-	return store_write(draft, shelf, draft->name, &content, true, error);
+	return store_write(draft, parent, draft->name, &content, true, error);
 }
 
 int journal_load(const struct draft *draft, struct journal *journal, struct error *error)
 {
-	AUTO(fd) int shelf = user_state_open(shelf_name, error);
+	AUTO(fd) int parent = user_state_open(directory_name, error);
 	AUTO(buffer) struct buffer content = { 0 };
 
-	if (shelf < 0)
+	if (parent < 0)
 		return -1;
-	if (fd_read_file(shelf, draft->name, SIZE_MAX, &content) < 0)
+	if (fd_read_file(parent, draft->name, SIZE_MAX, &content) < 0)
 		return errno == ENOENT
 			       ? 0
 			       : error_errno(error, ERROR_IO, "can't read the journal of draft %s",
@@ -138,11 +138,11 @@ int journal_load(const struct draft *draft, struct journal *journal, struct erro
 
 int journal_remove(const struct draft *draft, struct error *error)
 {
-	AUTO(fd) int shelf = user_state_open(shelf_name, error);
+	AUTO(fd) int parent = user_state_open(directory_name, error);
 
-	if (shelf < 0)
+	if (parent < 0)
 		return -1;
-	if (unlinkat(shelf, draft->name, 0) < 0 && errno != ENOENT)
+	if (unlinkat(parent, draft->name, 0) < 0 && errno != ENOENT)
 		return error_errno(error, ERROR_IO, "can't remove the journal of draft %s",
 				   draft->name);
 	return 0;
@@ -150,9 +150,9 @@ int journal_remove(const struct draft *draft, struct error *error)
 
 int journal_check_none(const struct draft *draft, struct error *error)
 {
-	AUTO(fd) int shelf = user_state_find(shelf_name);
+	AUTO(fd) int parent = user_state_find(directory_name);
 
-	if (shelf < 0 || faccessat(shelf, draft->name, F_OK, 0) < 0)
+	if (parent < 0 || faccessat(parent, draft->name, F_OK, 0) < 0)
 		return 0;
 	error_set(error, ERROR_DRAFT_REFUSED, "an apply of draft %s is unfinished", draft->name);
 	return error_hint(error,

@@ -39,7 +39,7 @@ struct journal {
 };
 
 /* The name of a swap's spare, in the directory of its path. The caller frees it. */
-char *journal_spare(const struct journal *journal, const struct swap *swap);
+char *journal_temporary_name(const struct journal *journal, const struct swap *swap);
 void journal_format(const struct journal *journal, struct buffer *content);
 bool journal_parse(const struct buffer *content, struct journal *journal);
 void journal_cleanup(struct journal *journal);

@@ -18,13 +18,13 @@ static int refuse_busy(const struct draft *draft, struct error *error)
 	return error_hint(error, "wait for the command that uses it, or end that command");
 }
 
-static bool is_on_shelf(const struct draft *draft)
+static bool is_still_linked(const struct draft *draft)
 {
 	struct stat held;
 	struct stat named;
 
 	return fstat(draft->directory, &held) == 0 &&
-	       fstatat(draft->shelf, draft->name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       fstatat(draft->parent, draft->name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
 	       fd_same_file(&held, &named);
 }
 
@@ -42,10 +42,10 @@ static int take_lock(const struct draft *draft)
 int lock_acquire(struct draft *draft, bool make, struct error *error)
 {
 	if (make) {
-		draft->shelf = user_state_open("drafts", error);
-		if (draft->shelf < 0)
+		draft->parent = user_state_open("drafts", error);
+		if (draft->parent < 0)
 			return -1;
-		if (mkdirat(draft->shelf, draft->name, 0700) < 0 && errno != EEXIST)
+		if (mkdirat(draft->parent, draft->name, 0700) < 0 && errno != EEXIST)
 			return error_errno(error, ERROR_IO, "can't make %s", draft->path);
 	}
 
@@ -58,7 +58,7 @@ int lock_acquire(struct draft *draft, bool make, struct error *error)
 			       ? refuse_busy(draft, error)
 			       : error_errno(error, ERROR_IO, "can't lock %s", draft->path);
 	/* The last holder may have removed it, or have died and left its sandbox behind. */
-	if (!is_on_shelf(draft) || running_lingers(draft, true))
+	if (!is_still_linked(draft) || running_is_alive(draft, true))
 		return refuse_busy(draft, error);
 	return 1;
 }
@@ -73,5 +73,5 @@ bool lock_is_busy(const struct draft *draft)
 	if (flock(draft->directory, LOCK_SH | LOCK_NB) < 0)
 		return true;
 	lock_release(draft);
-	return running_lingers(draft, false);
+	return running_is_alive(draft, false);
 }

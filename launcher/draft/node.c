@@ -58,7 +58,7 @@ int node_stat(int root, const char *path, struct node *node)
 	return 0;
 }
 
-static int pour_file(int pinned, unsigned long long size, int out, struct sha256_ctx *context)
+static int stream_file(int pinned, unsigned long long size, int out, struct sha256_ctx *context)
 {
 	AUTO(reader) struct reader reader = { .fd = -1 };
 	uint8_t chunk[READER_CHUNK];
@@ -81,7 +81,7 @@ static int pour_file(int pinned, unsigned long long size, int out, struct sha256
 	return length < 0 ? -1 : 0;
 }
 
-static int pour_link(int pinned, int out, struct sha256_ctx *context)
+static int stream_link(int pinned, int out, struct sha256_ctx *context)
 {
 	AUTO(string) char *text = fd_read_link(pinned, "");
 
@@ -92,7 +92,8 @@ static int pour_link(int pinned, int out, struct sha256_ctx *context)
 }
 
 /* Hashes the content, and writes it to `out` unless that is -1. */
-static int pour(int root, const char *path, const struct node *node, int out, struct hash_hex *hash)
+static int stream_content(int root, const char *path, const struct node *node, int out,
+			  struct hash_hex *hash)
 {
 	struct node found = NODE_NOTHING;
 	AUTO(fd) int pinned = pin(root, path, &found);
@@ -103,8 +104,8 @@ static int pour(int root, const char *path, const struct node *node, int out, st
 	if (found.type != node->type || found.size != node->size)
 		return node_stale();
 	sha256_init(&context);
-	if (node->type == NODE_LINK ? pour_link(pinned, out, &context) < 0
-				    : pour_file(pinned, node->size, out, &context) < 0)
+	if (node->type == NODE_LINK ? stream_link(pinned, out, &context) < 0
+				    : stream_file(pinned, node->size, out, &context) < 0)
 		return -1;
 
 	struct hash whole = hash_finish(&context);
@@ -117,7 +118,7 @@ int node_hash(int root, const char *path, struct node *node)
 {
 	if (!node_has_content(node) || node->hash.text[0])
 		return 0;
-	return pour(root, path, node, -1, &node->hash);
+	return stream_content(root, path, node, -1, &node->hash);
 }
 
 int node_read(int root, const char *path, struct node *node)
@@ -129,7 +130,7 @@ int node_copy(int root, const char *path, const struct node *node, int out)
 {
 	struct hash_hex hash;
 
-	if (pour(root, path, node, out, &hash) < 0)
+	if (stream_content(root, path, node, out, &hash) < 0)
 		return -1;
 	return strcmp(hash.text, node->hash.text) == 0 ? 0 : node_stale();
 }

@@ -73,5 +73,5 @@ bool record_is_path(const char *path)
 	AUTO(string) char *clean = path_clean(path);
 
 	return strcmp(clean, path) == 0 && path[0] != '/' && strcmp(path, ".") != 0 &&
-	       !path_has_dotdot(path) && strlen(path) <= DRAFT_LONGEST_PATH;
+	       !path_has_dotdot(path) && strlen(path) <= DRAFT_MAX_PATH;
 }

@@ -10,7 +10,7 @@
 
 enum {
 	/* Leaves room within PATH_MAX for a temporary name in place of any component. */
-	DRAFT_LONGEST_PATH = 4000,
+	DRAFT_MAX_PATH = 4000,
 };
 
 void record_add(struct buffer *content, const char *format, ...) PRINTF(2);

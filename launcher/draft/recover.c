@@ -10,7 +10,7 @@
 /* Where someone else has set a mode or moved the directory meanwhile, that stands. */
 static int set_mode(int workspace, const struct mode_step *step, mode_t mode, struct error *error)
 {
-	if (step_set_mode(workspace, step, mode) < 0 && !step_was_overtaken())
+	if (step_set_mode(workspace, step, mode) < 0 && !step_errno_is_conflict())
 		return step_fault("set the mode of", step->path, error);
 	return 0;
 }
@@ -46,14 +46,14 @@ static int report_stuck(const struct journal *journal, const struct swap *swap, 
 	int number = errno;
 	AUTO(string) char *path = path_join(journal->workspace_path, swap->path);
 	AUTO(string) char *parent = path_parent(path);
-	AUTO(string) char *spare = journal_spare(journal, swap);
+	AUTO(string) char *temporary = journal_temporary_name(journal, swap);
 	AUTO(string)
 	char *kept = swap->has_old ? xasprintf("both versions are kept, one of them as %s/%s",
-					       parent, spare)
+					       parent, temporary)
 				   : xstrdup("it is kept");
 
 	errno = number;
-	if (step_was_overtaken())
+	if (step_errno_is_conflict())
 		error_set(error, ERROR_DRAFT_CONFLICT,
 			  "can't roll back %s, as it or its directory has changed since; %s", path,
 			  kept);
@@ -66,7 +66,7 @@ static int end_swap(int workspace, const struct journal *journal, const struct s
 		    struct recovery *recovery, struct error *error)
 {
 	AUTO(fd) int parent = step_open_parent(workspace, swap->path);
-	AUTO(string) char *spare = journal_spare(journal, swap);
+	AUTO(string) char *temporary = journal_temporary_name(journal, swap);
 
 	if (journal->phase == JOURNAL_SWAPPING) {
 		int stays = parent < 0 ? -1 : step_unswap(parent, journal, swap);
@@ -78,8 +78,8 @@ static int end_swap(int workspace, const struct journal *journal, const struct s
 				     path_join(journal->workspace_path, swap->path));
 	}
 	if (parent < 0)
-		return step_was_overtaken() ? 0 : step_fault("reach", swap->path, error);
-	return tree_remove(parent, spare, error);
+		return step_errno_is_conflict() ? 0 : step_fault("reach", swap->path, error);
+	return tree_remove(parent, temporary, error);
 }
 
 static int end_in_workspace(const struct journal *journal, struct recovery *recovery,

@@ -6,7 +6,7 @@
 #include "launcher/draft/record.h"
 
 enum {
-	MOST_GIB = 16
+	MAX_GIB = 16
 };
 
 /* Reads both sides, and drops each change that the workspace has by now. */
@@ -31,7 +31,7 @@ static int compare(const struct draft *draft, struct changes *changes, struct er
 
 static const char *find_excess(const struct changes *changes)
 {
-	unsigned long long left = (unsigned long long)MOST_GIB << 30;
+	unsigned long long left = (unsigned long long)MAX_GIB << 30;
 
 	VEC_EACH (change, &changes->list) {
 		if (change->after.size > left)
@@ -45,17 +45,17 @@ static const char *find_excess(const struct changes *changes)
 static int check_limits(const struct draft *draft, const struct changes *changes,
 			struct error *error)
 {
-	const char *too_long = changes->ledger.upper.too_long;
+	const char *too_long = changes->baselines.upper.too_long;
 	const char *excess = find_excess(changes);
 
 	if (too_long)
 		error_set(error, ERROR_LIMIT_EXCEEDED,
 			  "draft %s has paths of more than %d bytes, below %.60s...", draft->name,
-			  DRAFT_LONGEST_PATH, too_long);
+			  DRAFT_MAX_PATH, too_long);
 	else if (excess)
 		error_set(error, ERROR_LIMIT_EXCEEDED,
-			  "the changed files of draft %s pass %d GiB with %s", draft->name,
-			  MOST_GIB, excess);
+			  "the changed files of draft %s pass %d GiB with %s", draft->name, MAX_GIB,
+			  excess);
 	else
 		return 0;
 	error_path(error, too_long ? too_long : excess);

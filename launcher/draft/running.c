@@ -10,8 +10,8 @@
 #include "launcher/draft/record.h"
 
 enum {
-	PATIENCE_MS = 1000,
-	LONGEST_LINE = 4096,
+	EXIT_WAIT_MS = 1000,
+	MAX_LINE = 4096,
 	/* In /proc/PID/stat, counted from the field after the program's name. */
 	START_TIME_FIELD = 19,
 };
@@ -20,19 +20,19 @@ static const char file[] = "running";
 
 struct mark {
 	unsigned long long pid;
-	unsigned long long birth;
+	unsigned long long start_ticks;
 	unsigned long long seconds;
 	unsigned long long nanoseconds;
 };
 
 /* Tells a process from a later one with its number. 0 if /proc does not say. */
-static unsigned long long birth_of(pid_t pid)
+static unsigned long long start_ticks_of(pid_t pid)
 {
 	AUTO(string) char *path = xasprintf("/proc/%d/stat", pid);
 	AUTO(buffer) struct buffer line = { 0 };
 	AUTO(strings) struct strings fields = { 0 };
 
-	if (fd_read_file(AT_FDCWD, path, LONGEST_LINE, &line) < 0 || !strrchr(line.data, ')'))
+	if (fd_read_file(AT_FDCWD, path, MAX_LINE, &line) < 0 || !strrchr(line.data, ')'))
 		return 0;
 	strings_split(&fields, strrchr(line.data, ')') + 1, " ");
 	return fields.count > START_TIME_FIELD ? strtoull(fields.items[START_TIME_FIELD], NULL, 10)
@@ -43,8 +43,8 @@ int running_mark(const struct draft *draft, struct timespec start, pid_t init, s
 {
 	AUTO(buffer) struct buffer content = { 0 };
 
-	record_add(&content, "%d %llu %lld %ld ", init, birth_of(init), (long long)start.tv_sec,
-		   start.tv_nsec);
+	record_add(&content, "%d %llu %lld %ld ", init, start_ticks_of(init),
+		   (long long)start.tv_sec, start.tv_nsec);
 	return store_write(draft, draft->directory, file, &content, false, error);
 }
 
@@ -52,13 +52,13 @@ static bool read_mark(const struct draft *draft, struct mark *mark)
 {
 	AUTO(buffer) struct buffer content = { 0 };
 
-	if (fd_read_file(draft->directory, file, LONGEST_LINE, &content) < 0)
+	if (fd_read_file(draft->directory, file, MAX_LINE, &content) < 0)
 		return false;
 
 	const char *text = content.data;
 
 	return record_take_number(&text, 10, &mark->pid) && mark->pid <= INT_MAX &&
-	       record_take_number(&text, 10, &mark->birth) &&
+	       record_take_number(&text, 10, &mark->start_ticks) &&
 	       record_take_number(&text, 10, &mark->seconds) &&
 	       record_take_number(&text, 10, &mark->nanoseconds);
 }
@@ -74,7 +74,7 @@ bool running_find(const struct draft *draft, struct timespec *start)
 	return true;
 }
 
-bool running_lingers(const struct draft *draft, bool patient)
+bool running_is_alive(const struct draft *draft, bool may_wait)
 {
 	struct mark mark;
 
@@ -84,10 +84,10 @@ bool running_lingers(const struct draft *draft, bool patient)
 	AUTO(fd) int process = (int)syscall(SYS_pidfd_open, (pid_t)mark.pid, 0);
 	struct pollfd ended = { .fd = process, .events = POLLIN };
 
-	if (process < 0 || birth_of((pid_t)mark.pid) != mark.birth)
+	if (process < 0 || start_ticks_of((pid_t)mark.pid) != mark.start_ticks)
 		return false;
 	/* A namespace's PID 1 ends only after every other process in it. */
-	return poll(&ended, 1, patient ? PATIENCE_MS : 0) <= 0;
+	return poll(&ended, 1, may_wait ? EXIT_WAIT_MS : 0) <= 0;
 }
 
 int running_clear(const struct draft *draft, struct error *error)

@@ -8,6 +8,6 @@
 int running_mark(const struct draft *draft, struct timespec start, pid_t init, struct error *error);
 /* Whether there is a mark. `start` is zero if there is none, or if it can't be read. */
 bool running_find(const struct draft *draft, struct timespec *start);
-/* Whether the marked sandbox still lives. `patient` gives one that is dying time to go. */
-bool running_lingers(const struct draft *draft, bool patient);
+/* Whether the marked sandbox still lives. `may_wait` gives one that is dying time to go. */
+bool running_is_alive(const struct draft *draft, bool may_wait);
 int running_clear(const struct draft *draft, struct error *error);

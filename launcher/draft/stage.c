@@ -106,22 +106,23 @@ int stage_swap(const struct draft *draft, const struct changes *changes,
 {
 	const struct change *end = changes->list.items + changes->list.count;
 	AUTO(fd) int parent = step_open_parent(draft->workspace, swap->path);
-	AUTO(string) char *spare = journal_spare(journal, swap);
+	AUTO(string) char *temporary = journal_temporary_name(journal, swap);
 	struct stat status;
 
 	if (parent < 0)
 		return step_fault("reach", swap->path, error);
 	for (const struct change *change = changes_find(changes, swap->path);
 	     change < end && path_within(change->path, swap->path); change++) {
-		AUTO(string) char *path = path_join(spare, path_below(change->path, swap->path));
+		AUTO(string)
+		char *path = path_join(temporary, path_below(change->path, swap->path));
 
 		if (change->after.type != NODE_ABSENT &&
 		    make_node(draft, change, parent, path,
 			      !step_syncs_at_once(changes->list.count)) < 0)
 			return step_fault("write", change->path, error);
 	}
-	if (fstatat(parent, spare, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
-	    node_stamp(parent, spare, &swap->stamp) < 0)
+	if (fstatat(parent, temporary, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    node_stamp(parent, temporary, &swap->stamp) < 0)
 		return step_fault("write", swap->path, error);
 	swap->inode = status.st_ino;
 	return 0;

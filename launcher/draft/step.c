@@ -8,7 +8,7 @@
 #include "base/path.h"
 
 enum {
-	MOST_SINGLE_SYNCS = 100
+	MAX_SINGLE_SYNCS = 100
 };
 
 int step_open_parent(int root, const char *path)
@@ -31,7 +31,7 @@ int step_chmod(int directory, mode_t mode)
 
 bool step_syncs_at_once(size_t count)
 {
-	return count > MOST_SINGLE_SYNCS;
+	return count > MAX_SINGLE_SYNCS;
 }
 
 int step_sync(int directory, bool whole_file_system)
@@ -50,7 +50,7 @@ int step_sync_all(int workspace, const struct journal *journal, struct error *er
 	VEC_EACH (swap, &journal->swaps) {
 		AUTO(fd) int parent = step_open_parent(workspace, swap->path);
 
-		if (parent < 0 ? !step_was_overtaken() : step_sync(parent, false) < 0)
+		if (parent < 0 ? !step_errno_is_conflict() : step_sync(parent, false) < 0)
 			return step_fault("sync", swap->path, error);
 	}
 	return 0;
@@ -80,11 +80,11 @@ static int move(int parent, const char *from, const char *to, bool is_taken)
 
 int step_swap(int parent, const struct journal *journal, const struct swap *swap)
 {
-	AUTO(string) char *spare = journal_spare(journal, swap);
+	AUTO(string) char *temporary = journal_temporary_name(journal, swap);
 	const char *name = path_name(swap->path);
 
-	return swap->has_new ? move(parent, spare, name, swap->has_old)
-			     : move(parent, name, spare, false);
+	return swap->has_new ? move(parent, temporary, name, swap->has_old)
+			     : move(parent, name, temporary, false);
 }
 
 /* Returns 1, or 0 if there is no such name. */
@@ -107,23 +107,24 @@ static int check_untouched(int parent, const struct swap *swap)
 }
 
 /* For a path that was new, as step_unswap(). */
-static int withdraw(int parent, const struct swap *swap, const char *spare, bool is_new_version)
+static int remove_new_path(int parent, const struct swap *swap, const char *temporary,
+			   bool is_new_version)
 {
 	if (!is_new_version)
 		return 1;
 	if (check_untouched(parent, swap) < 0)
 		return errno == ESTALE ? 1 : -1;
-	return move(parent, path_name(swap->path), spare, false);
+	return move(parent, path_name(swap->path), temporary, false);
 }
 
 int step_unswap(int parent, const struct journal *journal, const struct swap *swap)
 {
-	AUTO(string) char *spare = journal_spare(journal, swap);
+	AUTO(string) char *temporary = journal_temporary_name(journal, swap);
 	const char *name = path_name(swap->path);
 	struct stat aside;
 	struct stat placed;
-	int has_spare = look(parent, spare, &aside);
-	int has_name = has_spare < 0 ? -1 : look(parent, name, &placed);
+	int has_temporary = look(parent, temporary, &aside);
+	int has_name = has_temporary < 0 ? -1 : look(parent, name, &placed);
 
 	if (has_name < 0)
 		return -1;
@@ -131,17 +132,19 @@ int step_unswap(int parent, const struct journal *journal, const struct swap *sw
 	bool is_new_version = has_name && swap->has_new && placed.st_ino == swap->inode;
 
 	if (!swap->has_old)
-		return has_spare || !has_name ? 0 : withdraw(parent, swap, spare, is_new_version);
-	if (!has_spare)
+		return has_temporary || !has_name
+			       ? 0
+			       : remove_new_path(parent, swap, temporary, is_new_version);
+	if (!has_temporary)
 		return !has_name || is_new_version;
 	if (swap->has_new && aside.st_ino == swap->inode)
 		return 0;
 	if (has_name && check_untouched(parent, swap) < 0)
 		return -1;
-	return move(parent, spare, name, has_name);
+	return move(parent, temporary, name, has_name);
 }
 
-bool step_was_overtaken(void)
+bool step_errno_is_conflict(void)
 {
 	return errno == ESTALE || errno == ENOENT || errno == EEXIST || errno == ELOOP ||
 	       errno == ENOTDIR;
@@ -149,7 +152,7 @@ bool step_was_overtaken(void)
 
 int step_fault(const char *verb, const char *path, struct error *error)
 {
-	if (step_was_overtaken())
+	if (step_errno_is_conflict())
 		error_set(error, ERROR_DRAFT_CONFLICT,
 			  "%s changed while the draft was being applied", path);
 	else

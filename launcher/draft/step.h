@@ -26,6 +26,6 @@ int step_swap(int parent, const struct journal *journal, const struct swap *swap
 int step_unswap(int parent, const struct journal *journal, const struct swap *swap);
 
 /* Whether errno says that someone else has changed the tree, rather than that I/O failed. */
-bool step_was_overtaken(void);
+bool step_errno_is_conflict(void);
 /* Adds the fault for errno: "can't VERB PATH", or a conflict. */
 int step_fault(const char *verb, const char *path, struct error *error);

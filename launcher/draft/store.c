@@ -35,7 +35,7 @@ struct draft *store_name(const char *name, struct error *error)
 	draft->path = xasprintf("%s/drafts/%s", state, name);
 	draft->upper_path = path_join(draft->path, "upper");
 	draft->work_path = path_join(draft->path, "work");
-	draft->shelf = draft->directory = draft->workspace = draft->upper = -1;
+	draft->parent = draft->directory = draft->workspace = draft->upper = -1;
 	return draft;
 }
 
@@ -45,12 +45,12 @@ void store_close(struct draft *draft)
 
 	if (draft->unused)
 		store_remove(draft, &ignored);
-	if (draft->survey)
-		survey_free(draft->survey);
+	if (draft->host_changes)
+		host_changes_free(draft->host_changes);
 	fd_cleanup(&draft->upper);
 	fd_cleanup(&draft->workspace);
 	fd_cleanup(&draft->directory);
-	fd_cleanup(&draft->shelf);
+	fd_cleanup(&draft->parent);
 	free(draft->name);
 	free(draft->path);
 	free(draft->workspace_path);
@@ -61,11 +61,11 @@ void store_close(struct draft *draft)
 
 int store_find(struct draft *draft, struct error *error)
 {
-	if (draft->shelf < 0)
-		draft->shelf = user_state_find("drafts");
-	if (draft->shelf < 0)
+	if (draft->parent < 0)
+		draft->parent = user_state_find("drafts");
+	if (draft->parent < 0)
 		return 0;
-	draft->directory = fd_open(draft->shelf, draft->name, O_RDONLY | O_DIRECTORY);
+	draft->directory = fd_open(draft->parent, draft->name, O_RDONLY | O_DIRECTORY);
 	if (draft->directory >= 0 || errno == ENOENT)
 		return draft->directory >= 0;
 	error_errno(error, ERROR_IO, "can't open %s", draft->path);
@@ -77,7 +77,7 @@ int store_missing(const struct draft *draft, struct error *error)
 	AUTO(strings) struct strings names = { 0 };
 	struct suggestion suggestion = { .word = draft->name };
 
-	if (draft->shelf >= 0 && fd_list(draft->shelf, &names) == 0)
+	if (draft->parent >= 0 && fd_list(draft->parent, &names) == 0)
 		VEC_EACH (name, &names)
 			if (strcmp(*name, draft->name) != 0)
 				text_suggest(&suggestion, *name);
@@ -195,20 +195,20 @@ int store_write(const struct draft *draft, int directory, const char *file,
 /* Trash that is locked is still being removed by the process that made it. */
 void store_sweep(void)
 {
-	AUTO(fd) int shelf = user_state_find("drafts");
+	AUTO(fd) int parent = user_state_find("drafts");
 	AUTO(strings) struct strings names = { 0 };
 	AUTO(error) struct error ignored = { 0 };
 
-	if (shelf >= 0)
-		fd_list(shelf, &names);
+	if (parent >= 0)
+		fd_list(parent, &names);
 	VEC_EACH (name, &names) {
 		if (!text_starts_with(*name, trash_prefix))
 			continue;
 
-		AUTO(fd) int trash = fd_open(shelf, *name, O_RDONLY | O_DIRECTORY);
+		AUTO(fd) int trash = fd_open(parent, *name, O_RDONLY | O_DIRECTORY);
 
 		if (trash >= 0 && flock(trash, LOCK_EX | LOCK_NB) == 0)
-			tree_remove(shelf, *name, &ignored);
+			tree_remove(parent, *name, &ignored);
 	}
 }
 
@@ -221,7 +221,7 @@ int store_remove(struct draft *draft, struct error *error)
 
 	AUTO(string) char *trash = xasprintf("%s%ju", trash_prefix, (uintmax_t)status.st_ino);
 
-	if (renameat(draft->shelf, draft->name, draft->shelf, trash) < 0)
+	if (renameat(draft->parent, draft->name, draft->parent, trash) < 0)
 		return error_errno(error, ERROR_IO, "can't remove %s", draft->path);
-	return tree_remove(draft->shelf, trash, error);
+	return tree_remove(draft->parent, trash, error);
 }

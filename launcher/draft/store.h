@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "launcher/draft/survey.h"
+#include "launcher/draft/host-changes.h"
 
 enum {
 	DRAFT_FORMAT = 1,
@@ -18,12 +18,12 @@ struct draft {
 	char *upper_path;
 	char *work_path;
 	/* Each is -1 until it is opened. */
-	int shelf;     /* the directory of all drafts */
+	int parent;    /* the directory of all drafts */
 	int directory; /* holds the lock */
 	int workspace;
 	int upper;
-	struct survey *survey; /* of the run in progress */
-	bool unused;           /* made by this process, and no command has started in it */
+	struct host_changes *host_changes; /* of the run in progress */
+	bool unused; /* made by this process, and no command has started in it */
 };
 
 /* Checks the name and works out the paths. The caller closes the result. */

@@ -144,10 +144,10 @@ static int add_entry(struct scan *scan, const struct walk *walk, const struct st
 	bool is_whiteout = walk->type == S_IFCHR && status->st_rdev == 0;
 	struct upper_entry entry = {
 		.node = is_whiteout ? NODE_NOTHING : node_of(status),
-		.covers = true,
+		.is_opaque = true,
 	};
 
-	if (walk->type == S_IFDIR && read_opaque(walk, &entry.covers, error) < 0)
+	if (walk->type == S_IFDIR && read_opaque(walk, &entry.is_opaque, error) < 0)
 		return -1;
 	entry.path = xstrdup(walk->path);
 	VEC_PUSH(&scan->upper->entries, entry);
@@ -171,7 +171,7 @@ static int visit(struct scan *scan, struct walk *walk, struct error *error)
 
 	if (walk->depth <= scan->git_depth)
 		scan->git_depth = 0;
-	if (strlen(walk->path) > DRAFT_LONGEST_PATH) {
+	if (strlen(walk->path) > DRAFT_MAX_PATH) {
 		if (!scan->upper->too_long && !scan->git_depth)
 			scan->upper->too_long = path_parent(walk->path);
 		return 0;

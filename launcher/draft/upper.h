@@ -10,14 +10,14 @@
 struct upper_entry {
 	char *path;
 	struct node node; /* without a hash; a whiteout is absent */
-	bool covers;      /* nothing of the workspace shows through at or below it */
+	bool is_opaque;   /* nothing of the workspace shows through at or below it */
 };
 
 /* Empty when zeroed. */
 struct upper {
 	VEC(struct upper_entry) entries; /* by path_compare(); a .git, but nothing below one */
 	bool holds_commits;
-	char *too_long; /* a directory with paths beyond DRAFT_LONGEST_PATH, which are missing */
+	char *too_long; /* a directory with paths beyond DRAFT_MAX_PATH, which are missing */
 };
 
 /* Refuses a place where the overlay would mount, and then fail to mark replaced directories. */

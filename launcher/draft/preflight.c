@@ -1,4 +1,4 @@
-#include "launcher/draft/terms.h"
+#include "launcher/draft/preflight.h"
 
 #include <string.h>
 
@@ -9,27 +9,27 @@
 #include "launcher/tree/links.h"
 
 enum {
-	MOST_FAULTS = 20
+	MAX_FAULTS = 20
 };
 
 /* The workspace as it will be once the changes are applied. */
-struct future {
+struct applied_tree {
 	struct links links;
 	const struct draft *draft;
 	const struct changes *changes;
 };
 
-static char *future_text_at(const struct links *links, const char *path)
+static char *applied_text_at(const struct links *links, const char *path)
 {
-	const struct future *future = (const struct future *)links;
-	const struct change *change = changes_find(future->changes, path);
+	const struct applied_tree *applied_tree = (const struct applied_tree *)links;
+	const struct change *change = changes_find(applied_tree->changes, path);
 
 	if (change)
 		return change->after.type == NODE_LINK
-			       ? node_link_text(future->draft->upper, path, &change->after)
+			       ? node_link_text(applied_tree->draft->upper, path, &change->after)
 			       : NULL;
 
-	AUTO(fd) int link = fd_open(future->draft->workspace, path, O_PATH | O_NOFOLLOW);
+	AUTO(fd) int link = fd_open(applied_tree->draft->workspace, path, O_PATH | O_NOFOLLOW);
 
 	return link < 0 ? NULL : fd_read_link(link, "");
 }
@@ -37,8 +37,8 @@ static char *future_text_at(const struct links *links, const char *path)
 static int check_link(const struct draft *draft, const struct changes *changes, const char *path,
 		      struct error *error)
 {
-	const struct future future = { { future_text_at }, draft, changes };
-	const char *wrong = links_judge(&future.links, path);
+	const struct applied_tree applied_tree = { { applied_text_at }, draft, changes };
+	const char *wrong = links_judge(&applied_tree.links, path);
 
 	if (!wrong)
 		return 0;
@@ -84,29 +84,30 @@ static bool edits_file(const struct change *change)
 }
 
 static int check_change(const struct draft *draft, const struct changes *changes,
-			const struct change *change, const struct terms *terms, struct error *error)
+			const struct change *change, const struct preflight_options *options,
+			struct error *error)
 {
 	const char *path = change->path;
 
-	if (!is_within(change, terms->within))
+	if (!is_within(change, options->within))
 		return error_set(error, ERROR_DRAFT_REFUSED,
 				 "the draft changes %s, which --within does not cover", path);
-	if (terms->existing_only && !edits_file(change))
+	if (options->existing_only && !edits_file(change))
 		return error_set(error, ERROR_DRAFT_REFUSED,
 				 "the draft %s %s, and --existing-only allows only edits of files",
 				 changes_status(change) == 'A'   ? "adds"
 				 : changes_status(change) == 'D' ? "deletes"
 								 : "changes",
 				 path);
-	if (change->conflict && !(change->conflict == CONFLICT_MAYBE_REMOVED && terms->allow_new))
+	if (change->conflict && !(change->conflict == CONFLICT_MAYBE_REMOVED && options->allow_new))
 		return error_set(error, ERROR_DRAFT_CONFLICT, "%s %s", path,
 				 conflict_text(change->conflict));
-	if (change->after.type == NODE_LINK && !terms->allow_links)
+	if (change->after.type == NODE_LINK && !options->allow_links)
 		return check_link(draft, changes, path, error);
 	return 0;
 }
 
-static int hint_way_out(const struct draft *draft, const struct change *change, struct error *error)
+static int add_hint(const struct draft *draft, const struct change *change, struct error *error)
 {
 	if (error->faults.items[error->faults.count - 1].code != ERROR_DRAFT_CONFLICT)
 		return error_hint(error,
@@ -121,7 +122,7 @@ static int hint_way_out(const struct draft *draft, const struct change *change, 
 }
 
 static int check_changes(const struct draft *draft, const struct changes *changes,
-			 const struct terms *terms, struct error *error)
+			 const struct preflight_options *options, struct error *error)
 {
 	const struct change *last = NULL;
 	size_t faults = 0;
@@ -129,14 +130,14 @@ static int check_changes(const struct draft *draft, const struct changes *change
 	VEC_EACH (change, &changes->list) {
 		/* What is below a refused directory would say the same again. */
 		if ((last && path_within(change->path, last->path)) ||
-		    check_change(draft, changes, change, terms, error) == 0)
+		    check_change(draft, changes, change, options, error) == 0)
 			continue;
 		error_path(error, change->path);
 		last = change;
-		if (++faults == MOST_FAULTS)
+		if (++faults == MAX_FAULTS)
 			break;
 	}
-	return last ? hint_way_out(draft, last, error) : 0;
+	return last ? add_hint(draft, last, error) : 0;
 }
 
 static bool has_conflict(const struct changes *changes)
@@ -169,15 +170,15 @@ static int check_digest(const struct draft *draft, const struct changes *changes
 			  draft->name);
 }
 
-int terms_check(const struct draft *draft, const struct changes *changes, const struct terms *terms,
-		struct error *error)
+int preflight_check(const struct draft *draft, const struct changes *changes,
+		    const struct preflight_options *options, struct error *error)
 {
 	AUTO(strings) struct strings within = { 0 };
-	struct terms resolved = *terms;
+	struct preflight_options resolved = *options;
 
 	resolved.within = &within;
-	if (resolve_within(draft, terms->within, &within, error) < 0 ||
-	    (terms->digest && check_digest(draft, changes, terms->digest, error) < 0))
+	if (resolve_within(draft, options->within, &within, error) < 0 ||
+	    (options->digest && check_digest(draft, changes, options->digest, error) < 0))
 		return -1;
 	return check_changes(draft, changes, &resolved, error);
 }

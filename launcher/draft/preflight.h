@@ -4,7 +4,7 @@
 #include "launcher/draft/changes.h"
 
 /* All of it is borrowed. */
-struct terms {
+struct preflight_options {
 	const char *digest; /* or NULL */
 	/* Empty: anywhere. Each is relative to the workspace, or an absolute path in it. */
 	const struct strings *within;
@@ -14,5 +14,5 @@ struct terms {
 };
 
 /* Adds a fault for each change that breaks the terms or is in conflict, up to a screenful. */
-int terms_check(const struct draft *draft, const struct changes *changes, const struct terms *terms,
-		struct error *error);
+int preflight_check(const struct draft *draft, const struct changes *changes,
+		    const struct preflight_options *options, struct error *error);
