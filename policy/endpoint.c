@@ -7,8 +7,8 @@
 #include "policy/units.h"
 
 enum {
-	LONGEST_NAME = 253,
-	LONGEST_LABEL = 63,
+	MAX_NAME = 253,
+	MAX_LABEL = 63,
 };
 
 static const struct {
@@ -31,13 +31,13 @@ static bool parse_port(const char *text, uint16_t *port)
 
 static bool is_host_name(const char *name)
 {
-	if (strlen(name) > LONGEST_NAME)
+	if (strlen(name) > MAX_NAME)
 		return false;
 	for (const char *label = text_starts_with(name, "*.") ? name + 2 : name;;) {
 		size_t length = strspn(label, "abcdefghijklmnopqrstuvwxyz0123456789-_");
 		struct in_addr ignored;
 
-		if (length == 0 || length > LONGEST_LABEL)
+		if (length == 0 || length > MAX_LABEL)
 			return false;
 		/* A resolver would read 127.1 or 0x7f000001 as an address. */
 		if (label[length] != '.')

@@ -8,7 +8,7 @@
 
 enum {
 	/* The kernel's limit for one variable. */
-	LONGEST_VALUE = 128 << 10
+	MAX_VALUE = 128 << 10
 };
 
 static const char quote_hint[] = "single quotes keep a value as it is written";
@@ -64,10 +64,10 @@ static int add_variable(struct expander *expander, const char *name)
 
 	value = escaped ? escaped : value;
 	buffer_append(&expander->text, value, strlen(value));
-	if (expander->text.length <= LONGEST_VALUE)
+	if (expander->text.length <= MAX_VALUE)
 		return 0;
 	error_set(expander->error, ERROR_LIMIT_EXCEEDED, "the value grows past %d bytes with $%s",
-		  LONGEST_VALUE, name);
+		  MAX_VALUE, name);
 	return error_hint(expander->error, "pass so much text in a file");
 }
 

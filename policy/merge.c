@@ -6,32 +6,32 @@
 #include "policy/value.h"
 
 /* What one entry says. Sorting these keeps the time near linear for lists of any length. */
-struct claim {
+struct candidate {
 	char *subject;
-	char *stance;
+	char *value;
 	struct provenance from;
 	size_t index;
 };
 
-struct contest {
-	VEC(struct claim) claims;
-	bool *lost; /* by the order in which the claims were made */
+struct merge {
+	VEC(struct candidate) candidates;
+	bool *overridden; /* by the order in which the claims were made */
 };
 
 /* Takes over both strings. */
-static void enter(struct contest *contest, char *subject, char *stance, struct provenance from)
+static void add_candidate(struct merge *merge, char *subject, char *value, struct provenance from)
 {
-	struct claim claim = { .from = from, .index = contest->claims.count };
+	struct candidate candidate = { .from = from, .index = merge->candidates.count };
 
-	claim.subject = subject;
-	claim.stance = stance;
-	VEC_PUSH(&contest->claims, claim);
+	candidate.subject = subject;
+	candidate.value = value;
+	VEC_PUSH(&merge->candidates, candidate);
 }
 
-static int compare_claims(const void *left, const void *right)
+static int compare_candidates(const void *left, const void *right)
 {
-	const struct claim *one = left;
-	const struct claim *other = right;
+	const struct candidate *one = left;
+	const struct candidate *other = right;
 	int order = strcmp(one->subject, other->subject);
 
 	if (order != 0)
@@ -44,51 +44,51 @@ static int compare_claims(const void *left, const void *right)
 }
 
 /* Two lines of a built-in profile can meet only through the user's variables: that is no fault. */
-static bool contradicts(const struct claim *claim, const struct claim *earlier)
+static bool contradicts(const struct candidate *candidate, const struct candidate *earlier)
 {
-	return claim->from.layer == earlier->from.layer && !claim->from.built_in &&
-	       strcmp(claim->stance, earlier->stance) != 0;
+	return candidate->from.layer == earlier->from.layer && !candidate->from.built_in &&
+	       strcmp(candidate->value, earlier->value) != 0;
 }
 
-static void settle(struct contest *contest, struct error *error)
+static void resolve(struct merge *merge, struct error *error)
 {
-	const struct claim *leader = NULL;
+	const struct candidate *current = NULL;
 
-	contest->lost = xcalloc(contest->claims.count + 1, sizeof(*contest->lost));
-	if (contest->claims.count > 1)
-		qsort(contest->claims.items, contest->claims.count, sizeof(*leader),
-		      compare_claims);
-	VEC_EACH (claim, &contest->claims) {
-		bool competes = leader && strcmp(leader->subject, claim->subject) == 0;
+	merge->overridden = xcalloc(merge->candidates.count + 1, sizeof(*merge->overridden));
+	if (merge->candidates.count > 1)
+		qsort(merge->candidates.items, merge->candidates.count, sizeof(*current),
+		      compare_candidates);
+	VEC_EACH (candidate, &merge->candidates) {
+		bool competes = current && strcmp(current->subject, candidate->subject) == 0;
 
-		if (competes && contradicts(claim, leader)) {
-			value_refuse_conflict(claim->subject, leader->from.origin, error);
-			error_at(error, claim->from.origin);
-			contest->lost[claim->index] = true;
+		if (competes && contradicts(candidate, current)) {
+			value_refuse_conflict(candidate->subject, current->from.origin, error);
+			error_at(error, candidate->from.origin);
+			merge->overridden[candidate->index] = true;
 			continue;
 		}
 		if (competes)
-			contest->lost[leader->index] = true;
-		leader = claim;
+			merge->overridden[current->index] = true;
+		current = candidate;
 	}
 }
 
-static void contest_cleanup(struct contest *contest)
+static void merge_cleanup(struct merge *merge)
 {
-	VEC_EACH (claim, &contest->claims) {
-		free(claim->subject);
-		free(claim->stance);
+	VEC_EACH (candidate, &merge->candidates) {
+		free(candidate->subject);
+		free(candidate->value);
 	}
-	free(contest->claims.items);
-	free(contest->lost);
+	free(merge->candidates.items);
+	free(merge->overridden);
 }
 
-static void drop_lost_rules(struct rules *rules, const bool *lost)
+static void drop_overridden_rules(struct rules *rules, const bool *overridden)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < rules->count; i++) {
-		if (lost[i])
+		if (overridden[i])
 			free(rules->items[i].text);
 		else
 			rules->items[kept++] = rules->items[i];
@@ -116,19 +116,19 @@ static void drop_cleared_mounts(struct policy *policy)
 
 static void merge_mounts(struct policy *policy, struct error *error)
 {
-	AUTO(contest) struct contest contest = { 0 };
+	AUTO(merge) struct merge merge = { 0 };
 	size_t kept = 0;
 
 	VEC_EACH (mount, &policy->mounts)
-		enter(&contest, xasprintf("the mount at %s", mount->target),
-		      xasprintf("%u%d%d%d%d%d %s %s", mount->mode, mount->optional, mount->follow,
-				mount->create, mount->glob, mount->freeze,
-				mount->digest ? mount->digest : "",
-				mount->source ? mount->source : ""),
-		      mount->from);
-	settle(&contest, error);
+		add_candidate(&merge, xasprintf("the mount at %s", mount->target),
+			      xasprintf("%u%d%d%d%d%d %s %s", mount->mode, mount->optional,
+					mount->follow, mount->create, mount->glob, mount->freeze,
+					mount->digest ? mount->digest : "",
+					mount->source ? mount->source : ""),
+			      mount->from);
+	resolve(&merge, error);
 	for (size_t i = 0; i < policy->mounts.count; i++) {
-		if (contest.lost[i])
+		if (merge.overridden[i])
 			mount_rule_cleanup(&policy->mounts.items[i]);
 		else
 			policy->mounts.items[kept++] = policy->mounts.items[i];
@@ -138,40 +138,43 @@ static void merge_mounts(struct policy *policy, struct error *error)
 
 static void merge_variables(struct rules *set, struct error *error)
 {
-	AUTO(contest) struct contest contest = { 0 };
+	AUTO(merge) struct merge merge = { 0 };
 
 	VEC_EACH (rule, set)
-		enter(&contest,
-		      xasprintf("the variable %.*s", (int)strcspn(rule->text, "="), rule->text),
-		      xstrdup(rule->text), rule->from);
-	settle(&contest, error);
-	drop_lost_rules(set, contest.lost);
+		add_candidate(
+			&merge,
+			xasprintf("the variable %.*s", (int)strcspn(rule->text, "="), rule->text),
+			xstrdup(rule->text), rule->from);
+	resolve(&merge, error);
+	drop_overridden_rules(set, merge.overridden);
 }
 
 static void merge_syscalls(struct seccomp_policy *seccomp, struct error *error)
 {
-	AUTO(contest) struct contest contest = { 0 };
+	AUTO(merge) struct merge merge = { 0 };
 
 	VEC_EACH (rule, &seccomp->allow)
-		enter(&contest, xasprintf("the call %s", rule->text), xstrdup("allow"), rule->from);
+		add_candidate(&merge, xasprintf("the call %s", rule->text), xstrdup("allow"),
+			      rule->from);
 	VEC_EACH (rule, &seccomp->deny)
-		enter(&contest, xasprintf("the call %s", rule->text), xstrdup("deny"), rule->from);
-	settle(&contest, error);
-	drop_lost_rules(&seccomp->deny, contest.lost + seccomp->allow.count);
-	drop_lost_rules(&seccomp->allow, contest.lost);
+		add_candidate(&merge, xasprintf("the call %s", rule->text), xstrdup("deny"),
+			      rule->from);
+	resolve(&merge, error);
+	drop_overridden_rules(&seccomp->deny, merge.overridden + seccomp->allow.count);
+	drop_overridden_rules(&seccomp->allow, merge.overridden);
 }
 
 static void merge_ports(struct port_rules *ports, struct error *error)
 {
-	AUTO(contest) struct contest contest = { 0 };
+	AUTO(merge) struct merge merge = { 0 };
 	size_t kept = 0;
 
 	VEC_EACH (rule, ports)
-		enter(&contest, xasprintf("port %u", rule->listen), endpoint_ports_text(rule),
-		      rule->from);
-	settle(&contest, error);
+		add_candidate(&merge, xasprintf("port %u", rule->listen), endpoint_ports_text(rule),
+			      rule->from);
+	resolve(&merge, error);
 	for (size_t i = 0; i < ports->count; i++)
-		if (!contest.lost[i])
+		if (!merge.overridden[i])
 			ports->items[kept++] = ports->items[i];
 	ports->count = kept;
 }
@@ -179,15 +182,15 @@ static void merge_ports(struct port_rules *ports, struct error *error)
 /* Rules for one host add up: "private" on any of them holds. */
 static void merge_hosts(struct network_policy *network, struct error *error)
 {
-	AUTO(contest) struct contest contest = { 0 };
+	AUTO(merge) struct merge merge = { 0 };
 	size_t kept = 0;
 
 	VEC_EACH (rule, &network->allow)
-		enter(&contest, xasprintf("%s %u %d", rule->host, rule->port, rule->private),
-		      xstrdup(""), rule->from);
-	settle(&contest, error);
+		add_candidate(&merge, xasprintf("%s %u %d", rule->host, rule->port, rule->private),
+			      xstrdup(""), rule->from);
+	resolve(&merge, error);
 	for (size_t i = 0; i < network->allow.count; i++) {
-		if (contest.lost[i])
+		if (merge.overridden[i])
 			free(network->allow.items[i].host);
 		else
 			network->allow.items[kept++] = network->allow.items[i];

@@ -13,15 +13,15 @@
 #include "policy/line.h"
 
 enum {
-	LONGEST_SECTION = 48,
-	LONGEST_KEY = 150,
+	MAX_SECTION = 48,
+	MAX_KEY = 150,
 };
 
 struct reader {
 	const char *next; /* the lines to come */
 	struct origin origin;
 	char *line;
-	char head[LONGEST_KEY + 2];
+	char head[MAX_KEY + 2];
 	const char *tail;
 	bool is_heading;
 	bool unanswered; /* inih has the head, and has not called back */
@@ -49,7 +49,7 @@ static int split_heading(struct reader *reader, char *line)
 
 	reader->saw_heading = true;
 	heading_cleanup(&reader->heading);
-	if (!closing || closing[1] || length > LONGEST_SECTION)
+	if (!closing || closing[1] || length > MAX_SECTION)
 		return refuse_line(reader, "this is no section heading",
 				   "write [section] on a line of its own");
 	*closing = '\0';
@@ -62,7 +62,7 @@ static int split_assignment(struct reader *reader, char *line)
 {
 	size_t length = strcspn(line, "=:");
 
-	if (!line[length] || length == 0 || length > LONGEST_KEY)
+	if (!line[length] || length == 0 || length > MAX_KEY)
 		return refuse_line(
 			reader, "expected \"key = value\"",
 			"a value ends with its line: repeat the key for each entry; a comment starts with #");

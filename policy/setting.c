@@ -102,7 +102,7 @@ static void store_number(const struct key *key, void *object, uint64_t number)
 }
 
 /* Makes the statement the one that decides, unless its own layer has said otherwise. */
-static int claim(const struct value_context *context, void *object, bool differs)
+static int set_provenance(const struct value_context *context, void *object, bool differs)
 {
 	const struct key *key = context->statement->key;
 	struct provenance *from = VALUE_FIELD(struct provenance, object, key->from);
@@ -120,7 +120,8 @@ static int apply_text(const struct value_context *context, const char *text, voi
 
 	if (text[0] && parse_text(context, text, &value) < 0)
 		return -1;
-	if (claim(context, object, strcmp(*field ? *field : "", value ? value : "") != 0) < 0)
+	if (set_provenance(context, object, strcmp(*field ? *field : "", value ? value : "") != 0) <
+	    0)
 		return -1;
 	free(*field);
 	*field = STEAL(value);
@@ -135,7 +136,7 @@ int setting_apply(const struct value_context *context, const char *text, void *o
 	if (holds_text(key))
 		return apply_text(context, text, object);
 	if (parse_number(key, text, &number, context->error) < 0 ||
-	    claim(context, object, load_number(key, object) != number) < 0)
+	    set_provenance(context, object, load_number(key, object) != number) < 0)
 		return -1;
 	store_number(key, object, number);
 	return 0;

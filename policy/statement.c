@@ -6,7 +6,7 @@
 
 /* A file with more is no policy at all. */
 enum {
-	MOST_FAULTS = 50
+	MAX_FAULTS = 50
 };
 
 static char *without_quotes(const char *name)
@@ -65,7 +65,7 @@ struct statement *statements_add(struct statements *statements, const struct hea
 
 bool statements_give_up(struct error *error, size_t earlier_faults, struct origin next)
 {
-	if (error->faults.count - earlier_faults < MOST_FAULTS)
+	if (error->faults.count - earlier_faults < MAX_FAULTS)
 		return false;
 	error_set(error, ERROR_POLICY_SYNTAX, "too many faults; the rest is not read");
 	error_hint(error, "mend those first; pinwrap-policy(5) has the grammar");

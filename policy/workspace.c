@@ -49,8 +49,8 @@ static int refuse_outside(const struct mount_rule *workspace, const struct key *
 	return error_hint(error, "name a path in the workspace; [mounts] takes paths elsewhere");
 }
 
-static int confine(const struct mount_rule *workspace, const struct key *key, struct rule *rule,
-		   struct error *error)
+static int make_relative(const struct mount_rule *workspace, const struct key *key,
+			 struct rule *rule, struct error *error)
 {
 	bool is_pattern = key->type == KEY_WORKSPACE_PATTERNS;
 	AUTO(pattern) struct pattern pattern = { 0 };
@@ -75,13 +75,13 @@ static int confine(const struct mount_rule *workspace, const struct key *key, st
 	return is_pattern ? pattern_compile(rule->text, &pattern, error) : 0;
 }
 
-static void confine_list(struct policy *policy, const struct key *key, struct error *error)
+static void make_list_relative(struct policy *policy, const struct key *key, struct error *error)
 {
 	struct rules *rules = VALUE_FIELD(struct rules, policy, key->field);
 	size_t kept = 0;
 
 	VEC_EACH (rule, rules) {
-		if (confine(&policy->workspace.mount, key, rule, error) == 0) {
+		if (make_relative(&policy->workspace.mount, key, rule, error) == 0) {
 			rules->items[kept++] = *rule;
 		} else {
 			error_at(error, rule->from.origin);
@@ -167,7 +167,7 @@ static void yield_to_workspace(struct mount_rule *workspace, const struct mount_
 	error_at(error, mount->from.origin);
 }
 
-static void settle_target(struct policy *policy, struct error *error)
+static void resolve_target(struct policy *policy, struct error *error)
 {
 	struct mount_rule *workspace = &policy->workspace.mount;
 	size_t kept = 0;
@@ -191,13 +191,13 @@ void workspace_finish(struct policy *policy, struct error *error)
 	if (!workspace->source)
 		refuse_orphans(policy, error);
 	if (workspace->source && choose_target(workspace, error) == 0)
-		settle_target(policy, error);
+		resolve_target(policy, error);
 	else
 		mount_rule_cleanup(workspace);
 	for (const struct section *section = keys_sections; section->name; section++) {
 		for (const struct key *key = section->keys; key->name; key++) {
 			if (is_workspace_list(key) && workspace->source)
-				confine_list(policy, key, error);
+				make_list_relative(policy, key, error);
 			else if (is_workspace_list(key))
 				rules_cleanup(VALUE_FIELD(struct rules, policy, key->field));
 		}

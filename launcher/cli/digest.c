@@ -24,11 +24,11 @@ static int read_source(const struct arguments *arguments, struct listing *listin
 	    operand_source(&source, arguments->operands.items[0], error) < 0)
 		return -1;
 
-	struct tree_job job = { .source = source.place,
-				.criteria = &criteria,
-				.observer = &display.observer };
+	struct scan_spec spec = { .source = source.place,
+				  .criteria = &criteria,
+				  .observer = &display.observer };
 
-	return scan_tree(&job, listing, error);
+	return scan_tree(&spec, listing, error);
 }
 
 static int digest(const struct arguments *arguments, struct error *error)

@@ -1,47 +1,47 @@
 #include "launcher/doctor/doctor.h"
 #include "launcher/cli/print.h"
 
-static const char *const health_names[] = {
-	[HEALTH_OK] = "ok",
-	[HEALTH_LIMITED] = "limited",
-	[HEALTH_FAILED] = "failed",
-	[HEALTH_SKIPPED] = "skipped",
+static const char *const status_names[] = {
+	[CHECK_OK] = "ok",
+	[CHECK_LIMITED] = "limited",
+	[CHECK_FAILED] = "failed",
+	[CHECK_SKIPPED] = "skipped",
 };
 
-static void print_as_json(const struct verdicts *verdicts)
+static void print_as_json(const struct check_results *results)
 {
 	json_t *checks = json_array();
 
-	VEC_EACH (verdict, &verdicts->list)
+	VEC_EACH (result, &results->list)
 		json_array_append_new(checks,
-				      json_pack("{s:s, s:s, s:o, s:o}", "name", verdict->name,
-						"status", health_names[verdict->health], "message",
-						json_text(verdict->message), "hint",
-						json_text(verdict->hint)));
-	print_json(json_pack("{s:b, s:o}", "ok", verdicts->commands_run, "checks", checks));
+				      json_pack("{s:s, s:s, s:o, s:o}", "name", result->name,
+						"status", status_names[result->status], "message",
+						json_text(result->message), "hint",
+						json_text(result->hint)));
+	print_json(json_pack("{s:b, s:o}", "ok", results->commands_run, "checks", checks));
 }
 
-static void print_as_text(const struct verdicts *verdicts)
+static void print_as_text(const struct check_results *results)
 {
-	VEC_EACH (verdict, &verdicts->list) {
-		print_line("%-8s %-16s %s", health_names[verdict->health], verdict->name,
-			   verdict->message);
-		if (verdict->hint)
-			print_line("%-25s hint: %s", "", verdict->hint);
+	VEC_EACH (result, &results->list) {
+		print_line("%-8s %-16s %s", status_names[result->status], result->name,
+			   result->message);
+		if (result->hint)
+			print_line("%-25s hint: %s", "", result->hint);
 	}
 }
 
 static int doctor(const struct arguments *arguments, struct error *error)
 {
-	AUTO(verdicts) struct verdicts verdicts = { 0 };
+	AUTO(check_results) struct check_results results = { 0 };
 
 	(void)error;
-	doctor_examine(&verdicts);
+	doctor_run_checks(&results);
 	if (arguments_have(arguments, "json"))
-		print_as_json(&verdicts);
+		print_as_json(&results);
 	else
-		print_as_text(&verdicts);
-	return verdicts.commands_run ? 0 : EXIT_NO;
+		print_as_text(&results);
+	return results.commands_run ? 0 : EXIT_NO;
 }
 
 static const struct flag flags[] = {

@@ -25,10 +25,10 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 	    operand_new(&destination, arguments->operands.items[1], error) < 0)
 		return -1;
 
-	struct tree_job job = { source.place, &criteria, .will_sync = true,
-				.observer = &display.observer };
+	struct scan_spec spec = { source.place, &criteria, .will_sync = true,
+				  .observer = &display.observer };
 
-	return publish_copy(&job, &(struct publication){ destination.place, digest }, listing,
+	return publish_copy(&spec, &(struct publication){ destination.place, digest }, listing,
 			    error);
 }
 

@@ -41,10 +41,10 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 	    operand_new(&copy, arguments->operands.items[1], error) < 0)
 		return -1;
 
-	struct tree_job job = { source.place, &criteria, .writable = true,
-				.observer = &display.observer };
+	struct scan_spec spec = { source.place, &criteria, .writable = true,
+				  .observer = &display.observer };
 
-	if (publish_copy(&job, &(struct publication){ copy.place, frozen.digest }, listing,
+	if (publish_copy(&spec, &(struct publication){ copy.place, frozen.digest }, listing,
 			 error) == 0)
 		return 0;
 	if (error->faults.items[0].code == ERROR_DIGEST_MISMATCH)

@@ -4,7 +4,7 @@
 #include "launcher/tree/scratch.h"
 
 /* What checks leave for later ones. */
-struct clinic {
+struct check_context {
 	char *bwrap;
 	struct scratch scratch; /* holds the trials' workspace and their state directory */
 	char *workspace;
@@ -12,20 +12,20 @@ struct clinic {
 };
 
 /* What every run stands on. */
-int check_bubblewrap(struct clinic *clinic, struct error *error);
-int check_user_namespaces(struct clinic *clinic, struct error *error);
-int check_proc(struct clinic *clinic, struct error *error);
-int check_apparmor(struct clinic *clinic, struct error *error);
-int check_landlock(struct clinic *clinic, struct error *error);
+int check_bubblewrap(struct check_context *context, struct error *error);
+int check_user_namespaces(struct check_context *context, struct error *error);
+int check_proc(struct check_context *context, struct error *error);
+int check_apparmor(struct check_context *context, struct error *error);
+int check_landlock(struct check_context *context, struct error *error);
 
 /* By real runs. */
-int check_run(struct clinic *clinic, struct error *error);
-int check_seccomp(struct clinic *clinic, struct error *error);
-int check_state(struct clinic *clinic, struct error *error);
-int check_protection(struct clinic *clinic, struct error *error);
-int check_overlays(struct clinic *clinic, struct error *error);
-int check_drafts(struct clinic *clinic, struct error *error);
-int check_git(struct clinic *clinic, struct error *error);
-int check_sampling(struct clinic *clinic, struct error *error);
-int check_cgroup(struct clinic *clinic, struct error *error);
-int check_network(struct clinic *clinic, struct error *error);
+int check_run(struct check_context *context, struct error *error);
+int check_seccomp(struct check_context *context, struct error *error);
+int check_state(struct check_context *context, struct error *error);
+int check_protection(struct check_context *context, struct error *error);
+int check_overlays(struct check_context *context, struct error *error);
+int check_drafts(struct check_context *context, struct error *error);
+int check_git(struct check_context *context, struct error *error);
+int check_sampling(struct check_context *context, struct error *error);
+int check_cgroup(struct check_context *context, struct error *error);
+int check_network(struct check_context *context, struct error *error);

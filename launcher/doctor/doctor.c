@@ -10,93 +10,91 @@
 
 struct check {
 	const char *name;
-	int (*attempt)(struct clinic *clinic, struct error *error);
-	enum health otherwise;
+	int (*attempt)(struct check_context *context, struct error *error);
+	enum check_status otherwise;
 	const char *needs[2]; /* earlier rows */
 	const char *success;
 };
 
 static const struct check checks[] = {
-	{ "bubblewrap", check_bubblewrap, HEALTH_FAILED, { 0 }, NULL },
-	{ "apparmor", check_apparmor, HEALTH_LIMITED, { 0 }, "does not restrict user namespaces" },
+	{ "bubblewrap", check_bubblewrap, CHECK_FAILED, { 0 }, NULL },
+	{ "apparmor", check_apparmor, CHECK_LIMITED, { 0 }, "does not restrict user namespaces" },
 	{ "user-namespaces",
 	  check_user_namespaces,
-	  HEALTH_FAILED,
+	  CHECK_FAILED,
 	  { "bubblewrap" },
 	  "bwrap can make them" },
-	{ "proc",
-	  check_proc,
-	  HEALTH_FAILED,
-	  { "user-namespaces" },
-	  "a fresh /proc can be mounted" },
-	{ "run", check_run, HEALTH_FAILED, { "proc" }, "a command runs in the sandbox" },
-	{ "seccomp", check_seccomp, HEALTH_LIMITED, { "run" }, "a denied system call fails" },
-	{ "state", check_state, HEALTH_LIMITED, { 0 }, NULL },
+	{ "proc", check_proc, CHECK_FAILED, { "user-namespaces" }, "a fresh /proc can be mounted" },
+	{ "run", check_run, CHECK_FAILED, { "proc" }, "a command runs in the sandbox" },
+	{ "seccomp", check_seccomp, CHECK_LIMITED, { "run" }, "a denied system call fails" },
+	{ "state", check_state, CHECK_LIMITED, { 0 }, NULL },
 	{ "protection",
 	  check_protection,
-	  HEALTH_LIMITED,
+	  CHECK_LIMITED,
 	  { "run", "state" },
 	  "a hidden file that the host replaces is hidden again" },
 	{ "overlays",
 	  check_overlays,
-	  HEALTH_LIMITED,
+	  CHECK_LIMITED,
 	  { "run", "state" },
 	  "writes to an overlay vanish" },
 	{ "drafts",
 	  check_drafts,
-	  HEALTH_LIMITED,
+	  CHECK_LIMITED,
 	  { "overlays" },
 	  "the state directory can hold one" },
-	{ "git", check_git, HEALTH_LIMITED, { "drafts" }, "diff prints a patch" },
+	{ "git", check_git, CHECK_LIMITED, { "drafts" }, "diff prints a patch" },
 	{ "sampling",
 	  check_sampling,
-	  HEALTH_LIMITED,
+	  CHECK_LIMITED,
 	  { "run" },
 	  "a run is stopped at its memory limit" },
-	{ "cgroup", check_cgroup, HEALTH_LIMITED, { "run" }, "the kernel keeps the limits" },
+	{ "cgroup", check_cgroup, CHECK_LIMITED, { "run" }, "the kernel keeps the limits" },
 	{ "network",
 	  check_network,
-	  HEALTH_LIMITED,
+	  CHECK_LIMITED,
 	  { "run" },
 	  "the helper answers for an allowed name" },
 	{ "landlock",
 	  check_landlock,
-	  HEALTH_LIMITED,
+	  CHECK_LIMITED,
 	  { 0 },
 	  "--net host leaves out the host's abstract sockets" },
 };
 
-static void clinic_cleanup(struct clinic *clinic)
+static void check_context_cleanup(struct check_context *context)
 {
-	free(clinic->bwrap);
-	free(clinic->workspace);
-	scratch_cleanup(&clinic->scratch);
+	free(context->bwrap);
+	free(context->workspace);
+	scratch_cleanup(&context->scratch);
 }
 
-static bool has_passed(const struct verdicts *verdicts, const char *name)
+static bool has_passed(const struct check_results *results, const char *name)
 {
-	VEC_EACH (verdict, &verdicts->list)
-		if (strcmp(verdict->name, name) == 0)
-			return verdict->health == HEALTH_OK;
+	VEC_EACH (result, &results->list)
+		if (strcmp(result->name, name) == 0)
+			return result->status == CHECK_OK;
 	return false;
 }
 
-static struct verdict judge(const struct check *check, struct clinic *clinic,
-			    const struct verdicts *earlier)
+static struct check_result run_check(const struct check *check, struct check_context *context,
+				     const struct check_results *earlier)
 {
 	AUTO(error) struct error error = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(check->needs); i++)
 		if (check->needs[i] && !has_passed(earlier, check->needs[i]))
-			return (struct verdict){ check->name, HEALTH_SKIPPED,
-						 xasprintf("needs %s", check->needs[i]), NULL };
-	if (check->attempt(clinic, &error) < 0)
-		return (struct verdict){ check->name, check->otherwise,
-					 STEAL(error.faults.items[0].message),
-					 STEAL(error.faults.items[0].hint) };
-	return (struct verdict){ check->name, HEALTH_OK,
-				 clinic->detail ? STEAL(clinic->detail) : xstrdup(check->success),
-				 NULL };
+			return (struct check_result){ check->name, CHECK_SKIPPED,
+						      xasprintf("needs %s", check->needs[i]),
+						      NULL };
+	if (check->attempt(context, &error) < 0)
+		return (struct check_result){ check->name, check->otherwise,
+					      STEAL(error.faults.items[0].message),
+					      STEAL(error.faults.items[0].hint) };
+	return (struct check_result){ check->name, CHECK_OK,
+				      context->detail ? STEAL(context->detail)
+						      : xstrdup(check->success),
+				      NULL };
 }
 
 /* The current directory may have been a workspace, so no program is taken from it. */
@@ -114,21 +112,21 @@ static void distrust_current_directory(void)
 		memory_exhausted();
 }
 
-void doctor_examine(struct verdicts *verdicts)
+void doctor_run_checks(struct check_results *results)
 {
-	AUTO(clinic) struct clinic clinic = { 0 };
+	AUTO(check_context) struct check_context context = { 0 };
 
 	distrust_current_directory();
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
-		VEC_PUSH(&verdicts->list, judge(&checks[i], &clinic, verdicts));
-	verdicts->commands_run = has_passed(verdicts, "run");
+		VEC_PUSH(&results->list, run_check(&checks[i], &context, results));
+	results->commands_run = has_passed(results, "run");
 }
 
-void verdicts_cleanup(struct verdicts *verdicts)
+void check_results_cleanup(struct check_results *results)
 {
-	VEC_EACH (verdict, &verdicts->list) {
-		free(verdict->message);
-		free(verdict->hint);
+	VEC_EACH (result, &results->list) {
+		free(result->message);
+		free(result->hint);
 	}
-	free(verdicts->list.items);
+	free(results->list.items);
 }

@@ -5,26 +5,26 @@
 
 #include "base/error.h"
 
-enum health {
-	HEALTH_OK,
-	HEALTH_LIMITED, /* commands run, but without this feature */
-	HEALTH_FAILED,  /* no command runs */
-	HEALTH_SKIPPED, /* it builds on something that does not work */
+enum check_status {
+	CHECK_OK,
+	CHECK_LIMITED, /* commands run, but without this feature */
+	CHECK_FAILED,  /* no command runs */
+	CHECK_SKIPPED, /* it builds on something that does not work */
 };
 
-struct verdict {
+struct check_result {
 	const char *name;
-	enum health health;
+	enum check_status status;
 	char *message;
 	char *hint; /* or NULL */
 };
 
 /* Empty when zeroed. */
-struct verdicts {
-	VEC(struct verdict) list;
+struct check_results {
+	VEC(struct check_result) list;
 	bool commands_run;
 };
 
 /* Changes PATH and XDG_STATE_HOME in this process. */
-void doctor_examine(struct verdicts *verdicts);
-void verdicts_cleanup(struct verdicts *verdicts);
+void doctor_run_checks(struct check_results *results);
+void check_results_cleanup(struct check_results *results);

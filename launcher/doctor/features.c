@@ -13,127 +13,127 @@
 /* Arguments of "pinwrap run", for a line of shell without a workspace and in the trials' own. */
 #define SHELL(script) "--timeout=30", "--", "/bin/sh", "-c", script
 #define BARE(script, ...) WORDS("run", "-p", "system", ##__VA_ARGS__, SHELL(script))
-#define IN_WORKSPACE(clinic, script, ...) \
-	WORDS("run", "-w", (clinic)->workspace, ##__VA_ARGS__, SHELL(script))
+#define IN_WORKSPACE(context, script, ...) \
+	WORDS("run", "-w", (context)->workspace, ##__VA_ARGS__, SHELL(script))
 
-int check_run(struct clinic *clinic, struct error *error)
+int check_run(struct check_context *context, struct error *error)
 {
-	(void)clinic;
+	(void)context;
 	return trial_run_self(BARE("cd /usr"), error);
 }
 
-int check_seccomp(struct clinic *clinic, struct error *error)
+int check_seccomp(struct check_context *context, struct error *error)
 {
-	(void)clinic;
+	(void)context;
 	return trial_run_self(BARE("! cd /usr", "--set", "seccomp.deny=chdir"), error);
 }
 
-static int make_file(const struct clinic *clinic, const char *name, struct error *error)
+static int make_file(const struct check_context *context, const char *name, struct error *error)
 {
-	AUTO(fd) int file = fd_create(clinic->scratch.fd, name, O_WRONLY, 0600);
+	AUTO(fd) int file = fd_create(context->scratch.fd, name, O_WRONLY, 0600);
 
-	return file < 0 ? error_errno(error, ERROR_IO, "can't write in %s", clinic->scratch.path)
+	return file < 0 ? error_errno(error, ERROR_IO, "can't write in %s", context->scratch.path)
 			: 0;
 }
 
 /* The trials get a state directory below the real one: on its file system, yet apart. */
-int check_state(struct clinic *clinic, struct error *error)
+int check_state(struct check_context *context, struct error *error)
 {
 	scratch_sweep();
-	if (scratch_create(&clinic->scratch, error) < 0)
+	if (scratch_create(&context->scratch, error) < 0)
 		return -1;
 
-	AUTO(fd) int workspace = fd_make_directories(clinic->scratch.fd, "work", 0700);
-	AUTO(string) char *state = path_join(clinic->scratch.path, "state");
-	AUTO(string) char *area = path_parent(clinic->scratch.path);
+	AUTO(fd) int workspace = fd_make_directories(context->scratch.fd, "work", 0700);
+	AUTO(string) char *state = path_join(context->scratch.path, "state");
+	AUTO(string) char *area = path_parent(context->scratch.path);
 
 	if (workspace < 0 || setenv("XDG_STATE_HOME", state, 1) < 0)
-		return error_errno(error, ERROR_IO, "can't write in %s", clinic->scratch.path);
-	clinic->workspace = path_join(clinic->scratch.path, "work");
-	clinic->detail = path_parent(area);
+		return error_errno(error, ERROR_IO, "can't write in %s", context->scratch.path);
+	context->workspace = path_join(context->scratch.path, "work");
+	context->detail = path_parent(area);
 	return 0;
 }
 
 /* A hidden file is no regular file, so the loop ends once the new one is hidden too. */
-int check_protection(struct clinic *clinic, struct error *error)
+int check_protection(struct check_context *context, struct error *error)
 {
 	static const char script[] = "echo; read -r _; while [ -f .env ]; do :; done";
 	AUTO(trial) struct trial trial = TRIAL_EMPTY;
-	int top = clinic->scratch.fd;
+	int top = context->scratch.fd;
 	char first;
 
-	if (make_file(clinic, "work/.env", error) < 0 || make_file(clinic, "new", error) < 0 ||
-	    trial_start_self(&trial, IN_WORKSPACE(clinic, script), error) < 0)
+	if (make_file(context, "work/.env", error) < 0 || make_file(context, "new", error) < 0 ||
+	    trial_start_self(&trial, IN_WORKSPACE(context, script), error) < 0)
 		return -1;
 	if (read(trial.output, &first, 1) == 1)
-		buffer_append(&trial.said, &first, 1);
+		buffer_append(&trial.text, &first, 1);
 	if (renameat(top, "new", top, "work/.env") < 0)
-		return error_errno(error, ERROR_IO, "can't rename in %s", clinic->scratch.path);
+		return error_errno(error, ERROR_IO, "can't rename in %s", context->scratch.path);
 	if (trial_finish_self(&trial, error) == 0)
 		return 0;
 	return error_hint(error,
 			  "during a run, leave hidden and read-only files alone on the host");
 }
 
-static int try_overlay(const struct clinic *clinic, const char *flag, struct error *error)
+static int try_overlay(const struct check_context *context, const char *flag, struct error *error)
 {
-	if (trial_run_self(IN_WORKSPACE(clinic, "echo written >file", flag), error) < 0)
+	if (trial_run_self(IN_WORKSPACE(context, "echo written >file", flag), error) < 0)
 		return -1;
-	if (faccessat(clinic->scratch.fd, "work/file", F_OK, 0) == 0)
+	if (faccessat(context->scratch.fd, "work/file", F_OK, 0) == 0)
 		return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "a write reached the real tree");
 	return 0;
 }
 
-int check_overlays(struct clinic *clinic, struct error *error)
+int check_overlays(struct check_context *context, struct error *error)
 {
-	return try_overlay(clinic, "--set=workspace.mode=overlay", error);
+	return try_overlay(context, "--set=workspace.mode=overlay", error);
 }
 
-int check_drafts(struct clinic *clinic, struct error *error)
+int check_drafts(struct check_context *context, struct error *error)
 {
-	return try_overlay(clinic, "--draft=trial", error);
+	return try_overlay(context, "--draft=trial", error);
 }
 
-int check_git(struct clinic *clinic, struct error *error)
+int check_git(struct check_context *context, struct error *error)
 {
 	AUTO(trial) struct trial trial = TRIAL_EMPTY;
 
-	(void)clinic;
+	(void)context;
 	if (trial_start_self(&trial, WORDS("diff", "trial"), error) < 0 ||
 	    trial_finish_self(&trial, error) < 0)
 		return -1;
-	if (strstr(trial.said.data, "\n+written\n"))
+	if (strstr(trial.text.data, "\n+written\n"))
 		return 0;
 	error_set(error, ERROR_IO, "git's patch lacks a line that the draft added");
 	return error_hint(error, "see which git is first on PATH");
 }
 
-int check_sampling(struct clinic *clinic, struct error *error)
+int check_sampling(struct check_context *context, struct error *error)
 {
 	static const char script[] = "x=0123456789abcdef; for i in 1 2 3 4 5 6 7 8 9 10 11; do "
 				     "x=$x$x$x$x; done; while :; do :; done";
 	AUTO(trial) struct trial trial = TRIAL_EMPTY;
 	AUTO(error) struct error ending = { 0 };
 
-	(void)clinic;
+	(void)context;
 	if (trial_start_self(&trial, BARE(script, "--memory=16M", "--set=limits.cgroup=off"),
 			     error) < 0)
 		return -1;
 	if (trial_finish_self(&trial, &ending) < 0 && WEXITSTATUS(trial.status) == 124 &&
-	    strstr(trial.said.data, "memory"))
+	    strstr(trial.text.data, "memory"))
 		return 0;
 	return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "sampling did not stop a run at 16M: %s",
 			 ending.faults.count ? ending.faults.items[0].message
 					     : "it ended by itself");
 }
 
-int check_cgroup(struct clinic *clinic, struct error *error)
+int check_cgroup(struct check_context *context, struct error *error)
 {
 	AUTO(cgroup) struct cgroup cgroup = CGROUP_EMPTY;
 	/* Here first: a trial could not have a delegated cgroup that this process stays in. */
 	const char *obstacle = cgroup_open(&cgroup);
 
-	(void)clinic;
+	(void)context;
 	if (!obstacle)
 		return trial_run_self(BARE(":", "--memory=1G", "--set=limits.cgroup=require"),
 				      error);
@@ -143,9 +143,9 @@ int check_cgroup(struct clinic *clinic, struct error *error)
 }
 
 /* The helper answers for an allowed name by itself: no query leaves the machine. */
-int check_network(struct clinic *clinic, struct error *error)
+int check_network(struct check_context *context, struct error *error)
 {
-	(void)clinic;
+	(void)context;
 	return trial_run_self(BARE("getent ahostsv4 pinwrap.invalid", "--allow=pinwrap.invalid"),
 			      error);
 }

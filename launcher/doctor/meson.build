@@ -1,7 +1,7 @@
 launcher_sources += files(
   'doctor.c',
   'features.c',
-  'foundation.c',
+  'prerequisites.c',
   'trial.c',
 )
 

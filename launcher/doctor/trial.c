@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 enum {
-	MOST_OUTPUT = 1 << 20
+	MAX_OUTPUT = 1 << 20
 };
 
 static int open_pipe(int *reader, int *writer)
@@ -43,8 +43,8 @@ static int finish(struct trial *trial, struct error *error)
 	int result = 0;
 
 	fd_cleanup(&trial->input);
-	buffer_append(&trial->said, "", 0);
-	if (fd_read_all(trial->output, MOST_OUTPUT, &trial->said) < 0)
+	buffer_append(&trial->text, "", 0);
+	if (fd_read_all(trial->output, MAX_OUTPUT, &trial->text) < 0)
 		result = error_errno(error, ERROR_IO, "can't read a trial's output");
 	fd_cleanup(&trial->output);
 	trial->status = process_wait(trial->pid);
@@ -68,7 +68,7 @@ int trial_start_self(struct trial *trial, const char *const *arguments, struct e
 }
 
 /* The first "pinwrap: MESSAGE [CODE]" and its hint, less the code and the place of the flag. */
-static bool adopt_complaint(const struct strings *lines, struct error *error)
+static bool adopt_fault(const struct strings *lines, struct error *error)
 {
 	static const char start[] = "pinwrap: ", flag[] = "--set: ", hint[] = "  hint: ";
 
@@ -98,8 +98,8 @@ int trial_finish_self(struct trial *trial, struct error *error)
 		return -1;
 	if (trial->status == 0)
 		return 0;
-	strings_split(&lines, trial->said.data, "\n");
-	if (adopt_complaint(&lines, error))
+	strings_split(&lines, trial->text.data, "\n");
+	if (adopt_fault(&lines, error))
 		return -1;
 	return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "the trial ended with status %d%s%s",
 			 WIFEXITED(trial->status) ? WEXITSTATUS(trial->status)
@@ -122,5 +122,5 @@ void trial_cleanup(struct trial *trial)
 	fd_cleanup(&trial->output);
 	if (trial->pid > 0)
 		process_wait(trial->pid);
-	buffer_cleanup(&trial->said);
+	buffer_cleanup(&trial->text);
 }

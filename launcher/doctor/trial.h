@@ -12,7 +12,7 @@ struct trial {
 	pid_t pid;
 	int input;  /* the program's standard input ends when this is closed */
 	int output; /* its standard output and standard error */
-	struct buffer said;
+	struct buffer text;
 	int status; /* as from wait() */
 };
 
@@ -21,7 +21,7 @@ struct trial {
 		.input = -1, .output = -1 \
 	}
 
-/* `words` end in NULL, and the first is a path. Fills in `said` and `status`. */
+/* `words` end in NULL, and the first is a path. Fills in `text` and `status`. */
 int trial_run(struct trial *trial, const char *const *words, struct error *error);
 
 /*

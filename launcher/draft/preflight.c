@@ -38,7 +38,7 @@ static int check_link(const struct draft *draft, const struct changes *changes, 
 		      struct error *error)
 {
 	const struct applied_tree applied_tree = { { applied_text_at }, draft, changes };
-	const char *wrong = links_judge(&applied_tree.links, path);
+	const char *wrong = links_find_problem(&applied_tree.links, path);
 
 	if (!wrong)
 		return 0;

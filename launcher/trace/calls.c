@@ -119,31 +119,31 @@ static ssize_t peek(const struct seccomp_notif *request, uint64_t address, void 
 	return process_vm_readv((pid_t)request->pid, &here, 1, &there, 1, 0);
 }
 
-static void read_open_flags(uint64_t flags, struct touch *touch)
+static void read_open_flags(uint64_t flags, struct path_use *path_use)
 {
-	touch->follows = !(flags & O_NOFOLLOW);
+	path_use->follows = !(flags & O_NOFOLLOW);
 	if (flags & O_PATH)
-		touch->use = USE_LOOK;
+		path_use->use = USE_LOOK;
 	else if (flags & O_CREAT)
-		touch->use = USE_CREATE;
+		path_use->use = USE_CREATE;
 	else if ((flags & O_ACCMODE) != O_RDONLY)
-		touch->use = USE_WRITE;
+		path_use->use = USE_WRITE;
 }
 
-static struct touch read_use(const struct shape *shape, const struct seccomp_notif *request)
+static struct path_use read_use(const struct shape *shape, const struct seccomp_notif *request)
 {
-	struct touch touch = { .use = shape->use, .follows = shape->form != FORM_NO_FOLLOW };
+	struct path_use path_use = { .use = shape->use, .follows = shape->form != FORM_NO_FOLLOW };
 	uint64_t detail = shape->detail ? request->data.args[shape->detail - 1] : 0;
 
 	/* The flags are the first member of struct open_how. */
 	if (shape->form == FORM_OPEN_FLAGS ||
 	    (shape->form == FORM_OPEN_HOW && peek(request, detail, &detail, sizeof(detail)) > 0))
-		read_open_flags(detail, &touch);
+		read_open_flags(detail, &path_use);
 	else if (shape->form == FORM_AT_FLAGS)
-		touch.follows = !(detail & AT_SYMLINK_NOFOLLOW);
+		path_use.follows = !(detail & AT_SYMLINK_NOFOLLOW);
 	else if (shape->form == FORM_ACCESS_MODE && (detail & (R_OK | W_OK)))
-		touch.use = detail & W_OK ? USE_WRITE : USE_READ;
-	return touch;
+		path_use.use = detail & W_OK ? USE_WRITE : USE_READ;
+	return path_use;
 }
 
 /* Leaves `name` empty if the call names no path. */
@@ -175,8 +175,8 @@ static char *read_directory(const struct shape *shape, const struct seccomp_noti
 	return fd_read_link(AT_FDCWD, link);
 }
 
-static int read_touch(const struct shape *shape, const struct seccomp_notif *request,
-		      struct touches *touches)
+static int read_path_use(const struct shape *shape, const struct seccomp_notif *request,
+			 struct path_uses *path_uses)
 {
 	char name[PATH_MAX] = "";
 
@@ -185,31 +185,31 @@ static int read_touch(const struct shape *shape, const struct seccomp_notif *req
 	if (!name[0])
 		return 0;
 
-	struct touch touch = read_use(shape, request);
+	struct path_use path_use = read_use(shape, request);
 	AUTO(string) char *directory = name[0] == '/' ? NULL : read_directory(shape, request);
 
 	if (name[0] == '/')
-		touch.path = xstrdup(name);
+		path_use.path = xstrdup(name);
 	else if (directory && directory[0] == '/')
-		touch.path = xasprintf("%s/%s", directory, name);
-	if (touch.path)
-		VEC_PUSH(touches, touch);
+		path_use.path = xasprintf("%s/%s", directory, name);
+	if (path_use.path)
+		VEC_PUSH(path_uses, path_use);
 	return 0;
 }
 
 int calls_read(const struct calls *calls, const struct seccomp_notif *request,
-	       struct touches *touches)
+	       struct path_uses *path_uses)
 {
 	VEC_EACH (call, calls)
 		if (is_call(call, &request->data) && call->shape->path &&
-		    read_touch(call->shape, request, touches) < 0)
+		    read_path_use(call->shape, request, path_uses) < 0)
 			return -1;
 	return 0;
 }
 
-void touches_cleanup(struct touches *touches)
+void path_uses_cleanup(struct path_uses *path_uses)
 {
-	VEC_EACH (touch, touches)
-		free(touch->path);
-	free(touches->items);
+	VEC_EACH (path_use, path_uses)
+		free(path_use->path);
+	free(path_uses->items);
 }

@@ -16,14 +16,14 @@ enum use {
 	USE_ENTRY,          /* adds, removes or replaces the name */
 };
 
-struct touch {
+struct path_use {
 	char *path; /* absolute, as the caller would write it */
 	enum use use;
 	bool follows; /* a final symlink */
 };
 
-struct touches {
-	struct touch *items;
+struct path_uses {
+	struct path_use *items;
 	size_t count;
 	size_t capacity;
 };
@@ -46,5 +46,5 @@ void calls_list(const struct seccomp_policy *policy, struct calls *calls);
 bool calls_asks_for_listener(const struct calls *calls, const struct seccomp_data *data);
 /* Adds the paths that the waiting call names. -1 with errno if one could not be read. */
 int calls_read(const struct calls *calls, const struct seccomp_notif *request,
-	       struct touches *touches);
-void touches_cleanup(struct touches *touches);
+	       struct path_uses *path_uses);
+void path_uses_cleanup(struct path_uses *path_uses);

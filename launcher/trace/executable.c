@@ -10,19 +10,19 @@
 
 enum {
 	SCRIPT_LINE = 256, /* what the kernel reads of "#!" */
-	MOST_SEGMENTS = 16 /* the loader's comes before those that are loaded */
+	MAX_SEGMENTS = 16  /* the loader's comes before those that are loaded */
 };
 
 static char *loader_of(int fd)
 {
 	Elf64_Ehdr header;
-	Elf64_Phdr segments[MOST_SEGMENTS] = { 0 };
+	Elf64_Phdr segments[MAX_SEGMENTS] = { 0 };
 	char name[PATH_MAX] = "";
 
 	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
 	    pread(fd, segments, sizeof(segments), (off_t)header.e_phoff) < 0)
 		return NULL;
-	for (size_t i = 0; i < header.e_phnum && i < MOST_SEGMENTS; i++)
+	for (size_t i = 0; i < header.e_phnum && i < MAX_SEGMENTS; i++)
 		if (segments[i].p_type == PT_INTERP &&
 		    pread(fd, name, sizeof(name) - 1, (off_t)segments[i].p_offset) > 0)
 			break;

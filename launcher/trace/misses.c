@@ -13,9 +13,9 @@
 #include "launcher/trace/executable.h"
 
 enum {
-	MOST_BYTES = 8 << 20,
+	MAX_BYTES = 8 << 20,
 	BYTES_BESIDE_PATH = 128,
-	MOST_INTERPRETERS = 5, /* as in the kernel */
+	MAX_INTERPRETERS = 5, /* as in the kernel */
 };
 
 /* The plan does not know what the command made in a tmpfs or an overlay; the sandbox does. */
@@ -60,7 +60,7 @@ static void record(struct misses *misses, const struct miss *seen)
 {
 	struct miss *miss = find(misses, seen);
 
-	if (!miss && misses->bytes > MOST_BYTES) {
+	if (!miss && misses->bytes > MAX_BYTES) {
 		misses->overflowed = true;
 		return;
 	}
@@ -79,14 +79,14 @@ static void record(struct misses *misses, const struct miss *seen)
 }
 
 /* As view_look(), but a final symlink is left alone where the call changes the name itself. */
-static void look(const struct plan *plan, const struct touch *touch, struct view *view)
+static void look(const struct plan *plan, const struct path_use *path_use, struct view *view)
 {
-	if (touch->use < USE_MAKE_DIRECTORY) {
-		view_look(plan, touch->path, view);
+	if (path_use->use < USE_MAKE_DIRECTORY) {
+		view_look(plan, path_use->path, view);
 		return;
 	}
 
-	AUTO(string) char *clean = path_clean(touch->path);
+	AUTO(string) char *clean = path_clean(path_use->path);
 	AUTO(string) char *parent = path_parent(clean);
 
 	view_look(plan, parent, view);
@@ -129,21 +129,22 @@ static enum miss_kind classify(const struct misses *misses, const struct view *v
 }
 
 /* Returns the interpreter of a file that is executed, or NULL. */
-static char *note(struct misses *misses, const struct touch *touch, pid_t caller, uint64_t time)
+static char *record_path(struct misses *misses, const struct path_use *path_use, pid_t caller,
+			 uint64_t time)
 {
-	AUTO(fd) int fd = open_inside(misses, touch->path, touch->follows);
+	AUTO(fd) int fd = open_inside(misses, path_use->path, path_use->follows);
 	AUTO(view) struct view view = { 0 };
 	struct executable executable = { 0 };
 
-	if (fd < 0 ? errno != ENOENT : touch->use == USE_LOOK)
+	if (fd < 0 ? errno != ENOENT : path_use->use == USE_LOOK)
 		return NULL;
-	look(misses->plan, touch, &view);
-	if (fd >= 0 && touch->use == USE_EXECUTE)
+	look(misses->plan, path_use, &view);
+	if (fd >= 0 && path_use->use == USE_EXECUTE)
 		executable = executable_read(fd);
 
-	struct miss seen = { view.path, classify(misses, &view, touch->use, fd >= 0), touch->use,
-			     time };
-	struct miss *earlier = touch->use >= USE_CREATE ? find(misses, &seen) : NULL;
+	struct miss seen = { view.path, classify(misses, &view, path_use->use, fd >= 0),
+			     path_use->use, time };
+	struct miss *earlier = path_use->use >= USE_CREATE ? find(misses, &seen) : NULL;
 
 	if (executable.is_32_bit && !misses->multiarch)
 		seen.kind = MISS_32_BIT;
@@ -154,15 +155,16 @@ static char *note(struct misses *misses, const struct touch *touch, pid_t caller
 	return executable.interpreter;
 }
 
-void misses_note(struct misses *misses, const struct touch *touch, pid_t caller, uint64_t time)
+void misses_record(struct misses *misses, const struct path_use *path_use, pid_t caller,
+		   uint64_t time)
 {
-	AUTO(string) char *interpreter = note(misses, touch, caller, time);
+	AUTO(string) char *interpreter = record_path(misses, path_use, caller, time);
 
-	for (unsigned depth = 0; interpreter && depth < MOST_INTERPRETERS; depth++) {
+	for (unsigned depth = 0; interpreter && depth < MAX_INTERPRETERS; depth++) {
 		AUTO(string) char *path = interpreter;
 
-		interpreter =
-			note(misses, &(struct touch){ path, USE_EXECUTE, true }, caller, time);
+		interpreter = record_path(misses, &(struct path_use){ path, USE_EXECUTE, true },
+					  caller, time);
 	}
 }
 

@@ -34,5 +34,6 @@ struct misses {
 /* What such a mount lacks, the host lacks too. A kept home only stands in the place of one. */
 bool misses_shows_host(const struct mount_op *op);
 /* To be called while the caller waits, before its call has changed anything. */
-void misses_note(struct misses *misses, const struct touch *touch, pid_t caller, uint64_t time);
+void misses_record(struct misses *misses, const struct path_use *path_use, pid_t caller,
+		   uint64_t time);
 void misses_cleanup(struct misses *misses);

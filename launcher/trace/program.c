@@ -46,7 +46,7 @@ int program_open_for_init(const struct seccomp_policy *policy, struct error *err
 		       : seccomp_filter_store(&filter, error);
 }
 
-static void add_watch(struct filter *filter, const struct call *call)
+static void add_notify_rule(struct filter *filter, const struct call *call)
 {
 	const struct sock_filter code[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -74,7 +74,7 @@ int program_open_for_command(const struct seccomp_policy *policy, const struct c
 		return error_at(error, rule->from.origin);
 	}
 	VEC_EACH (call, calls)
-		add_watch(&filter, call);
+		add_notify_rule(&filter, call);
 	return build(policy, FILTER_NOTIFY, &filter, error) < 0
 		       ? -1
 		       : seccomp_filter_store(&filter, error);

@@ -31,8 +31,8 @@ static char *name_of(const struct seccomp_data *call, int number)
 	return STEAL(name);
 }
 
-void refusals_note(struct refusals *refusals, const struct seccomp_data *call, int number,
-		   uint64_t time)
+void refusals_record(struct refusals *refusals, const struct seccomp_data *call, int number,
+		     uint64_t time)
 {
 	AUTO(string) char *name = name_of(call, number);
 

@@ -17,8 +17,8 @@ struct refusals {
 	size_t capacity;
 };
 
-void refusals_note(struct refusals *refusals, const struct seccomp_data *call, int number,
-		   uint64_t time);
+void refusals_record(struct refusals *refusals, const struct seccomp_data *call, int number,
+		     uint64_t time);
 void refusals_conclude(const struct refusals *refusals, const struct seccomp_policy *policy,
 		       struct findings *findings);
 void refusals_cleanup(struct refusals *refusals);

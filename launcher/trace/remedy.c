@@ -32,7 +32,7 @@ static const char *const routine[] = {
 };
 
 /* Nearly every program asks for these, and none is the better for them in a sandbox. */
-static const char *const idle[] = { "/etc/locale.alias", "/etc/selinux*", "*/run/nscd/*", NULL };
+static const char *const useless[] = { "/etc/locale.alias", "/etc/selinux*", "*/run/nscd/*", NULL };
 
 /* A path that the call needed, on both sides. */
 struct place {
@@ -193,7 +193,7 @@ void remedy_find(const struct miss *miss, const struct policy *policy, const str
 	struct finding finding = { .time = miss->time,
 				   .is_routine = is_among(routine, miss->path) };
 
-	if (miss->kind == MISS_NONE || is_among(idle, miss->path) ||
+	if (miss->kind == MISS_NONE || is_among(useless, miss->path) ||
 	    (!find_place(&place, plan, miss) && miss->kind != MISS_32_BIT))
 		return;
 

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "launcher/trace/caution.h"
 #include "launcher/trace/misses.h"
 #include "launcher/trace/program.h"
 #include "launcher/trace/refusals.h"
 #include "launcher/trace/remedy.h"
+#include "launcher/trace/risk.h"
 
 /* Linux 6.6, and newer than some distributions' headers. */
 #ifndef SECCOMP_IOCTL_NOTIF_SET_FLAGS
@@ -72,22 +72,22 @@ int trace_fd(const struct trace *trace)
 }
 
 /* The command can rewrite a path once it was read, which may mislead the list but nothing else. */
-static void note_paths(struct trace *trace, const struct seccomp_notif *request)
+static void record_paths(struct trace *trace, const struct seccomp_notif *request)
 {
-	AUTO(touches) struct touches touches = { 0 };
+	AUTO(path_uses) struct path_uses path_uses = { 0 };
 
-	if (calls_read(&trace->calls, request, &touches) < 0 && errno == EPERM)
+	if (calls_read(&trace->calls, request, &path_uses) < 0 && errno == EPERM)
 		trace->met_unreadable = true;
 	/* If the caller is gone, its id may be another process's by now. */
-	if (touches.count == 0 ||
+	if (path_uses.count == 0 ||
 	    ioctl(trace->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &request->id) < 0)
 		return;
-	VEC_EACH (touch, &touches)
-		misses_note(&trace->misses, touch, (pid_t)request->pid, trace->clock);
+	VEC_EACH (path_use, &path_uses)
+		misses_record(&trace->misses, path_use, (pid_t)request->pid, trace->clock);
 }
 
 /* Returns the errno that the call fails with, or 0 if it may go on. */
-static int judge(struct trace *trace, const struct seccomp_notif *request)
+static int decide(struct trace *trace, const struct seccomp_notif *request)
 {
 	int number = program_errno(&trace->untraced, &request->data);
 
@@ -100,9 +100,9 @@ static int judge(struct trace *trace, const struct seccomp_notif *request)
 		number = EBUSY;
 	trace->clock++;
 	if (number)
-		refusals_note(&trace->refusals, &request->data, number, trace->clock);
+		refusals_record(&trace->refusals, &request->data, number, trace->clock);
 	else
-		note_paths(trace, request);
+		record_paths(trace, request);
 	return number;
 }
 
@@ -116,7 +116,7 @@ int trace_serve(struct trace *trace, short events, struct error *error)
 		return 0;
 	}
 	if (ioctl(trace->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) == 0) {
-		int number = judge(trace, &request);
+		int number = decide(trace, &request);
 		struct seccomp_notif_resp answer = {
 			.id = request.id,
 			.error = -number,
@@ -138,7 +138,7 @@ void trace_conclude(const struct trace *trace, struct findings *findings)
 	refusals_conclude(&trace->refusals, &trace->policy->seccomp, findings);
 	VEC_EACH (miss, &trace->misses.all)
 		remedy_find(*miss, trace->policy, trace->misses.plan, findings);
-	cautions_add(findings);
+	risk_add_warnings(findings);
 	findings_group(findings, trace->policy, trace->misses.plan);
 	findings->is_partial = trace->met_unreadable || trace->misses.overflowed;
 }

@@ -39,10 +39,10 @@ int collect_paths(struct place source, const struct strings *paths, uint64_t max
 {
 	AUTO(criteria) struct criteria criteria = criteria_default();
 	AUTO(listing) struct listing listing = { 0 };
-	struct tree_job job = { .source = source,
-				.criteria = &criteria,
-				.writable = true,
-				.omissions = &collected->omissions };
+	struct scan_spec spec = { .source = source,
+				  .criteria = &criteria,
+				  .writable = true,
+				  .omissions = &collected->omissions };
 	struct publication publication = { .destination = destination };
 
 	if (max_size < criteria.max_size)
@@ -52,7 +52,7 @@ int collect_paths(struct place source, const struct strings *paths, uint64_t max
 		if (criteria_add_path(&criteria.only, *path, ERROR_PATH_OUTSIDE_WORKSPACE, error) <
 		    0)
 			return -1;
-	if (publish_copy(&job, &publication, &listing, error) < 0)
+	if (publish_copy(&spec, &publication, &listing, error) < 0)
 		return -1;
 	describe(&listing, &criteria.only, collected);
 	return 0;

@@ -79,32 +79,32 @@ static const char *special_name(mode_t mode)
 	return S_ISFIFO(mode) ? "FIFO" : S_ISSOCK(mode) ? "socket" : "device";
 }
 
-enum breach {
-	BREACH_NONE,
-	BREACH_TYPE,
-	BREACH_LINK,
-	BREACH_PATH,
-	BREACH_ENTRIES,
-	BREACH_FILE_SIZE,
-	BREACH_SIZE,
+enum violation {
+	VIOLATION_NONE,
+	VIOLATION_TYPE,
+	VIOLATION_LINK,
+	VIOLATION_PATH,
+	VIOLATION_ENTRIES,
+	VIOLATION_FILE_SIZE,
+	VIOLATION_SIZE,
 };
 
-static enum breach find_breach(const struct criteria *criteria, const struct listing *listing,
-			       const char *path)
+static enum violation find_violation(const struct criteria *criteria, const struct listing *listing,
+				     const char *path)
 {
 	mode_t mode = listing->last->mode;
 
 	if (!criteria->any_type && !S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode))
-		return BREACH_TYPE;
+		return VIOLATION_TYPE;
 	if (S_ISLNK(mode) && !criteria->any_link && !is_within_any(path, &criteria->links_under))
-		return BREACH_LINK;
-	if (strlen(path) > CRITERIA_LONGEST_PATH)
-		return BREACH_PATH;
+		return VIOLATION_LINK;
+	if (strlen(path) > CRITERIA_MAX_PATH)
+		return VIOLATION_PATH;
 	if (listing->count > criteria->max_entries)
-		return BREACH_ENTRIES;
+		return VIOLATION_ENTRIES;
 	if (listing->last->size > criteria->max_file_size)
-		return BREACH_FILE_SIZE;
-	return listing->bytes > criteria->max_size ? BREACH_SIZE : BREACH_NONE;
+		return VIOLATION_FILE_SIZE;
+	return listing->bytes > criteria->max_size ? VIOLATION_SIZE : VIOLATION_NONE;
 }
 
 static int refuse_size(const char *what, uint64_t limit, const char *shown, const char *flag,
@@ -116,29 +116,29 @@ static int refuse_size(const char *what, uint64_t limit, const char *shown, cons
 	return error_hint(error, "leave something out; freeze and digest also take %s", flag);
 }
 
-static int refuse(enum breach breach, const struct criteria *criteria, const struct entry *entry,
-		  const char *shown, struct error *error)
+static int refuse(enum violation violation, const struct criteria *criteria,
+		  const struct entry *entry, const char *shown, struct error *error)
 {
-	switch (breach) {
-	case BREACH_TYPE:
+	switch (violation) {
+	case VIOLATION_TYPE:
 		error_set(error, ERROR_TREE_SPECIAL_FILE, "a %s has no content to pin: %s",
 			  special_name(entry->mode), shown);
 		return error_hint(error, "remove it, or leave it out");
-	case BREACH_LINK:
+	case VIOLATION_LINK:
 		error_set(error, ERROR_TREE_SYMLINK, "a symlink is not copied: %s -> %s", shown,
 			  entry->link);
 		return error_hint(error, "leave it out; freeze also takes --links-under DIRECTORY");
-	case BREACH_PATH:
+	case VIOLATION_PATH:
 		error_set(error, ERROR_LIMIT_EXCEEDED, "a path is longer than %d bytes: %s",
-			  CRITERIA_LONGEST_PATH, shown);
+			  CRITERIA_MAX_PATH, shown);
 		return error_hint(error, "shorten it, or leave it out");
-	case BREACH_ENTRIES:
+	case VIOLATION_ENTRIES:
 		error_set(error, ERROR_LIMIT_EXCEEDED,
 			  "the tree has more than %" PRIu64 " entries, at %s",
 			  criteria->max_entries, shown);
 		return error_hint(error,
 				  "leave something out; freeze and digest also take --max-entries");
-	case BREACH_FILE_SIZE:
+	case VIOLATION_FILE_SIZE:
 		return refuse_size("a file is", criteria->max_file_size, shown, "--max-file-size",
 				   error);
 	default:
@@ -150,13 +150,13 @@ static int refuse(enum breach breach, const struct criteria *criteria, const str
 int criteria_check(const struct criteria *criteria, const struct listing *listing, const char *path,
 		   const struct place *top, struct error *error)
 {
-	enum breach breach = find_breach(criteria, listing, path);
+	enum violation violation = find_violation(criteria, listing, path);
 
-	if (breach == BREACH_NONE)
+	if (violation == VIOLATION_NONE)
 		return 0;
 
 	AUTO(string) char *shown = entry_shown(listing->last, top);
 
-	refuse(breach, criteria, listing->last, shown, error);
+	refuse(violation, criteria, listing->last, shown, error);
 	return error_path(error, shown);
 }

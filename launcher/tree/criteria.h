@@ -7,7 +7,7 @@
 #include "policy/pattern.h"
 
 enum {
-	CRITERIA_LONGEST_PATH = 4096
+	CRITERIA_MAX_PATH = 4096
 };
 
 struct criteria {

@@ -14,13 +14,13 @@ void comparison_cleanup(struct comparison *comparison)
 	free(comparison->digest);
 }
 
-static void note(struct comparison *comparison, enum difference_kind kind, const char *aspect,
-		 const char *path)
+static void add_difference(struct comparison *comparison, enum difference_kind kind,
+			   const char *aspect, const char *path)
 {
 	VEC_PUSH(&comparison->differences, (struct difference){ kind, aspect, xstrdup(path) });
 }
 
-static const char *changed_aspect(const struct record *was, const struct record *is)
+static const char *changed_aspect(const struct manifest_line *was, const struct manifest_line *is)
 {
 	if (was->type != is->type)
 		return "type";
@@ -36,15 +36,15 @@ static bool is_writable(const struct entry *entry)
 	return !S_ISLNK(entry->mode) && (entry->mode & (S_IWUSR | S_IWGRP | S_IWOTH));
 }
 
-static void compare_entry(const struct record *was, const struct record *is,
+static void compare_entry(const struct manifest_line *was, const struct manifest_line *is,
 			  const struct entry *entry, struct comparison *comparison)
 {
 	const char *aspect = changed_aspect(was, is);
 
 	if (aspect)
-		note(comparison, DIFFERENCE_CHANGED, aspect, is->path);
+		add_difference(comparison, DIFFERENCE_CHANGED, aspect, is->path);
 	else if (is_writable(entry))
-		note(comparison, DIFFERENCE_WRITABLE, NULL, is->path);
+		add_difference(comparison, DIFFERENCE_WRITABLE, NULL, is->path);
 }
 
 static int compare(const struct frozen *frozen, const struct entry *entry,
@@ -58,13 +58,15 @@ static int compare(const struct frozen *frozen, const struct entry *entry,
 			   : manifest_read(&reader, error);
 
 	while (more > 0 || (more == 0 && entry)) {
-		AUTO(record) struct record is = entry ? record_of(entry) : (struct record){ 0 };
+		AUTO(manifest_line)
+		struct manifest_line is =
+			entry ? manifest_line_of(entry) : (struct manifest_line){ 0 };
 		int order = !entry ? -1 : !more ? 1 : manifest_compare(reader.record.path, is.path);
 
 		if (order < 0)
-			note(comparison, DIFFERENCE_REMOVED, NULL, reader.record.path);
+			add_difference(comparison, DIFFERENCE_REMOVED, NULL, reader.record.path);
 		else if (order > 0)
-			note(comparison, DIFFERENCE_ADDED, NULL, is.path);
+			add_difference(comparison, DIFFERENCE_ADDED, NULL, is.path);
 		else
 			compare_entry(&reader.record, &is, entry, comparison);
 		if (order >= 0)
@@ -88,12 +90,12 @@ int frozen_verify(const struct frozen *frozen, struct observer *observer,
 {
 	AUTO(listing) struct listing listing = { 0 };
 	struct criteria criteria = criteria_unlimited();
-	struct tree_job job = { .source = frozen->place,
-				.criteria = &criteria,
-				.observer = observer };
+	struct scan_spec spec = { .source = frozen->place,
+				  .criteria = &criteria,
+				  .observer = observer };
 
 	criteria.any_type = frozen->manifest != NULL;
-	if (scan_tree(&job, &listing, error) < 0)
+	if (scan_tree(&spec, &listing, error) < 0)
 		return -1;
 	comparison->digest = has_special_file(&listing) ? NULL : manifest_digest(&listing);
 	comparison->is_intact =
@@ -101,8 +103,8 @@ int frozen_verify(const struct frozen *frozen, struct observer *observer,
 	if (frozen->manifest)
 		return compare(frozen, listing.top, comparison, error);
 	if (!frozen->is_tree && !comparison->is_intact)
-		note(comparison, DIFFERENCE_CHANGED, "content", ".");
+		add_difference(comparison, DIFFERENCE_CHANGED, "content", ".");
 	else if (!frozen->is_tree && is_writable(listing.top))
-		note(comparison, DIFFERENCE_WRITABLE, NULL, ".");
+		add_difference(comparison, DIFFERENCE_WRITABLE, NULL, ".");
 	return 0;
 }

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "launcher/tree/job.h"
+#include "launcher/tree/scan-spec.h"
 
 struct frozen {
 	struct place place;

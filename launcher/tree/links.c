@@ -7,14 +7,14 @@
 
 /* As in the kernel. */
 enum {
-	MOST_LINKS = 40
+	MAX_LINKS = 40
 };
 
-struct trip {
+struct resolution {
 	const struct links *links;
-	struct buffer reached;         /* empty at the top; no link is in it */
-	struct strings texts;          /* of all links followed so far */
-	const char *rests[MOST_LINKS]; /* what is left of those that are still being followed */
+	struct buffer reached;        /* empty at the top; no link is in it */
+	struct strings texts;         /* of all links followed so far */
+	const char *rests[MAX_LINKS]; /* what is left of those that are still being followed */
 	size_t depth;
 };
 
@@ -28,64 +28,65 @@ struct listed_links {
 	VEC(struct listed_link) all; /* by path_compare(), which is a listing's order */
 };
 
-static void trip_cleanup(struct trip *trip)
+static void resolution_cleanup(struct resolution *resolution)
 {
-	buffer_cleanup(&trip->reached);
-	strings_cleanup(&trip->texts);
+	buffer_cleanup(&resolution->reached);
+	strings_cleanup(&resolution->texts);
 }
 
-static void go_up(struct trip *trip)
+static void go_up(struct resolution *resolution)
 {
-	const char *slash = memrchr(trip->reached.data, '/', trip->reached.length);
+	const char *slash = memrchr(resolution->reached.data, '/', resolution->reached.length);
 
-	buffer_truncate(&trip->reached, slash ? (size_t)(slash - trip->reached.data) : 0);
+	buffer_truncate(&resolution->reached,
+			slash ? (size_t)(slash - resolution->reached.data) : 0);
 }
 
 /* These two return what is wrong, or NULL. */
-static const char *go_down(struct trip *trip, const char *name, size_t length)
+static const char *go_down(struct resolution *resolution, const char *name, size_t length)
 {
-	if (trip->reached.length > 0)
-		buffer_append(&trip->reached, "/", 1);
-	buffer_append(&trip->reached, name, length);
+	if (resolution->reached.length > 0)
+		buffer_append(&resolution->reached, "/", 1);
+	buffer_append(&resolution->reached, name, length);
 
-	char *text = trip->links->text_at(trip->links, trip->reached.data);
+	char *text = resolution->links->text_at(resolution->links, resolution->reached.data);
 
 	if (!text)
-		return trip->texts.count == 0 ? "can't be read" : NULL;
-	strings_take(&trip->texts, text);
+		return resolution->texts.count == 0 ? "can't be read" : NULL;
+	strings_take(&resolution->texts, text);
 	if (text[0] == '/')
-		return trip->texts.count == 1 ? "is absolute" : "leads to an absolute one";
-	if (trip->texts.count > MOST_LINKS)
+		return resolution->texts.count == 1 ? "is absolute" : "leads to an absolute one";
+	if (resolution->texts.count > MAX_LINKS)
 		return "loops";
-	go_up(trip);
-	trip->rests[trip->depth++] = text;
+	go_up(resolution);
+	resolution->rests[resolution->depth++] = text;
 	return NULL;
 }
 
-static const char *step(struct trip *trip)
+static const char *step(struct resolution *resolution)
 {
-	const char **rest = &trip->rests[trip->depth - 1];
+	const char **rest = &resolution->rests[resolution->depth - 1];
 	const char *name = *rest + strspn(*rest, "/");
 	size_t length = strcspn(name, "/");
 
 	*rest = name + length;
 	if (length > 2 || strspn(name, ".") < length)
-		return go_down(trip, name, length);
-	if (length == 2 && trip->reached.length == 0)
+		return go_down(resolution, name, length);
+	if (length == 2 && resolution->reached.length == 0)
 		return "leaves the tree";
 	if (length == 2)
-		go_up(trip);
-	trip->depth -= length == 0;
+		go_up(resolution);
+	resolution->depth -= length == 0;
 	return NULL;
 }
 
-const char *links_judge(const struct links *links, const char *path)
+const char *links_find_problem(const struct links *links, const char *path)
 {
-	AUTO(trip) struct trip trip = { .links = links };
-	const char *wrong = go_down(&trip, path, strlen(path));
+	AUTO(resolution) struct resolution resolution = { .links = links };
+	const char *wrong = go_down(&resolution, path, strlen(path));
 
-	while (!wrong && trip.depth > 0)
-		wrong = step(&trip);
+	while (!wrong && resolution.depth > 0)
+		wrong = step(&resolution);
 	return wrong;
 }
 
@@ -119,7 +120,7 @@ int links_check(const struct listing *listing, const struct place *top, struct e
 			VEC_PUSH(&listed.all,
 				 (struct listed_link){ entry_path(entry), entry->link });
 	VEC_EACH (link, &listed.all) {
-		const char *wrong = links_judge(&listed.links, link->path);
+		const char *wrong = links_find_problem(&listed.links, link->path);
 
 		if (!wrong)
 			continue;

@@ -13,6 +13,6 @@ struct links {
  * Says, as in "a symlink loops", that the link at `path` is absolute, loops, or leaves the tree at
  * any step, also by way of other links. Else NULL: one that leads to nothing inside is fine.
  */
-const char *links_judge(const struct links *links, const char *path);
+const char *links_find_problem(const struct links *links, const char *path);
 /* Refuses the first such link of a listing, with tree-symlink. */
 int links_check(const struct listing *listing, const struct place *top, struct error *error);

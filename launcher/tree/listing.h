@@ -24,7 +24,7 @@ struct entry {
 		char *link;
 	};
 	mode_t mode;
-	bool is_passage; /* a directory that is only on the way to a chosen path */
+	bool is_ancestor_only; /* a directory that is only on the way to a chosen path */
 	char name[];
 };
 

@@ -11,12 +11,12 @@
 
 /* A path and a link's text, each byte escaped, and the keywords. */
 enum {
-	LONGEST_LINE = 4 * (CRITERIA_LONGEST_PATH + PATH_MAX) + 256
+	MAX_LINE = 4 * (CRITERIA_MAX_PATH + PATH_MAX) + 256
 };
 
 void manifest_reader_cleanup(struct manifest_reader *reader)
 {
-	record_cleanup(&reader->record);
+	manifest_line_cleanup(&reader->record);
 }
 
 int manifest_compare(const char *one, const char *other)
@@ -52,7 +52,7 @@ static const char *value_of(const char *word)
 	return sign ? sign + 1 : "";
 }
 
-static bool parse(const char *line, struct record *record)
+static bool parse(const char *line, struct manifest_line *record)
 {
 	AUTO(strings) struct strings words = { 0 };
 
@@ -72,7 +72,7 @@ static bool parse(const char *line, struct record *record)
 	return hash_from_hex(value_of(words.items[4]), &record->hash);
 }
 
-static bool is_canonical(const char *line, const struct record *record)
+static bool is_canonical(const char *line, const struct manifest_line *record)
 {
 	AUTO(buffer) struct buffer again = { 0 };
 	AUTO(string) char *clean = path_clean(record->path);
@@ -83,7 +83,7 @@ static bool is_canonical(const char *line, const struct record *record)
 }
 
 /* In order, and in a directory that has its own line. */
-static bool may_follow(const struct record *record, const struct record *previous)
+static bool may_follow(const struct manifest_line *record, const struct manifest_line *previous)
 {
 	if (!previous->path)
 		return record->type == S_IFDIR && strcmp(record->path, ".") == 0;
@@ -106,11 +106,11 @@ static int damaged(const struct manifest_reader *reader, struct error *error)
 }
 
 /* 1 for a line, 0 at the end. */
-static int read_line(struct manifest_reader *reader, char line[static LONGEST_LINE],
+static int read_line(struct manifest_reader *reader, char line[static MAX_LINE],
 		     struct error *error)
 {
 	reader->line++;
-	if (!fgets(line, LONGEST_LINE, reader->file)) {
+	if (!fgets(line, MAX_LINE, reader->file)) {
 		if (ferror(reader->file))
 			return fault_errno("read", reader->shown, error);
 		return reader->record.path ? 0 : damaged(reader, error);
@@ -121,8 +121,8 @@ static int read_line(struct manifest_reader *reader, char line[static LONGEST_LI
 
 int manifest_read(struct manifest_reader *reader, struct error *error)
 {
-	AUTO(record) struct record record = { 0 };
-	char line[LONGEST_LINE];
+	AUTO(manifest_line) struct manifest_line record = { 0 };
+	char line[MAX_LINE];
 
 	if (reader->line == 0) {
 		sha256_init(&reader->context);
@@ -139,9 +139,9 @@ int manifest_read(struct manifest_reader *reader, struct error *error)
 	if (!parse(line, &record) || !is_canonical(line, &record) ||
 	    !may_follow(&record, &reader->record))
 		return damaged(reader, error);
-	record_cleanup(&reader->record);
+	manifest_line_cleanup(&reader->record);
 	reader->record = record;
-	record = (struct record){ 0 };
+	record = (struct manifest_line){ 0 };
 	return 1;
 }
 

@@ -7,16 +7,16 @@ enum {
 	FLUSH_AT = 64 * 1024
 };
 
-void record_cleanup(struct record *record)
+void manifest_line_cleanup(struct manifest_line *record)
 {
 	free(record->path);
 	free(record->link);
-	*record = (struct record){ 0 };
+	*record = (struct manifest_line){ 0 };
 }
 
-struct record record_of(const struct entry *entry)
+struct manifest_line manifest_line_of(const struct entry *entry)
 {
-	struct record record = { .path = entry_path(entry), .type = entry->mode & S_IFMT };
+	struct manifest_line record = { .path = entry_path(entry), .type = entry->mode & S_IFMT };
 
 	if (record.type == S_IFLNK)
 		record.link = xstrdup(entry->link);
@@ -53,7 +53,7 @@ static void append_escaped(struct buffer *text, const char *name)
 	}
 }
 
-void manifest_format(const struct record *record, struct buffer *text)
+void manifest_format(const struct manifest_line *record, struct buffer *text)
 {
 	if (strcmp(record->path, ".") != 0)
 		append(text, "./");
@@ -83,7 +83,7 @@ static const struct entry *format_some(const struct entry *entry, struct buffer 
 	if (!entry->parent)
 		append(text, MANIFEST_HEADER);
 	for (; entry && text->length < FLUSH_AT; entry = entry->next) {
-		AUTO(record) struct record record = record_of(entry);
+		AUTO(manifest_line) struct manifest_line record = manifest_line_of(entry);
 
 		manifest_format(&record, text);
 	}

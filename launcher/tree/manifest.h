@@ -12,7 +12,7 @@
 #define MANIFEST_SUFFIX ".mtree"
 
 /* What one line says. Whoever fills one in owns its strings. */
-struct record {
+struct manifest_line {
 	char *path;  /* from the top, which is "." */
 	mode_t type; /* S_IFDIR, S_IFREG or S_IFLNK */
 	bool executable;
@@ -21,10 +21,10 @@ struct record {
 	char *link;
 };
 
-void record_cleanup(struct record *record);
-struct record record_of(const struct entry *entry);
+void manifest_line_cleanup(struct manifest_line *record);
+struct manifest_line manifest_line_of(const struct entry *entry);
 /* Appends the line, with its newline. */
-void manifest_format(const struct record *record, struct buffer *text);
+void manifest_format(const struct manifest_line *record, struct buffer *text);
 
 /* The digest of the file or tree, as text. The caller frees it. */
 char *manifest_digest(const struct listing *listing);
@@ -41,7 +41,7 @@ char *manifest_read_digest(FILE *file, const char *shown, struct error *error);
 struct manifest_reader {
 	FILE *file; /* not owned */
 	const char *shown;
-	struct record record; /* the line last read */
+	struct manifest_line record; /* the line last read */
 	unsigned line;
 	struct sha256_ctx context; /* of all lines read */
 };

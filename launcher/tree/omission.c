@@ -10,7 +10,7 @@ void omissions_add(struct omissions *omissions, const char *path, const char *re
 	VEC_PUSH(&omissions->list, (struct omission){ xstrdup(path), reason });
 }
 
-static const char *objection(const struct walk *walk, uint64_t room)
+static const char *reason_to_omit(const struct walk *walk, uint64_t room)
 {
 	int needed = walk->type == S_IFDIR ? R_OK | X_OK : R_OK;
 
@@ -18,7 +18,7 @@ static const char *objection(const struct walk *walk, uint64_t room)
 		return "it is a symlink";
 	if (walk->type != S_IFDIR && walk->type != S_IFREG)
 		return "it is hidden, or a special file";
-	if (strlen(walk->path) > CRITERIA_LONGEST_PATH)
+	if (strlen(walk->path) > CRITERIA_MAX_PATH)
 		return "its path is too long";
 	if (faccessat(walk->parent, walk->name, needed, AT_EACCESS | AT_SYMLINK_NOFOLLOW) < 0)
 		return "it can't be read";
@@ -29,7 +29,7 @@ static const char *objection(const struct walk *walk, uint64_t room)
 
 bool omissions_consider(struct omissions *omissions, const struct walk *walk, uint64_t room)
 {
-	const char *reason = objection(walk, room);
+	const char *reason = reason_to_omit(walk, room);
 
 	if (reason)
 		omissions_add(omissions, walk->path, reason);

@@ -9,7 +9,7 @@
 #include "launcher/tree/transfer.h"
 
 enum {
-	MOST_THREADS = 64,
+	MAX_THREADS = 64,
 	BATCH_ENTRIES = 128,
 	BATCH_BYTES = 1 << 20,
 	REPORT_EVERY = 50 * MILLISECOND,
@@ -23,11 +23,11 @@ struct batch {
 };
 
 struct pool {
-	const struct tree_job *job;
-	struct tally tally;
+	const struct scan_spec *spec;
+	struct transfer_shared shared;
 	struct batch filling;
 	VEC(pthread_t) threads;
-	size_t most_threads;
+	size_t max_threads;
 
 	pthread_mutex_t lock; /* over all below */
 	pthread_cond_t has_work;
@@ -38,14 +38,14 @@ struct pool {
 	struct error failure; /* the first */
 };
 
-struct pool *pool_new(const struct tree_job *job)
+struct pool *pool_new(const struct scan_spec *spec)
 {
 	struct pool *pool = xcalloc(1, sizeof(*pool));
 	cpu_set_t cores;
 	int count = sched_getaffinity(0, sizeof(cores), &cores) < 0 ? INT_MAX : CPU_COUNT(&cores);
 
-	pool->job = job;
-	pool->most_threads = count < MOST_THREADS ? (size_t)count : MOST_THREADS;
+	pool->spec = spec;
+	pool->max_threads = count < MAX_THREADS ? (size_t)count : MAX_THREADS;
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->has_work, NULL);
 	pthread_cond_init(&pool->has_result, NULL);
@@ -55,7 +55,7 @@ struct pool *pool_new(const struct tree_job *job)
 void pool_free(struct pool *pool)
 {
 	pthread_mutex_lock(&pool->lock);
-	pool->tally.stopped = true;
+	pool->shared.stopped = true;
 	pthread_cond_broadcast(&pool->has_work);
 	pthread_mutex_unlock(&pool->lock);
 	VEC_EACH (thread, &pool->threads)
@@ -72,10 +72,10 @@ void pool_free(struct pool *pool)
 static bool take_batch(struct pool *pool, struct batch *batch)
 {
 	pthread_mutex_lock(&pool->lock);
-	while (!pool->tally.stopped && pool->taken == pool->batches.count)
+	while (!pool->shared.stopped && pool->taken == pool->batches.count)
 		pthread_cond_wait(&pool->has_work, &pool->lock);
 
-	bool has_one = !pool->tally.stopped;
+	bool has_one = !pool->shared.stopped;
 
 	if (has_one)
 		*batch = pool->batches.items[pool->taken++];
@@ -93,12 +93,12 @@ static void do_batch(struct pool *pool, struct transfer *transfer, struct batch 
 		    --batch.count == 0)
 			break;
 	pthread_mutex_lock(&pool->lock);
-	if (error.faults.count > 0 && !pool->tally.stopped) {
+	if (error.faults.count > 0 && !pool->shared.stopped) {
 		pool->failure = error;
 		error = (struct error){ 0 };
-		pool->tally.stopped = true;
+		pool->shared.stopped = true;
 	}
-	if (++pool->finished == pool->batches.count || pool->tally.stopped)
+	if (++pool->finished == pool->batches.count || pool->shared.stopped)
 		pthread_cond_signal(&pool->has_result);
 	pthread_mutex_unlock(&pool->lock);
 }
@@ -106,7 +106,7 @@ static void do_batch(struct pool *pool, struct transfer *transfer, struct batch 
 static void *work(void *argument)
 {
 	struct pool *pool = argument;
-	AUTO(transfer) struct transfer transfer = transfer_start(pool->job, &pool->tally);
+	AUTO(transfer) struct transfer transfer = transfer_start(pool->spec, &pool->shared);
 	struct batch batch;
 
 	while (take_batch(pool, &batch))
@@ -124,27 +124,27 @@ static int add_thread(struct pool *pool, struct error *error)
 	else if (pool->threads.count == 0)
 		return error_errno(error, ERROR_IO, "can't start a thread");
 	else
-		pool->most_threads = pool->threads.count;
+		pool->max_threads = pool->threads.count;
 	return 0;
 }
 
-static int hand_over(struct pool *pool, struct error *error)
+static int submit_batch(struct pool *pool, struct error *error)
 {
 	pthread_mutex_lock(&pool->lock);
 	VEC_PUSH(&pool->batches, pool->filling);
 	pthread_mutex_unlock(&pool->lock);
 	pthread_cond_signal(&pool->has_work);
 	pool->filling = (struct batch){ 0 };
-	return pool->threads.count < pool->most_threads ? add_thread(pool, error) : 0;
+	return pool->threads.count < pool->max_threads ? add_thread(pool, error) : 0;
 }
 
-static int look_in(struct pool *pool, const struct listing *listing, struct error *error)
+static int report_progress(struct pool *pool, const struct listing *listing, struct error *error)
 {
-	struct progress progress = { pool->job->copy ? "copying" : "reading", listing->count,
-				     listing->bytes, pool->tally.bytes_done };
+	struct progress progress = { pool->spec->copy ? "copying" : "reading", listing->count,
+				     listing->bytes, pool->shared.bytes_done };
 
-	if (!pool->tally.stopped)
-		return observer_report(pool->job->observer, progress, error);
+	if (!pool->shared.stopped)
+		return observer_report(pool->spec->observer, progress, error);
 	/* No thread writes the failure once the tally is stopped. */
 	VEC_EACH (fault, &pool->failure.faults)
 		VEC_PUSH(&error->faults, *fault);
@@ -161,15 +161,15 @@ int pool_add(struct pool *pool, const struct listing *listing, struct error *err
 	batch->bytes += listing->last->size;
 	if (batch->count < BATCH_ENTRIES && batch->bytes < BATCH_BYTES)
 		return 0;
-	return hand_over(pool, error) < 0 ? -1 : look_in(pool, listing, error);
+	return submit_batch(pool, error) < 0 ? -1 : report_progress(pool, listing, error);
 }
 
-static bool wait_a_while(struct pool *pool)
+static bool wait_for_batches(struct pool *pool)
 {
 	struct timespec until = clock_timespec(clock_now() + REPORT_EVERY);
 
 	pthread_mutex_lock(&pool->lock);
-	if (!pool->tally.stopped && pool->finished < pool->batches.count)
+	if (!pool->shared.stopped && pool->finished < pool->batches.count)
 		pthread_cond_clockwait(&pool->has_result, &pool->lock, CLOCK_MONOTONIC, &until);
 
 	bool is_done = pool->finished == pool->batches.count;
@@ -180,11 +180,11 @@ static bool wait_a_while(struct pool *pool)
 
 int pool_finish(struct pool *pool, const struct listing *listing, struct error *error)
 {
-	if (pool->filling.count > 0 && hand_over(pool, error) < 0)
+	if (pool->filling.count > 0 && submit_batch(pool, error) < 0)
 		return -1;
 	for (bool is_done = false; !is_done;) {
-		is_done = wait_a_while(pool);
-		if (look_in(pool, listing, error) < 0)
+		is_done = wait_for_batches(pool);
+		if (report_progress(pool, listing, error) < 0)
 			return -1;
 	}
 	return 0;

@@ -1,11 +1,11 @@
 /* The threads that read a job's files, one a core, while the walk goes on finding more. */
 #pragma once
 
-#include "launcher/tree/job.h"
+#include "launcher/tree/scan-spec.h"
 
 struct pool;
 
-struct pool *pool_new(const struct tree_job *job);
+struct pool *pool_new(const struct scan_spec *spec);
 /* Stops the threads and waits for them. The entries must outlive this call. */
 void pool_free(struct pool *pool);
 DEFINE_AUTO(pool, struct pool *, pool_free)

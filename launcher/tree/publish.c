@@ -14,7 +14,7 @@ enum {
 };
 
 struct stage {
-	const struct tree_job *job;
+	const struct scan_spec *spec;
 	const struct place *destination;
 	int parent; /* open for reading, which a sync needs */
 	struct claim claim;
@@ -74,12 +74,12 @@ static int check_manifest_name(const struct stage *stage, struct error *error)
 	return digest ? 0 : exists(shown, error);
 }
 
-static int take_turn(struct stage *stage, struct error *error)
+static int acquire_claim(struct stage *stage, struct error *error)
 {
 	while (claim_take(&stage->claim, stage->parent, stage->destination->name) < 0) {
 		if (errno != EWOULDBLOCK)
 			return fault_write(stage->destination->shown, error);
-		if (observer_report(stage->job->observer,
+		if (observer_report(stage->spec->observer,
 				    (struct progress){ .activity = "waiting for another pinwrap" },
 				    error) < 0)
 			return -1;
@@ -90,14 +90,14 @@ static int take_turn(struct stage *stage, struct error *error)
 
 static int prepare(struct stage *stage, struct error *error)
 {
-	const struct place *source = &stage->job->source;
+	const struct place *source = &stage->spec->source;
 	const struct place *destination = stage->destination;
 	struct stat status;
 
 	stage->parent = fd_open(destination->parent, ".", O_RDONLY | O_DIRECTORY);
 	if (stage->parent < 0)
 		return fault_write(destination->shown, error);
-	if (take_turn(stage, error) < 0)
+	if (acquire_claim(stage, error) < 0)
 		return -1;
 	claim_sweep(stage->parent);
 	if (fstatat(source->parent, source->name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) < 0)
@@ -105,7 +105,7 @@ static int prepare(struct stage *stage, struct error *error)
 	stage->is_tree = S_ISDIR(status.st_mode);
 	if (check_free(stage, error) < 0)
 		return -1;
-	if (!stage->is_tree || stage->job->writable)
+	if (!stage->is_tree || stage->spec->writable)
 		return 0;
 	stage->manifest_name = xasprintf("%s" MANIFEST_SUFFIX, destination->name);
 	stage->manifest_shown = xasprintf("%s" MANIFEST_SUFFIX, destination->shown);
@@ -116,14 +116,14 @@ static int stage_copy(struct stage *stage, const char *expected, struct listing 
 		      struct error *error)
 {
 	struct place copy = { stage->parent, stage->claim.content_name, stage->destination->shown };
-	struct tree_job job = *stage->job;
+	struct scan_spec spec = *stage->spec;
 
-	job.copy = &copy;
-	if (scan_tree(&job, listing, error) < 0)
+	spec.copy = &copy;
+	if (scan_tree(&spec, listing, error) < 0)
 		return -1;
 	stage->digest = manifest_digest(listing);
 	if (expected && strcmp(expected, stage->digest) != 0)
-		return fault_mismatch(job.source.shown, expected, stage->digest, error);
+		return fault_mismatch(spec.source.shown, expected, stage->digest, error);
 	if (!stage->manifest_name)
 		return 0;
 
@@ -139,20 +139,20 @@ static int sync_copy(const struct stage *stage, struct error *error)
 {
 	AUTO(fd) int file = -1;
 
-	if (observer_report(stage->job->observer, (struct progress){ .activity = "syncing" },
+	if (observer_report(stage->spec->observer, (struct progress){ .activity = "syncing" },
 			    error) < 0)
 		return -1;
 	if (!stage->is_tree)
 		file = fd_open(stage->parent, stage->claim.content_name, O_RDONLY | O_NONBLOCK);
 	if (stage->is_tree ? syncfs(stage->parent) < 0 : file < 0 || fsync(file) < 0)
 		return fault_write(stage->destination->shown, error);
-	return observer_report(stage->job->observer, (struct progress){ .activity = "syncing" },
+	return observer_report(stage->spec->observer, (struct progress){ .activity = "syncing" },
 			       error);
 }
 
 static int sync_names(const struct stage *stage)
 {
-	return stage->job->will_sync ? fsync(stage->parent) : 0;
+	return stage->spec->will_sync ? fsync(stage->parent) : 0;
 }
 
 static int rename_without_replacing(const struct stage *stage)
@@ -194,12 +194,12 @@ static int commit(struct stage *stage, struct error *error)
 static int read_back(const struct stage *stage, struct listing *listing, struct error *error)
 {
 	struct criteria criteria = criteria_unlimited();
-	struct tree_job job = { .source = *stage->destination,
-				.criteria = &criteria,
-				.observer = stage->job->observer };
+	struct scan_spec spec = { .source = *stage->destination,
+				  .criteria = &criteria,
+				  .observer = stage->spec->observer };
 
 	listing_cleanup(listing);
-	if (scan_tree(&job, listing, error) < 0)
+	if (scan_tree(&spec, listing, error) < 0)
 		return -1;
 
 	AUTO(string) char *digest = manifest_digest(listing);
@@ -210,18 +210,18 @@ static int read_back(const struct stage *stage, struct listing *listing, struct 
 	return error_hint(error, "the copy did not read back as it was written, and was removed");
 }
 
-int publish_copy(const struct tree_job *job, const struct publication *publication,
+int publish_copy(const struct scan_spec *spec, const struct publication *publication,
 		 struct listing *listing, struct error *error)
 {
 	const struct place *destination = &publication->destination;
-	AUTO(stage) struct stage stage = { .job = job, .destination = destination, .parent = -1 };
+	AUTO(stage) struct stage stage = { .spec = spec, .destination = destination, .parent = -1 };
 
 	if (prepare(&stage, error) < 0 ||
 	    stage_copy(&stage, publication->digest, listing, error) < 0)
 		return -1;
-	if (job->will_sync && sync_copy(&stage, error) < 0)
+	if (spec->will_sync && sync_copy(&stage, error) < 0)
 		return -1;
-	if (commit(&stage, error) < 0 || (job->will_sync && read_back(&stage, listing, error) < 0))
+	if (commit(&stage, error) < 0 || (spec->will_sync && read_back(&stage, listing, error) < 0))
 		return -1;
 	stage.placed_copy = false;
 	stage.placed_manifest = false;

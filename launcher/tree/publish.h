@@ -1,7 +1,7 @@
 /* A copy that appears under its name whole, or not at all. */
 #pragma once
 
-#include "launcher/tree/job.h"
+#include "launcher/tree/scan-spec.h"
 
 struct publication {
 	struct place destination;
@@ -14,5 +14,5 @@ struct publication {
  * all is on the disk before the rename, and is read back after it. A second process with the same
  * destination waits for the first. Fills an empty listing with what is there now.
  */
-int publish_copy(const struct tree_job *job, const struct publication *publication,
+int publish_copy(const struct scan_spec *spec, const struct publication *publication,
 		 struct listing *listing, struct error *error);

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 
 enum {
-	LONGEST_TICK = 10 * MILLISECOND
+	MAX_TICK = 10 * MILLISECOND
 };
 
 struct stamp stamp_of(const struct stat *status)
@@ -23,7 +23,7 @@ void stamp_settle(const struct stamp *stamp)
 	/* Before Linux 6.13, a second write within one tick leaves the times as they are. */
 	clock_gettime(CLOCK_REALTIME_COARSE, &now);
 	if (stamp->changed == clock_nanoseconds(now))
-		nanosleep(&(struct timespec){ .tv_nsec = LONGEST_TICK }, NULL);
+		nanosleep(&(struct timespec){ .tv_nsec = MAX_TICK }, NULL);
 }
 
 bool stamp_matches(const struct stamp *stamp, const struct stat *status)

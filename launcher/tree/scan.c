@@ -10,7 +10,7 @@
 #include "launcher/tree/walk.h"
 
 struct scan {
-	const struct tree_job *job;
+	const struct scan_spec *spec;
 	struct listing *listing;
 	struct walk walk;
 	const struct entry *directory; /* that the walk is in */
@@ -41,14 +41,14 @@ static int refuse(const struct scan *scan, enum error_code code, const char *wha
 /* Files are the pool's; it finds their directories made. */
 static int copy_entry(struct scan *scan, const struct entry *entry, struct error *error)
 {
-	const struct tree_job *job = scan->job;
+	const struct scan_spec *spec = scan->spec;
 
-	if (!job->copy || S_ISREG(entry->mode))
+	if (!spec->copy || S_ISREG(entry->mode))
 		return 0;
 	if (entry->parent && fd_same_file(&scan->walk.status, &scan->copy_status)) {
 		error_set(error, ERROR_TARGET_INVALID, "%s can't be copied into itself, to %s",
-			  job->source.shown, job->copy->shown);
-		error_path(error, job->copy->shown);
+			  spec->source.shown, spec->copy->shown);
+		error_path(error, spec->copy->shown);
 		return error_hint(error, "copy it elsewhere, or leave that directory out");
 	}
 
@@ -63,13 +63,13 @@ static int copy_entry(struct scan *scan, const struct entry *entry, struct error
 	return 0;
 }
 
-static int take_entry(struct scan *scan, bool is_passage, struct error *error)
+static int take_entry(struct scan *scan, bool is_ancestor_only, struct error *error)
 {
 	struct walk *walk = &scan->walk;
 	struct entry *entry =
 		listing_add(scan->listing, scan->directory, walk->name, &walk->status);
 
-	entry->is_passage = is_passage;
+	entry->is_ancestor_only = is_ancestor_only;
 	if (walk->type == S_IFLNK) {
 		entry->link = fd_read_link(walk->parent, walk->name);
 		if (!entry->link && errno == EINVAL)
@@ -77,7 +77,7 @@ static int take_entry(struct scan *scan, bool is_passage, struct error *error)
 		if (!entry->link)
 			return walk_fail(walk, "read", error);
 	}
-	if (criteria_check(scan->job->criteria, scan->listing, walk->path, &scan->job->source,
+	if (criteria_check(scan->spec->criteria, scan->listing, walk->path, &scan->spec->source,
 			   error) < 0 ||
 	    copy_entry(scan, entry, error) < 0)
 		return -1;
@@ -92,8 +92,8 @@ static int take_entry(struct scan *scan, bool is_passage, struct error *error)
 /* Omissions take memory too, so past the limit on entries the next one is refused after all. */
 static bool omits(const struct scan *scan)
 {
-	const struct criteria *criteria = scan->job->criteria;
-	struct omissions *omissions = scan->job->omissions;
+	const struct criteria *criteria = scan->spec->criteria;
+	struct omissions *omissions = scan->spec->omissions;
 
 	return omissions && scan->walk.depth > 0 && omissions->list.count < criteria->max_entries &&
 	       omissions_consider(omissions, &scan->walk,
@@ -103,7 +103,7 @@ static bool omits(const struct scan *scan)
 static int visit(struct scan *scan, struct error *error)
 {
 	struct walk *walk = &scan->walk;
-	const struct criteria *criteria = scan->job->criteria;
+	const struct criteria *criteria = scan->spec->criteria;
 	enum selection selection = criteria_select(criteria, walk->path, walk->type == S_IFDIR);
 
 	/* No stat of what is skipped: it may come and go as it likes. */
@@ -141,13 +141,13 @@ static int list_entries(struct scan *scan, struct error *error)
 
 static int check_found(const struct scan *scan, struct error *error)
 {
-	const struct criteria *criteria = scan->job->criteria;
+	const struct criteria *criteria = scan->spec->criteria;
 
 	VEC_EACH (only, &criteria->only) {
 		if (criteria->only_may_be_missing || strings_contain(&scan->found, *only))
 			continue;
 
-		AUTO(string) char *shown = fault_path(scan->job->source.shown, *only);
+		AUTO(string) char *shown = fault_path(scan->spec->source.shown, *only);
 
 		error_set(error, ERROR_SOURCE_UNAVAILABLE,
 			  "a chosen path is missing or excluded: %s", shown);
@@ -160,10 +160,10 @@ static int check_found(const struct scan *scan, struct error *error)
 /* Last of all, so that a name that came or went at any time during the scan shows. */
 static int check_directories(const struct scan *scan, struct error *error)
 {
-	AUTO(cursor) struct cursor cursor = { .top = &scan->job->source };
+	AUTO(cursor) struct cursor cursor = { .top = &scan->spec->source };
 
 	for (const struct entry *entry = scan->listing->top; entry; entry = entry->next) {
-		if (!S_ISDIR(entry->mode) || entry->is_passage)
+		if (!S_ISDIR(entry->mode) || entry->is_ancestor_only)
 			continue;
 
 		int parent = cursor_parent(&cursor, entry);
@@ -196,22 +196,22 @@ static int seal_directories(struct scan *scan, struct error *error)
 	return 0;
 }
 
-int scan_tree(const struct tree_job *job, struct listing *listing, struct error *error)
+int scan_tree(const struct scan_spec *spec, struct listing *listing, struct error *error)
 {
 	AUTO(scan)
 	struct scan scan = {
-		.job = job,
+		.spec = spec,
 		.listing = listing,
-		.walk = walk_start(job->source.parent, job->source.name, job->source.shown, 0),
-		.copy.top = job->copy,
-		.pool = pool_new(job),
+		.walk = walk_start(spec->source.parent, spec->source.name, spec->source.shown, 0),
+		.copy.top = spec->copy,
+		.pool = pool_new(spec),
 	};
 
 	if (list_entries(&scan, error) < 0 || check_found(&scan, error) < 0)
 		return -1;
-	if (!job->criteria->any_link && links_check(listing, &job->source, error) < 0)
+	if (!spec->criteria->any_link && links_check(listing, &spec->source, error) < 0)
 		return -1;
 	if (pool_finish(scan.pool, listing, error) < 0 || check_directories(&scan, error) < 0)
 		return -1;
-	return job->copy && !job->writable ? seal_directories(&scan, error) : 0;
+	return spec->copy && !spec->writable ? seal_directories(&scan, error) : 0;
 }

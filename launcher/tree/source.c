@@ -9,12 +9,12 @@ char *source_digest(int fd, const char *shown, bool as_for_copy, struct observer
 {
 	AUTO(listing) struct listing listing = { 0 };
 	struct criteria criteria = as_for_copy ? criteria_default() : criteria_unlimited();
-	struct tree_job job = { .source = { fd, "", shown },
-				.criteria = &criteria,
-				.observer = observer };
+	struct scan_spec spec = { .source = { fd, "", shown },
+				  .criteria = &criteria,
+				  .observer = observer };
 
 	criteria.any_link = true;
-	return scan_tree(&job, &listing, error) < 0 ? NULL : manifest_digest(&listing);
+	return scan_tree(&spec, &listing, error) < 0 ? NULL : manifest_digest(&listing);
 }
 
 int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool writable,
@@ -28,12 +28,12 @@ int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool w
 	AUTO(string) char *path = xasprintf("%s/copy", copy->scratch.path);
 	struct place place = { copy->scratch.fd, "copy", path };
 	struct criteria criteria = criteria_default();
-	struct tree_job job = {
+	struct scan_spec spec = {
 		{ fd, "", shown }, &criteria, &place, .writable = writable, .observer = observer
 	};
 
 	criteria.any_link = true;
-	if (scan_tree(&job, &listing, error) < 0)
+	if (scan_tree(&spec, &listing, error) < 0)
 		return -1;
 	copy->fd = fd_open(place.parent, place.name, O_PATH);
 	if (copy->fd < 0)

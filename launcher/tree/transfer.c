@@ -8,13 +8,13 @@ enum {
 	WRITE_BEHIND = 8 << 20
 };
 
-struct transfer transfer_start(const struct tree_job *job, struct tally *tally)
+struct transfer transfer_start(const struct scan_spec *spec, struct transfer_shared *shared)
 {
 	return (struct transfer){
-		.job = job,
-		.tally = tally,
-		.source.top = &job->source,
-		.copy.top = job->copy,
+		.spec = spec,
+		.shared = shared,
+		.source.top = &spec->source,
+		.copy.top = spec->copy,
 		.chunk = xcalloc(READER_CHUNK, 1),
 	};
 }
@@ -27,8 +27,8 @@ void transfer_cleanup(struct transfer *transfer)
 }
 
 /* Hashes all that the reader gives, and writes it to `copy` unless that is -1. */
-static int pump(struct transfer *transfer, struct entry *entry, struct reader *reader, int copy,
-		struct error *error)
+static int hash_and_write(struct transfer *transfer, struct entry *entry, struct reader *reader,
+			  int copy, struct error *error)
 {
 	struct sha256_ctx context;
 	ssize_t length;
@@ -41,12 +41,12 @@ static int pump(struct transfer *transfer, struct entry *entry, struct reader *r
 		if (copy >= 0 && fd_write_all(copy, transfer->chunk, (size_t)length) < 0)
 			return cursor_write_failed(&transfer->copy, entry, error);
 		written += length;
-		if (copy >= 0 && transfer->job->will_sync && written - started >= WRITE_BEHIND) {
+		if (copy >= 0 && transfer->spec->will_sync && written - started >= WRITE_BEHIND) {
 			sync_file_range(copy, started, written - started, SYNC_FILE_RANGE_WRITE);
 			started = written;
 		}
-		transfer->tally->bytes_done += (uint64_t)length;
-		if (transfer->tally->stopped)
+		transfer->shared->bytes_done += (uint64_t)length;
+		if (transfer->shared->stopped)
 			return -1;
 	}
 	if (length < 0)
@@ -70,15 +70,15 @@ static bool clone_blocks(struct transfer *transfer, const struct reader *reader,
 static int copy_file(struct transfer *transfer, struct entry *entry, struct reader *reader,
 		     struct error *error)
 {
-	mode_t mode = S_IRUSR | (entry->mode & S_IXUSR) | (transfer->job->writable ? S_IWUSR : 0);
+	mode_t mode = S_IRUSR | (entry->mode & S_IXUSR) | (transfer->spec->writable ? S_IWUSR : 0);
 	int parent = cursor_parent(&transfer->copy, entry);
 	const char *name = cursor_name(&transfer->copy, entry);
 	AUTO(fd) int copy = parent < 0 ? -1 : fd_create(parent, name, O_WRONLY, mode);
 
 	if (copy < 0)
 		return cursor_write_failed(&transfer->copy, entry, error);
-	if (pump(transfer, entry, reader, clone_blocks(transfer, reader, copy) ? -1 : copy, error) <
-	    0)
+	if (hash_and_write(transfer, entry, reader,
+			   clone_blocks(transfer, reader, copy) ? -1 : copy, error) < 0)
 		return -1;
 
 	/* make and Python's caches go by these. */
@@ -98,7 +98,7 @@ int transfer_file(struct transfer *transfer, struct entry *entry, struct error *
 
 	if (parent < 0 || reader_open(&reader, parent, name, &entry->stamp, entry->size) < 0)
 		return cursor_read_failed(&transfer->source, entry, error);
-	if (transfer->job->copy)
+	if (transfer->spec->copy)
 		return copy_file(transfer, entry, &reader, error);
-	return pump(transfer, entry, &reader, -1, error);
+	return hash_and_write(transfer, entry, &reader, -1, error);
 }

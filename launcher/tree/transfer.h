@@ -4,24 +4,24 @@
 #include <stdatomic.h>
 
 #include "launcher/tree/cursor.h"
-#include "launcher/tree/job.h"
+#include "launcher/tree/scan-spec.h"
 
 /* What all threads of a job share. */
-struct tally {
+struct transfer_shared {
 	_Atomic uint64_t bytes_done;
 	atomic_bool stopped;
 };
 
 struct transfer {
-	const struct tree_job *job;
-	struct tally *tally;
+	const struct scan_spec *spec;
+	struct transfer_shared *shared;
 	struct cursor source;
 	struct cursor copy;
 	bool cannot_clone;
 	uint8_t *chunk;
 };
 
-struct transfer transfer_start(const struct tree_job *job, struct tally *tally);
+struct transfer transfer_start(const struct scan_spec *spec, struct transfer_shared *shared);
 void transfer_cleanup(struct transfer *transfer);
 /* Replaces the entry's stamp by its hash. Fails without a fault once the tally is `stopped`. */
 int transfer_file(struct transfer *transfer, struct entry *entry, struct error *error);

@@ -1,4 +1,4 @@
-#include "launcher/trace/caution.h"
+#include "launcher/trace/risk.h"
 
 #include <string.h>
 
@@ -6,10 +6,10 @@
 #include "policy/pattern.h"
 #include "policy/profile.h"
 
-static const struct risk {
+static const struct known_risk {
 	const char *key; /* without its flags */
 	const char *value;
-	const char *caution;
+	const char *warning;
 } risks[] = {
 	{ "git", "open", "your own git would then run what the command puts there" },
 	{ "nested-sandboxes", NULL, "it opens more of the kernel, and weakens read-only and hide" },
@@ -22,7 +22,7 @@ static const char *risk_of(const struct remedy *remedy)
 	for (size_t i = 0; i < ARRAY_SIZE(risks); i++)
 		if (text_starts_with(remedy->key, risks[i].key) &&
 		    (!risks[i].value || strcmp(remedy->value, risks[i].value) == 0))
-			return risks[i].caution;
+			return risks[i].warning;
 	return NULL;
 }
 
@@ -39,7 +39,7 @@ static bool is_secret(const struct strings *secrets, const char *path)
 	return false;
 }
 
-void cautions_add(struct findings *findings)
+void risk_add_warnings(struct findings *findings)
 {
 	AUTO(strings) struct strings secrets = { 0 };
 

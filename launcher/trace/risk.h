@@ -4,4 +4,4 @@
 #include "launcher/trace/finding.h"
 
 /* Sets `caution` in each such remedy. */
-void cautions_add(struct findings *findings);
+void risk_add_warnings(struct findings *findings);

@@ -14,56 +14,56 @@
 #include "launcher/init/landlock.h"
 #include "launcher/limits/counter.h"
 
-int check_bubblewrap(struct clinic *clinic, struct error *error)
+int check_bubblewrap(struct check_context *context, struct error *error)
 {
 	static const char *const needed[] = { "--ro-bind-fd", "--disable-userns" };
 	AUTO(trial) struct trial trial = TRIAL_EMPTY;
 
-	clinic->bwrap = locate_bwrap(NULL, error);
-	if (!clinic->bwrap || trial_run(&trial, WORDS(clinic->bwrap, "--version"), error) < 0)
+	context->bwrap = locate_bwrap(NULL, error);
+	if (!context->bwrap || trial_run(&trial, WORDS(context->bwrap, "--version"), error) < 0)
 		return -1;
 
-	AUTO(string) char *version = xstrndup(trial.said.data, strcspn(trial.said.data, "\n"));
+	AUTO(string) char *version = xstrndup(trial.text.data, strcspn(trial.text.data, "\n"));
 
 	for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
-		if (locate_has_option(clinic->bwrap, needed[i]))
+		if (locate_has_option(context->bwrap, needed[i]))
 			continue;
-		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "%s (%s) has no %s", clinic->bwrap,
+		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "%s (%s) has no %s", context->bwrap,
 			  version, needed[i]);
 		return error_hint(
 			error,
 			"install bubblewrap 0.10 or later, or your distribution's latest update of it");
 	}
-	clinic->detail = xasprintf("%s (%s)", clinic->bwrap, version);
+	context->detail = xasprintf("%s (%s)", context->bwrap, version);
 	return 0;
 }
 
 /* Through bwrap, since a security module may grant it what it denies to pinwrap. */
-static int try_bwrap(const struct clinic *clinic, const char *option, const char *value,
+static int try_bwrap(const struct check_context *context, const char *option, const char *value,
 		     struct error *error)
 {
 	AUTO(trial) struct trial trial = TRIAL_EMPTY;
 
 	if (trial_run(&trial,
-		      WORDS(clinic->bwrap, "--unshare-user", "--unshare-pid", "--unshare-net",
+		      WORDS(context->bwrap, "--unshare-user", "--unshare-pid", "--unshare-net",
 			    "--ro-bind", "/", "/", option, value, "/bin/sh", "-c", ":"),
 		      error) < 0)
 		return -1;
-	return trial.status == 0 ? 0 : diagnose_bwrap(trial.said.data, trial.status, error);
+	return trial.status == 0 ? 0 : diagnose_bwrap(trial.text.data, trial.status, error);
 }
 
-int check_user_namespaces(struct clinic *clinic, struct error *error)
+int check_user_namespaces(struct check_context *context, struct error *error)
 {
-	return try_bwrap(clinic, "--chdir", "/", error);
+	return try_bwrap(context, "--chdir", "/", error);
 }
 
-int check_proc(struct clinic *clinic, struct error *error)
+int check_proc(struct check_context *context, struct error *error)
 {
-	return try_bwrap(clinic, "--proc", "/proc", error);
+	return try_bwrap(context, "--proc", "/proc", error);
 }
 
 /* The restriction spares root, and programs that have a profile of their own. */
-int check_apparmor(struct clinic *clinic, struct error *error)
+int check_apparmor(struct check_context *context, struct error *error)
 {
 	static const char sysctl[] = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
@@ -73,8 +73,8 @@ int check_apparmor(struct clinic *clinic, struct error *error)
 	AUTO(string) char *label = counter_text(AT_FDCWD, "/proc/self/attr/apparmor/current");
 
 	if (geteuid() == 0 || (label && strstr(label, "pinwrap"))) {
-		clinic->detail = xasprintf("restricts user namespaces, but not %s",
-					   geteuid() == 0 ? "root's" : "pinwrap's");
+		context->detail = xasprintf("restricts user namespaces, but not %s",
+					    geteuid() == 0 ? "root's" : "pinwrap's");
 		return 0;
 	}
 	error_set(error, ERROR_SANDBOX_UNAVAILABLE,
@@ -100,13 +100,13 @@ static bool scope_shuts_out(const struct sockaddr_un *address, socklen_t size)
 	return pid > 0 && process_wait(pid) == 0;
 }
 
-int check_landlock(struct clinic *clinic, struct error *error)
+int check_landlock(struct check_context *context, struct error *error)
 {
 	AUTO(fd) int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	socklen_t size = sizeof(address);
 
-	(void)clinic;
+	(void)context;
 	/* Given no name, the kernel picks an abstract one. */
 	if (server < 0 || bind(server, (struct sockaddr *)&address, sizeof(sa_family_t)) < 0 ||
 	    listen(server, 1) < 0 || getsockname(server, (struct sockaddr *)&address, &size) < 0)

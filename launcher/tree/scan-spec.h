@@ -5,7 +5,7 @@
 #include "launcher/tree/observer.h"
 #include "launcher/tree/omission.h"
 
-struct tree_job {
+struct scan_spec {
 	struct place source;
 	const struct criteria *criteria;
 	const struct place *copy;    /* where to make one, or NULL; it must not exist */
