@@ -1,4 +1,4 @@
-/* A value as written in a file, to the text that it stands for, and back. */
+/* Expands quotes, "~" and variables in a policy's values, and quotes text for a policy. */
 #pragma once
 
 #include "policy/policy.h"

@@ -1,4 +1,4 @@
-/* Keys that hold a list. Entries only pile up here: merge.h settles those that compete. */
+/* Keys that hold a list. Entries are only appended here; merge.h resolves conflicts. */
 #pragma once
 
 #include "policy/value.h"

@@ -15,7 +15,7 @@ struct candidate {
 
 struct merge {
 	VEC(struct candidate) candidates;
-	bool *overridden; /* by the order in which the claims were made */
+	bool *overridden; /* by the order in which the candidates were added */
 };
 
 /* Takes over both strings. */

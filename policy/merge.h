@@ -1,6 +1,6 @@
 /*
- * Settles the entries of lists that speak of one thing: a target, a variable, a system call, a
- * port. The later layer wins; within a layer they must agree.
+ * Resolves list entries that name the same target, variable, system call or port. The later layer
+ * wins; within a layer they must agree.
  */
 #pragma once
 

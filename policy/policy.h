@@ -15,7 +15,7 @@ enum {
 	POLICY_MAX_RULES = 1000, /* in one struct rules */
 };
 
-/* What every rule and setting remembers. */
+/* Where a rule or setting was written. */
 struct provenance {
 	struct origin origin; /* its file name belongs to the policy; NULL if nobody set it */
 	unsigned layer;       /* later layers have higher numbers */

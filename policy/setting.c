@@ -101,7 +101,7 @@ static void store_number(const struct key *key, void *object, uint64_t number)
 		*VALUE_FIELD(uint64_t, object, key->field) = number;
 }
 
-/* Makes the statement the one that decides, unless its own layer has said otherwise. */
+/* Records this statement as the value's origin. Refuses if its own layer set another value. */
 static int set_provenance(const struct value_context *context, void *object, bool differs)
 {
 	const struct key *key = context->statement->key;

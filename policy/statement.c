@@ -4,7 +4,7 @@
 
 #include "base/user.h"
 
-/* A file with more is no policy at all. */
+/* A file with more faults is probably not a policy. */
 enum {
 	MAX_FAULTS = 50
 };

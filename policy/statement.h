@@ -29,7 +29,7 @@ struct layer {
 	struct statements statements;
 	char *directory;      /* where its relative paths start */
 	const char *built_in; /* the profile's text, if it is one */
-	bool literal;         /* the flags: quotes and variables are the shell's business */
+	bool literal;         /* for flags: the shell has handled quotes and variables */
 };
 
 /* `name` is what follows the section's word, or "". A failure leaves `heading` zeroed. */

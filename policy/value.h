@@ -13,7 +13,7 @@ struct value_context {
 	struct error *error;
 };
 
-/* The statement's text. *text is NULL only if "optional" forgave an unset variable. */
+/* The statement's text. *text is NULL only if a variable is unset and the key is "optional". */
 int value_expand(const struct value_context *context, enum expand_style style, char **text);
 /* The same for a part of the value. */
 int value_expand_part(const struct value_context *context, const char *written,

@@ -3,22 +3,22 @@
 
 #include "launcher/tree/scratch.h"
 
-/* What checks leave for later ones. */
+/* What earlier checks found or made, for later ones to use. */
 struct check_context {
 	char *bwrap;
 	struct scratch scratch; /* holds the trials' workspace and their state directory */
 	char *workspace;
-	char *detail; /* a check that passes may say more than its row does */
+	char *detail; /* if set by a check that passes, replaces its usual message */
 };
 
-/* What every run stands on. */
+/* Checks of what every run needs. */
 int check_bubblewrap(struct check_context *context, struct error *error);
 int check_user_namespaces(struct check_context *context, struct error *error);
 int check_proc(struct check_context *context, struct error *error);
 int check_apparmor(struct check_context *context, struct error *error);
 int check_landlock(struct check_context *context, struct error *error);
 
-/* By real runs. */
+/* Checks that start pinwrap. */
 int check_run(struct check_context *context, struct error *error);
 int check_seccomp(struct check_context *context, struct error *error);
 int check_state(struct check_context *context, struct error *error);

@@ -36,7 +36,7 @@ static int make_file(const struct check_context *context, const char *name, stru
 			: 0;
 }
 
-/* The trials get a state directory below the real one: on its file system, yet apart. */
+/* The trials get their own state directory below the real one, on the same file system. */
 int check_state(struct check_context *context, struct error *error)
 {
 	scratch_sweep();

@@ -62,7 +62,7 @@ int check_proc(struct check_context *context, struct error *error)
 	return try_bwrap(context, "--proc", "/proc", error);
 }
 
-/* The restriction spares root, and programs that have a profile of their own. */
+/* The restriction does not apply to root, or to programs that have their own profile. */
 int check_apparmor(struct check_context *context, struct error *error)
 {
 	static const char sysctl[] = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";

@@ -1,4 +1,4 @@
-/* Runs a program for a check, and keeps what it says. */
+/* Runs a program for a check, and captures its output. */
 #pragma once
 
 #include <sys/types.h>
@@ -25,8 +25,8 @@ struct trial {
 int trial_run(struct trial *trial, const char *const *words, struct error *error);
 
 /*
- * The same for this very pinwrap, in two steps or in one. Finishing ends its input. Unless it exits
- * with 0, its complaint becomes the fault.
+ * The same for this pinwrap, in two steps or in one. Finishing closes its standard input. Unless it
+ * exits with 0, the error that it printed becomes the fault.
  */
 int trial_start_self(struct trial *trial, const char *const *arguments, struct error *error);
 int trial_finish_self(struct trial *trial, struct error *error);

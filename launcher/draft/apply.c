@@ -113,7 +113,7 @@ static int stage_all(const struct draft *draft, const struct changes *changes,
 	return check_interrupt(error);
 }
 
-/* The old version is out of everyone's way now, so what is read here is what was replaced. */
+/* The old version has a temporary name by now, so nobody else still edits it by path. */
 static int recheck(int parent, const struct changes *changes, const struct journal *journal,
 		   const struct swap *swap, struct error *error)
 {
@@ -178,7 +178,7 @@ static int transact(const struct draft *draft, const struct changes *changes,
 	return enter(draft, journal, JOURNAL_APPLIED, error);
 }
 
-/* Both ways out go by the stored journal, exactly as after a crash. */
+/* Finishes or rolls back from the stored journal, exactly as after a crash. */
 static int conclude(struct draft *draft, bool committed, struct strings *notices,
 		    struct error *error)
 {
@@ -205,7 +205,7 @@ int apply_changes(struct draft *draft, const struct changes *changes, struct str
 	AUTO(journal) struct journal journal = { 0 };
 	sigset_t signals;
 
-	/* For good: unblocking would end the process before it has said how things stand. */
+	/* Never unblocked: a pending signal would end the process before it reports the result. */
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGXFSZ);
 	for (size_t i = 0; i < ARRAY_SIZE(interrupts); i++) {

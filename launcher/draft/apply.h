@@ -1,6 +1,7 @@
 /*
- * Brings changes into the workspace as a compare-and-swap: all are staged under spare names and
- * synced, then each is exchanged with the old version, which is checked once more.
+ * Writes a draft's changes to the workspace as a compare-and-swap. All new versions are staged
+ * under temporary names and synced. Then each is exchanged with the old version, which is checked
+ * once more.
  */
 #pragma once
 

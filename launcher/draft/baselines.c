@@ -9,7 +9,7 @@
 
 static const char file[] = "baselines";
 
-/* New entries wait in `found`, so that the ledger stays sorted while it is searched. */
+/* New entries wait in `found`, so that the list stays sorted while it is searched. */
 struct update {
 	const struct draft *draft;
 	const struct host_changes *host_changes;
@@ -70,7 +70,7 @@ int baselines_save(const struct draft *draft, const struct baselines *baselines,
 	return store_write(draft, draft->directory, file, &content, true, error);
 }
 
-/* Call it for each upper entry in turn. `*opaque_top` is the outermost one that covers. */
+/* Call it for each upper entry in turn. `*opaque_top` tracks the outermost opaque one. */
 static bool is_below_opaque(const struct upper_entry *entry, const char **opaque_top)
 {
 	if (*opaque_top && path_within(entry->path, *opaque_top))

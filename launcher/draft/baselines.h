@@ -1,4 +1,7 @@
-/* Every path that a draft touches: its baseline in the workspace, and what the draft has there. */
+/*
+ * For each path that a draft touches: what the workspace had there when the draft first changed it
+ * (the baseline), and what the draft has now.
+ */
 #pragma once
 
 #include "launcher/draft/host-changes.h"
@@ -9,7 +12,7 @@ struct baseline_entry {
 	struct node baseline;
 	struct node after; /* hashed only where that was needed */
 	bool unsure;       /* the command may have seen something other than the baseline */
-	/* The draft hides all below it, and what was there at that time has entries. */
+	/* The draft hides all below this path, and each hidden path has an entry. */
 	bool is_opaque;
 };
 
@@ -21,9 +24,9 @@ struct baselines {
 };
 
 /*
- * Reads the ledger, records the baselines that it lacks, and ends the run that is marked. Without
- * `draft->host_changes`, that run was killed, and all that the host has changed since it began is
- * unsure.
+ * Reads the stored baselines, records the missing ones, and clears the marker of the last run.
+ * Without `draft->host_changes` that run was killed, and each path that the host has changed since
+ * it began is marked `unsure`.
  */
 int baselines_update(const struct draft *draft, struct baselines *baselines, struct error *error);
 int baselines_save(const struct draft *draft, const struct baselines *baselines,

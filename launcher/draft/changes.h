@@ -1,4 +1,4 @@
-/* What a draft would change. One list feeds the patch, the digest and apply, so they agree. */
+/* What a draft would change. The patch, the digest and apply all use this one list. */
 #pragma once
 
 #include "launcher/draft/baselines.h"

@@ -1,4 +1,4 @@
-/* Whether the workspace still is what a change was made against. */
+/* Finds the changes whose paths in the workspace no longer match their baselines. */
 #pragma once
 
 #include "launcher/draft/changes.h"
@@ -6,7 +6,7 @@
 /* `change->before` is what the workspace has now. */
 enum conflict conflict_find(int workspace, const struct changes *changes,
 			    const struct change *change);
-/* By errno, for a path of the workspace. */
+/* The conflict that errno stands for, after a failed read in the workspace. */
 enum conflict conflict_of_failed_read(void);
 /* As conflict_find(), for an old version that lies at `path` below `root`, read afresh. */
 enum conflict conflict_recheck(int root, const char *path, const struct changes *changes,

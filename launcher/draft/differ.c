@@ -99,7 +99,7 @@ static int write_blob(int root, const char *path, const struct node *node, int s
 	return fd_write_all(stream, "\n", 1);
 }
 
-/* The files of one side: the very bytes whose hashes the digest covers. */
+/* Writes the files of one side. Each must still have the hash that went into the digest. */
 static int write_side(const struct draft *draft, const struct change *batch, size_t count,
 		      bool after, int stream, struct error *error)
 {

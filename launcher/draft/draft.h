@@ -1,6 +1,6 @@
 /*
- * A draft is the upper directory of an overlay on one workspace, kept from run to run. This is
- * what a run and `list` need of it; changes.h, patch.h and apply.h are for reviewing one.
+ * A draft is the upper directory of an overlay on one workspace, kept from run to run. This is what
+ * `run`, `list` and `discard` need of it; `diff` and `apply` start at review.h.
  */
 #pragma once
 

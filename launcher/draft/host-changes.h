@@ -1,7 +1,8 @@
 /*
- * Tells, after a run, whether the host may have changed a path during it. What exists has a change
- * time. What is missing has none, so the top of the workspace is listed before the run, as far as
- * a fixed budget goes; deeper down, a missing name is in doubt if its directory changed.
+ * Tells, after a run, whether the host may have changed a path during it. A path that exists is
+ * judged by its change time. A removed path has none, so the top directories of the workspace are
+ * listed before the run, up to a fixed limit. Deeper down, a missing name counts as possibly
+ * removed if its directory changed.
  */
 #pragma once
 
@@ -12,7 +13,7 @@
 
 struct host_changes;
 
-/* Starts the clock, and lists. */
+/* Records the present time, and lists the top of the workspace. The caller frees it. */
 struct host_changes *host_changes_begin(int workspace);
 /* For a run of which only the start is known. */
 struct host_changes *host_changes_since(struct timespec start);

@@ -5,12 +5,12 @@
 #include "launcher/draft/store.h"
 
 enum journal_phase {
-	JOURNAL_STAGING,  /* spares are being made; no path of the user's has changed */
+	JOURNAL_STAGING,  /* new versions are being written under temporary names */
 	JOURNAL_SWAPPING, /* any of the swaps may have happened */
-	JOURNAL_APPLIED,  /* all have, and the spares hold old versions */
+	JOURNAL_APPLIED,  /* all have, and the temporary names hold old versions */
 };
 
-/* Puts a whole file or tree in place, or takes one away, by way of a spare name beside it. */
+/* Adds, replaces or removes a whole file or tree, by renaming with a temporary name beside it. */
 struct swap {
 	char *path;
 	bool has_old;
@@ -31,20 +31,20 @@ struct mode_step {
 /* Empty when zeroed. */
 struct journal {
 	enum journal_phase phase;
-	unsigned long long token; /* makes the spares' names unique */
+	unsigned long long token; /* makes the temporary names unique */
 	bool keeps_draft;
 	char *workspace_path;
 	VEC(struct swap) swaps;
 	VEC(struct mode_step) modes; /* a directory before those below it */
 };
 
-/* The name of a swap's spare, in the directory of its path. The caller frees it. */
+/* A swap's temporary name, in the directory of its path. The caller frees it. */
 char *journal_temporary_name(const struct journal *journal, const struct swap *swap);
 void journal_format(const struct journal *journal, struct buffer *content);
 bool journal_parse(const struct buffer *content, struct journal *journal);
 void journal_cleanup(struct journal *journal);
 
-/* Journals lie in a directory of their own, so that one look finds all unfinished work. */
+/* Adds the drafts that have a journal. All journals are in one directory, so this is cheap. */
 void journal_names(struct strings *names);
 int journal_save(const struct draft *draft, const struct journal *journal, struct error *error);
 /* Returns 1, or 0 if the draft has none. */

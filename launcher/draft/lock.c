@@ -28,7 +28,7 @@ static bool is_still_linked(const struct draft *draft)
 	       fd_same_file(&held, &named);
 }
 
-/* lock_is_busy() holds the lock for an instant, which must not turn anyone away. */
+/* Retries, because lock_is_busy() in another process holds the lock for an instant. */
 static int take_lock(const struct draft *draft)
 {
 	for (int tries = 1; flock(draft->directory, LOCK_EX | LOCK_NB) < 0; tries++) {

@@ -68,7 +68,7 @@ static int stream_file(int pinned, unsigned long long size, int out, struct sha2
 	if (fstat(pinned, &status) < 0)
 		return -1;
 
-	/* Not settled: each caller compares the hash with an earlier or a later one. */
+	/* No stamp_settle(): each caller compares the hash with an earlier or a later one. */
 	struct stamp stamp = stamp_of(&status);
 
 	if (reader_open(&reader, pinned, "", &stamp, size) < 0)

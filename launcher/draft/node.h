@@ -42,7 +42,7 @@ char *node_link_text(int root, const char *path, const struct node *node);
 int node_stale(void);
 
 bool node_has_content(const struct node *node);
-/* A content that is not hashed is the same as no other. */
+/* False if either has a content that is not hashed yet. */
 bool node_same(const struct node *one, const struct node *other);
 /* Whether only the hashes can tell the two apart. */
 bool node_alike(const struct node *one, const struct node *other);

@@ -150,7 +150,7 @@ int patch_make(const struct draft *draft, const struct changes *changes, enum pa
 	    compare_for_stat(draft, changes, &text, error) < 0)
 		return -1;
 
-	/* Content may be gigabytes. Names are small, and are to be had on a full disk too. */
+	/* Content may be gigabytes. A list of names is small, and must work on a full disk too. */
 	bool has_content = form < ARRAY_SIZE(options) && changes->list.count > 0;
 	AUTO(fd) int patch = has_content ? open_on_disk(draft) : fd_from_bytes("", 0);
 

@@ -13,6 +13,6 @@ struct preflight_options {
 	bool allow_new;
 };
 
-/* Adds a fault for each change that breaks the terms or is in conflict, up to a screenful. */
+/* Adds a fault for each change that the options forbid or that is in conflict, up to 20. */
 int preflight_check(const struct draft *draft, const struct changes *changes,
 		    const struct preflight_options *options, struct error *error);

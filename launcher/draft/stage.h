@@ -1,4 +1,4 @@
-/* Makes the new version of a swap under its spare name. */
+/* Writes the new version of a swap under its temporary name. */
 #pragma once
 
 #include "launcher/draft/changes.h"

@@ -17,7 +17,7 @@ int step_sync_all(int workspace, const struct journal *journal, struct error *er
 
 /* ESTALE if the directory has none of the modes that the step knows of. */
 int step_set_mode(int workspace, const struct mode_step *step, mode_t mode);
-/* Puts the spare in the place of `path`, and the old version in the place of the spare. */
+/* Moves the new version to `path`, and the old version to the temporary name. */
 int step_swap(int parent, const struct journal *journal, const struct swap *swap);
 /*
  * Reverses that if it happened. Returns 1 if the path has to stay as someone has left it since,

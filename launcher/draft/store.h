@@ -52,9 +52,9 @@ int store_open_layers(struct draft *draft, struct error *error);
 /* Returns 1, or 0 if the draft has no such file. */
 int store_read(const struct draft *draft, const char *file, struct buffer *content,
 	       struct error *error);
-/* Replaces `file` in `directory` at one stroke. `durable`: it survives a power cut. */
+/* Replaces `file` in `directory` atomically. With `durable`, it is synced too. */
 int store_write(const struct draft *draft, int directory, const char *file,
 		const struct buffer *content, bool durable, struct error *error);
-/* The draft is gone at one stroke; what a crash leaves of its files, store_sweep() removes. */
+/* Renames the draft away, then removes its files. store_sweep() finishes that after a crash. */
 int store_remove(struct draft *draft, struct error *error);
 void store_sweep(void);

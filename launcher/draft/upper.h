@@ -1,6 +1,6 @@
 /*
- * Reads an overlay's upper directory. What the command closed to its owner is opened up for that,
- * and the true modes are kept in a file until the next run needs them back.
+ * Reads an overlay's upper directory. Entries that the command made unreadable are made readable
+ * for that. Their real modes are saved in a file, and restored before the next run.
  */
 #pragma once
 

@@ -10,7 +10,7 @@ struct network_log {
 	bool helper_lost; /* it ended before the sandbox did */
 };
 
-/* Adds the notes that the helper wrote to the file `fd`. */
+/* Adds the entries that the helper wrote to the file `fd`. */
 void network_log_read(struct network_log *log, int fd);
 /* Adds one line for the user for each, unescaped. */
 void network_log_lines(const struct network_log *log, struct strings *lines);

@@ -104,7 +104,7 @@ bool rules_skip_proxy(const char *no_proxy, const char *host, uint16_t port)
 	AUTO(strings) struct strings entries = { 0 };
 	union address address;
 
-	/* A proxy's loopback is not ours. */
+	/* The proxy would connect to its own loopback, not to this host's. */
 	if (rules_fixed_address(host, port, &address) && address_is_loopback(&address))
 		return true;
 	strings_split(&entries, no_proxy, ", \t\n");

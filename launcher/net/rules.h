@@ -1,4 +1,4 @@
-/* The allowlist's questions about names. Pure. */
+/* Matches names and ports against the allowlist. No function here does I/O. */
 #pragma once
 
 #include "launcher/net/address.h"

@@ -1,6 +1,6 @@
 /*
- * What passes between the launcher and the helper, which come from one build. The helper reads
- * its rules on descriptor 0, talks to the launcher on 1 and writes notes to a file.
+ * The messages between the launcher and the helper, which come from one build. The helper reads its
+ * rules on descriptor 0, talks to the launcher on 1, and writes the deny log to a file.
  */
 #pragma once
 

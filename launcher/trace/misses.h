@@ -1,4 +1,4 @@
-/* Gathers the paths that the sandbox kept from a call, going by the sandbox alone. */
+/* Records the paths that calls could not use, by looking only at the sandbox's file system. */
 #pragma once
 
 #include <sys/types.h>
@@ -31,7 +31,9 @@ struct misses {
 	bool overflowed; /* some were dropped, to bound the memory */
 };
 
-/* What such a mount lacks, the host lacks too. A kept home only stands in the place of one. */
+/*
+ * Whether a path that is missing in this mount is missing on the host too. Not so in a kept home.
+ */
 bool misses_shows_host(const struct mount_op *op);
 /* To be called while the caller waits, before its call has changed anything. */
 void misses_record(struct misses *misses, const struct path_use *path_use, pid_t caller,

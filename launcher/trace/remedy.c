@@ -31,7 +31,7 @@ static const char *const routine[] = {
 	NULL,
 };
 
-/* Nearly every program asks for these, and none is the better for them in a sandbox. */
+/* Nearly every program asks for these, and none needs them in a sandbox. */
 static const char *const useless[] = { "/etc/locale.alias", "/etc/selinux*", "*/run/nscd/*", NULL };
 
 /* A path that the call needed, on both sides. */

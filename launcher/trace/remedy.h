@@ -1,4 +1,4 @@
-/* Holds a missed path against the host, and thinks of the lines that would bring it in. */
+/* Looks a missed path up on the host, and suggests the policy lines that would allow it. */
 #pragma once
 
 #include "launcher/trace/finding.h"

@@ -1,4 +1,7 @@
-/* The command chooses what a trace lists, so a line that gives much away must say so. */
+/*
+ * Warns of suggested lines that weaken the sandbox much. The command decides what a trace lists, so
+ * it could provoke such a suggestion.
+ */
 #pragma once
 
 #include "launcher/trace/finding.h"

@@ -1,6 +1,6 @@
 /*
- * "run --trace": the kernel holds each refused call, and each call that takes a path, until the
- * supervisor has taken note of it. The answer is always what the untraced filter would have said.
+ * "run --trace": the kernel suspends each refused call, and each call that takes a path, until the
+ * supervisor has recorded it. The call then gets the result that it would without a trace.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /*
- * Temporary names in a directory that are one process's for as long as it lives. A claim is an
- * flock on a file (on NFS, a lock on a directory would not reach other machines). What a killed
- * owner left under those names goes with the next claim or sweep.
+ * Reserves temporary names in a directory for one process, until it exits. A claim is an flock on a
+ * file (on NFS, a lock on a directory would not reach other machines). The next claim or sweep
+ * removes what a killed owner left under those names.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* The way back from a listing's entries to the disk. */
+/* Opens the directories that hold a listing's entries. */
 #pragma once
 
 #include "launcher/tree/listing.h"

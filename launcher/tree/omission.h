@@ -1,4 +1,4 @@
-/* Entries that a copy leaves out, where one bad entry must not cost all the others. */
+/* Lists the entries that a copy skips, for copies that must not fail on one bad entry. */
 #pragma once
 
 #include <stdint.h>

@@ -145,7 +145,7 @@ static int report_progress(struct pool *pool, const struct listing *listing, str
 
 	if (!pool->shared.stopped)
 		return observer_report(pool->spec->observer, progress, error);
-	/* No thread writes the failure once the tally is stopped. */
+	/* No thread writes the failure once `stopped` is set. */
 	VEC_EACH (fault, &pool->failure.faults)
 		VEC_PUSH(&error->faults, *fault);
 	pool->failure.faults.count = 0;

@@ -1,4 +1,4 @@
-/* The threads that read a job's files, one a core, while the walk goes on finding more. */
+/* The threads that read a scan's files, one per core, while the walk finds more. */
 #pragma once
 
 #include "launcher/tree/scan-spec.h"

@@ -1,4 +1,4 @@
-/* A copy that appears under its name whole, or not at all. */
+/* Copies a file or tree so that it appears at its destination whole, or not at all. */
 #pragma once
 
 #include "launcher/tree/scan-spec.h"
@@ -9,10 +9,10 @@ struct publication {
 };
 
 /*
- * Stages the job's copy beside the destination and renames it there, never replacing. The job
- * names no `copy` itself. A tree that is not `writable` gets its manifest first. With `will_sync`
- * all is on the disk before the rename, and is read back after it. A second process with the same
- * destination waits for the first. Fills an empty listing with what is there now.
+ * Makes the copy beside the destination and renames it there, never replacing. `spec->copy` must be
+ * NULL. A tree that is not `writable` gets its manifest first. With `will_sync` all is on the disk
+ * before the rename, and is read back after it. A second process with the same destination waits
+ * for the first. Fills an empty listing with what is there now.
  */
 int publish_copy(const struct scan_spec *spec, const struct publication *publication,
 		 struct listing *listing, struct error *error);

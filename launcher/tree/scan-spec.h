@@ -10,7 +10,7 @@ struct scan_spec {
 	const struct criteria *criteria;
 	const struct place *copy;    /* where to make one, or NULL; it must not exist */
 	bool writable;               /* the copy has modes 0600 and 0700, not 0400 and 0500 */
-	bool will_sync;              /* so the disk may as well start early */
+	bool will_sync;              /* start writing to the disk early */
 	struct observer *observer;   /* or NULL */
 	struct omissions *omissions; /* or NULL, to refuse what could be left out */
 };

@@ -38,7 +38,7 @@ static int refuse(const struct scan *scan, enum error_code code, const char *wha
 	return error_hint(error, "%s", hint);
 }
 
-/* Files are the pool's; it finds their directories made. */
+/* The pool copies files. Their directories are made here, before it gets them. */
 static int copy_entry(struct scan *scan, const struct entry *entry, struct error *error)
 {
 	const struct scan_spec *spec = scan->spec;

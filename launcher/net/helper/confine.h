@@ -1,7 +1,7 @@
 /*
- * What is left to the helper's processes before they read a byte from the sandbox: no capability,
- * no other process, no path in any file system, and no socket but TCP and UDP. The resolver alone
- * may also read files and talk to the host's name services.
+ * Restricts the helper's processes before they read a byte from the sandbox: they have no
+ * capability, and can't start a process, open a path, or make a socket other than TCP and UDP. Only
+ * the resolver may also read files and talk to the host's name services.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Writes down what did not get through, each thing once, for the launcher to read after the run. */
+/* Logs each refused or failed connection once, to a file that the launcher reads after the run. */
 #pragma once
 
 #include "launcher/net/wire.h"

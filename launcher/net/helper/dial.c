@@ -8,7 +8,7 @@
 
 enum {
 	MAX_ADDRESSES = 8,
-	/* For an address that is not the last, and for all else. */
+	/* The short one is for a connect() after which there is another address to try. */
 	SHORT_TIMEOUT_SECONDS = 4,
 	LONG_TIMEOUT_SECONDS = 60,
 };
@@ -47,7 +47,7 @@ static void give_up(struct dial *dial, enum deny_kind kind, const char *detail)
 {
 	const struct destination *to = &dial->destination;
 
-	/* That the sandbox's own server is not up yet is no news. */
+	/* Not logged for a published port: the sandbox's server may just not be up yet. */
 	if (!to->inside)
 		deny_log_add(dial->dialer->deny_log, kind, to->host, to->port, detail);
 	relay_reset(dial->client);

@@ -1,4 +1,7 @@
-/* Finds the other end for an accepted connection: resolves, checks, connects, asks the proxy. */
+/*
+ * Connects an accepted client to its destination: resolves the name, checks the addresses, and
+ * connects directly or through the proxy.
+ */
 #pragma once
 
 #include "launcher/net/helper/lookups.h"

@@ -1,14 +1,15 @@
 /*
- * A socket belongs for life to the network namespace that it was made in, and a process that has
- * entered the sandbox's can't come back. So a child goes in, and from then on only makes sockets.
+ * A child process that enters the sandbox's network namespace and makes sockets there for the
+ * helper. A socket stays in the namespace where it was made, and a process that has entered the
+ * sandbox's can't return, so the helper can't do this itself.
  */
 #pragma once
 
 #include "launcher/net/rules.h"
 
 /*
- * Is that child, until `channel` closes. It first waits for wire_attach(); for an allowlist, the
- * answer brings a syn_monitor_socket().
+ * The child's main function; it exits when `channel` closes. It first waits for wire_attach(). For
+ * an allowlist, its reply carries a syn_monitor_socket().
  */
 _Noreturn void inside_main(int channel, const struct grants *grants, bool allowlist);
 

@@ -27,7 +27,7 @@ static void on_client(struct evconnlistener *acceptor, evutil_socket_t client,
 	dial_start(listener->dialer, client, &listener->destination);
 }
 
-/* A door stays until the helper ends. */
+/* A listener stays open until the helper ends. */
 static void serve(struct listeners *listeners, int fd, const struct destination *destination)
 {
 	struct listener *listener = xcalloc(1, sizeof(*listener));

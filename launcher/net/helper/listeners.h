@@ -1,4 +1,4 @@
-/* The listening sockets. Each leads to one destination, whatever a client says on it. */
+/* The listening sockets. Each has one fixed destination, whatever a client sends. */
 #pragma once
 
 #include "launcher/net/helper/dial.h"
@@ -18,6 +18,6 @@ struct listeners {
 /* Opens those of forwarded and published ports, and of each allowed host without a wildcard. */
 int listeners_open(struct listeners *listeners, struct error *error);
 
-/* The address inside of a clean name that is allowed. Opens its doors the first time. */
+/* Gives a clean, allowed name its address in the sandbox. The first call opens its listeners. */
 int listeners_address(struct listeners *listeners, const char *name, uint32_t *host_order,
 		      struct error *error);

@@ -11,7 +11,7 @@ static struct lookup *find(struct lookups *lookups, const char *host)
 	return NULL;
 }
 
-/* When the channel is full, answers are due, and each brings us here again. */
+/* If the channel is full, answers are pending, and each one makes this try again. */
 static void ask(struct lookups *lookups)
 {
 	VEC_EACH (lookup, &lookups->open) {

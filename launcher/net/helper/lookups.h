@@ -1,4 +1,4 @@
-/* Puts questions to the resolver. All who want a name at the same time share one question. */
+/* Sends queries to the resolver. Concurrent lookups of one name share one query. */
 #pragma once
 
 #include "launcher/net/helper/resolver.h"

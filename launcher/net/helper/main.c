@@ -69,7 +69,7 @@ static int compare_descriptors(const void *one, const void *other)
 	return *(const int *)one - *(const int *)other;
 }
 
-/* What pinwrap's caller left open is none of the helper's business. Returns how many it keeps. */
+/* Closes the descriptors that pinwrap's caller left open. Returns how many others it keeps. */
 static size_t close_inherited(const struct helper *helper)
 {
 	VEC(int) kept = { 0 };
@@ -91,7 +91,7 @@ static size_t close_inherited(const struct helper *helper)
 	return kept.count;
 }
 
-/* Shares the descriptors out so that they can't run out: a connection takes two, a door one. */
+/* Sets limits so that descriptors can't run out: a connection takes two, a listener one. */
 static void share_descriptors(struct helper *helper, size_t in_use)
 {
 	struct rlimit files = { 0 };
@@ -242,7 +242,7 @@ static void serve(struct helper *helper)
 		event_add(loop_event(helper->loop, helper->lookups.channel, EV_READ | EV_PERSIST,
 				     on_answer, helper),
 			  NULL);
-	/* Whatever the sandbox did is ready no later than the word that it has ended. */
+	/* All that the sandbox sent is readable by the time that WIRE_FINISH arrives. */
 	while (!helper->finishing || connections_have_unsent(&helper->connections)) {
 		if (event_base_loop(helper->loop, EVLOOP_ONCE) != 0 ||
 		    event_base_got_exit(helper->loop))
@@ -264,7 +264,7 @@ int main(void)
 	helper->inside = -1;
 	helper->lookups.channel = -1;
 
-	/* A fault waits for the launcher's question: it would not read an answer before. */
+	/* A fault is sent as the reply to WIRE_ATTACH, since the launcher reads nothing before. */
 	int prepared = prepare(helper, &error);
 
 	if (wire_receive(CONTROL, &message, &network_namespace) < 0)

@@ -1,7 +1,7 @@
 /*
- * A child that looks names up with the C library, so that they mean what they do to the host's own
- * programs. That takes files and modules, which the process that relays must not have. It hears
- * only names that a rule allows, and the proxy's.
+ * A child process that resolves names with getaddrinfo(), as the host's own programs do. That needs
+ * access to files and modules, which the relaying process must not have. It is sent only names that
+ * a rule allows, and the proxy's.
  */
 #pragma once
 
@@ -19,5 +19,5 @@ struct resolver_answer {
 	union address addresses[RESOLVER_MAX_ADDRESSES];
 };
 
-/* Is that child, until `channel` closes. */
+/* The child's main function; it exits when `channel` closes. */
 _Noreturn void resolver_main(int channel);

@@ -41,7 +41,7 @@ static void log_if_denied(const struct syn_monitor *syn_monitor, uint32_t host_o
 	const char *name = hosts_name(syn_monitor->hosts, host_order);
 	const char *host = name ? name : text.text;
 
-	/* The rest of the loopback is the sandbox's own affair. */
+	/* Connections to other loopback addresses stay in the sandbox, and are not logged. */
 	if (!*host || port == 0 || (!name && address_is_loopback(&address)) ||
 	    rules_permit(syn_monitor->grants, host, port) != PERMIT_NONE)
 		return;

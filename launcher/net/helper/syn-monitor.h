@@ -1,6 +1,6 @@
 /*
- * Notes the TCP connections for which there is no door. The kernel refuses those by itself, so a
- * raw socket in the sandbox's namespace shows their first packets. It enforces nothing.
+ * Logs the TCP connections that no listener accepts. The kernel refuses those by itself, so a raw
+ * socket in the sandbox's namespace reads their SYN packets. It enforces nothing.
  */
 #pragma once
 
