@@ -151,6 +151,50 @@ second_freeze() {
 	assert_equal "$(top_names)" "$WHOLE"
 }
 
+# lock_destination NAME: holds its lock, as a pinwrap that was stopped would, until the test ends.
+lock_destination() {
+	LOCK=.pinwrap-$(printf %s "$1" | sha256sum | cut -c 1-24).lock
+	exec {LOCK_FD}>"$LOCK"
+	flock "$LOCK_FD"
+}
+
+@test "a freeze gives up on a destination that stays locked, and works once that is free" {
+	lock_destination dest
+	run -1 timeout -s KILL 120 "${FREEZE[@]}"
+	assert_contains "$output" 'another process is still writing dest'
+	assert_contains "$output" '[io-error]'
+	assert_equal "$(top_names)" "$LOCK src"
+	flock -u "$LOCK_FD"
+	"${FREEZE[@]}"
+	assert_equal "$(top_names)" "$WHOLE"
+}
+
+@test "TERM and INT end a freeze that waits for the lock" {
+	local signal
+	lock_destination dest
+	for signal in TERM INT; do
+		SECONDS=0
+		run env --default-signal interfere flock 2 "kill -$signal \$CALLER" "${FREEZE[@]}"
+		assert_equal "$status" $((128 + $(kill -l $signal)))
+		((SECONDS < 25))
+		assert_equal "$(top_names)" "$LOCK src"
+	done
+}
+
+@test "TERM and INT end a run that waits for the lock on its collected files" {
+	local signal collect=(pinwrap run -w src --collect bin --collect-to out true)
+	lock_destination out
+	for signal in TERM INT; do
+		run ! timeout -s KILL 120 env --default-signal \
+			interfere flock "$LOCK" "kill -$signal \$CALLER" "${collect[@]}"
+		assert_contains "$output" 'interrupted while waiting to write'
+		[[ ! -e out ]]
+	done
+	flock -u "$LOCK_FD"
+	"${collect[@]}"
+	[[ -d out/bin ]]
+}
+
 @test "of many at once exactly one wins" {
 	local pids=() i
 	for i in {1..8}; do mkdir "$T/source$i" && echo "$i" >"$T/source$i/file"; done

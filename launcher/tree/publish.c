@@ -1,16 +1,19 @@
 #include "launcher/tree/publish.h"
 
+#include <signal.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "launcher/tree/claim.h"
 #include "launcher/tree/fault.h"
 #include "launcher/tree/manifest.h"
 #include "launcher/tree/scan.h"
 
 enum {
-	RETRY_NANOSECONDS = 20 * 1000 * 1000
+	RETRY_NANOSECONDS = 20 * MILLISECOND,
+	MAX_WAIT_SECONDS = 30,
 };
 
 struct stage {
@@ -74,15 +77,50 @@ static int check_manifest_name(const struct stage *stage, struct error *error)
 	return digest ? 0 : exists(shown, error);
 }
 
+/* The end of a run has no observer, and has these signals blocked. */
+static bool is_interrupt_pending(void)
+{
+	static const int interrupts[] = { SIGHUP, SIGINT, SIGTERM };
+	sigset_t pending;
+
+	sigpending(&pending);
+	for (size_t i = 0; i < ARRAY_SIZE(interrupts); i++) {
+		struct sigaction action;
+
+		/* A blocked signal becomes pending even if it is ignored, as under nohup. */
+		if (sigismember(&pending, interrupts[i]) &&
+		    sigaction(interrupts[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			return true;
+	}
+	return false;
+}
+
+/* Not destination-exists: the other process may yet fail, and leave nothing there. */
+static int refuse_locked(const char *shown, struct error *error)
+{
+	error_set(error, ERROR_IO,
+		  "another process is still writing %s, after a wait of %d seconds", shown,
+		  MAX_WAIT_SECONDS);
+	error_path(error, shown);
+	return error_hint(error, "let that pinwrap finish or end it, or choose another name");
+}
+
 static int acquire_claim(struct stage *stage, struct error *error)
 {
+	const struct progress waiting = { .activity = "waiting for another pinwrap" };
+	const uint64_t deadline = clock_now() + MAX_WAIT_SECONDS * SECOND;
+	struct observer *observer = stage->spec->observer;
+
 	while (claim_take(&stage->claim, stage->parent, stage->destination->name) < 0) {
 		if (errno != EWOULDBLOCK)
 			return fault_write(stage->destination->shown, error);
-		if (observer_report(stage->spec->observer,
-				    (struct progress){ .activity = "waiting for another pinwrap" },
-				    error) < 0)
+		if (observer_report(observer, waiting, error) < 0)
 			return -1;
+		if (!observer && is_interrupt_pending())
+			return error_set(error, ERROR_IO, "interrupted while waiting to write %s",
+					 stage->destination->shown);
+		if (clock_now() >= deadline)
+			return refuse_locked(stage->destination->shown, error);
 		nanosleep(&(struct timespec){ .tv_nsec = RETRY_NANOSECONDS }, NULL);
 	}
 	return 0;

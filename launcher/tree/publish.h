@@ -12,7 +12,8 @@ struct publication {
  * Makes the copy beside the destination and renames it there, never replacing. `spec->copy` must be
  * NULL. A tree that is not `writable` gets its manifest first. With `will_sync` all is on the disk
  * before the rename, and is read back after it. A second process with the same destination waits
- * for the first. Fills an empty listing with what is there now.
+ * for the first, for 30 seconds at most or until INT, TERM or HUP. Fills an empty listing with what
+ * is there now.
  */
 int publish_copy(const struct scan_spec *spec, const struct publication *publication,
 		 struct listing *listing, struct error *error);

@@ -7,11 +7,15 @@
 #include "base/user.h"
 #include "launcher/tree/fault.h"
 
+enum {
+	MAX_TRIES = 100
+};
+
 static const char area[] = "scratch";
 
 static int claim_any(struct claim *claim, int parent)
 {
-	for (;;) {
+	for (int tries = 1;; tries++) {
 		uint64_t number;
 
 		if (getrandom(&number, sizeof(number), 0) < 0)
@@ -21,7 +25,7 @@ static int claim_any(struct claim *claim, int parent)
 		int result = claim_take(claim, parent, key);
 
 		/* A sweep can take a new lock file before its maker does. */
-		if (result == 0 || errno != EWOULDBLOCK)
+		if (result == 0 || errno != EWOULDBLOCK || tries == MAX_TRIES)
 			return result;
 	}
 }
