@@ -64,6 +64,14 @@ bwrap_without() {
 	assert_contains "$(verdict bubblewrap message)" 'has no --ro-bind-fd'
 }
 
+@test "a bwrap that hangs is killed, and fails" {
+	before_bwrap "[ \"\$1\" != --version ] || { echo \$\$ >'$T/pid'; exec sleep 150; }"
+	run -1 timeout -s KILL 120 pinwrap doctor --json
+	assert_equal "$(verdict bubblewrap) $(verdict run)" 'failed skipped'
+	assert_contains "$(verdict bubblewrap message)" 'did not end within 20 seconds'
+	[[ -s $T/pid && ! -e /proc/$(<"$T/pid") ]]
+}
+
 @test "a bwrap without overlays limits those alone" {
 	bwrap_without --overlay-src
 	run -0 pinwrap doctor --json

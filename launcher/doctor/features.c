@@ -60,13 +60,12 @@ int check_protection(struct check_context *context, struct error *error)
 	static const char script[] = "echo; read -r _; while [ -f .env ]; do :; done";
 	AUTO(trial) struct trial trial = TRIAL_EMPTY;
 	int top = context->scratch.fd;
-	char first;
 
 	if (make_file(context, "work/.env", error) < 0 || make_file(context, "new", error) < 0 ||
 	    trial_start_self(&trial, IN_WORKSPACE(context, script), error) < 0)
 		return -1;
-	if (read(trial.output, &first, 1) == 1)
-		buffer_append(&trial.text, &first, 1);
+	/* Its first line says that the sandbox is up. A failure shows again below. */
+	trial_read(&trial);
 	if (renameat(top, "new", top, "work/.env") < 0)
 		return error_errno(error, ERROR_IO, "can't rename in %s", context->scratch.path);
 	if (trial_finish_self(&trial, error) == 0)

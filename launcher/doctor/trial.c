@@ -1,15 +1,22 @@
 #include "launcher/doctor/trial.h"
 
+#include <poll.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/process.h"
 #include "base/text.h"
 
 enum {
-	MAX_OUTPUT = 1 << 20
+	MAX_OUTPUT = 1 << 20,
+	PROGRAM_SECONDS = 20,
+	/* Longer than the --timeout of the runs, whose own message says more. */
+	SELF_SECONDS = 60,
 };
 
 static int open_pipe(int *reader, int *writer)
@@ -22,13 +29,16 @@ static int open_pipe(int *reader, int *writer)
 	return result;
 }
 
-static int start(struct trial *trial, const char *const *words, struct error *error)
+static int start(struct trial *trial, const char *const *words, unsigned seconds,
+		 struct error *error)
 {
 	AUTO(fd) int input = -1;
 	AUTO(fd) int output = -1;
 
 	if (open_pipe(&input, &trial->input) < 0 || open_pipe(&trial->output, &output) < 0)
 		return error_errno(error, ERROR_IO, "can't make a pipe");
+	trial->seconds = seconds;
+	trial->deadline = clock_now() + seconds * SECOND;
 	/* In a session of its own, it can't take the user's terminal. */
 	trial->pid = process_spawn(&(struct process){ .program = words[0],
 						      .argv = (char *const *)words,
@@ -38,23 +48,76 @@ static int start(struct trial *trial, const char *const *words, struct error *er
 	return trial->pid < 0 ? error_errno(error, ERROR_IO, "can't start %s", words[0]) : 0;
 }
 
+/* Fails with ETIMEDOUT at the trial's deadline. */
+static int await_readable(const struct trial *trial, int fd)
+{
+	struct pollfd readable = { .fd = fd, .events = POLLIN };
+
+	for (uint64_t now; (now = clock_now()) < trial->deadline;) {
+		struct timespec left = clock_timespec(trial->deadline - now);
+		int ready = ppoll(&readable, 1, &left, NULL);
+
+		if (ready > 0)
+			return 0;
+		if (ready < 0 && errno != EINTR)
+			return -1;
+	}
+	errno = ETIMEDOUT;
+	return -1;
+}
+
+ssize_t trial_read(struct trial *trial)
+{
+	char chunk[4096];
+
+	if (trial->text.length > MAX_OUTPUT) {
+		errno = EFBIG;
+		return -1;
+	}
+	if (await_readable(trial, trial->output) < 0)
+		return -1;
+
+	ssize_t length = read(trial->output, chunk, sizeof(chunk));
+
+	if (length > 0)
+		buffer_append(&trial->text, chunk, (size_t)length);
+	return length;
+}
+
+/* At the deadline, kills the program's process group. */
+static void reap(struct trial *trial)
+{
+	AUTO(fd) int process = (int)syscall(SYS_pidfd_open, trial->pid, 0);
+
+	/* Without a pidfd, as on a kernel that is too old, the closed output must do as its end. */
+	if (process < 0 ? clock_now() >= trial->deadline : await_readable(trial, process) < 0)
+		kill(-trial->pid, SIGKILL);
+	trial->status = process_wait(trial->pid);
+	trial->pid = 0;
+}
+
 static int finish(struct trial *trial, struct error *error)
 {
+	ssize_t length;
 	int result = 0;
 
 	fd_cleanup(&trial->input);
 	buffer_append(&trial->text, "", 0);
-	if (fd_read_all(trial->output, MAX_OUTPUT, &trial->text) < 0)
+	while ((length = trial_read(trial)) > 0)
+		continue;
+	if (length < 0 && errno != ETIMEDOUT)
 		result = error_errno(error, ERROR_IO, "can't read a trial's output");
 	fd_cleanup(&trial->output);
-	trial->status = process_wait(trial->pid);
-	trial->pid = 0;
+	reap(trial);
+	if (result == 0 && clock_now() >= trial->deadline)
+		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+				 "the trial did not end within %u seconds", trial->seconds);
 	return result;
 }
 
 int trial_run(struct trial *trial, const char *const *words, struct error *error)
 {
-	return start(trial, words, error) < 0 ? -1 : finish(trial, error);
+	return start(trial, words, PROGRAM_SECONDS, error) < 0 ? -1 : finish(trial, error);
 }
 
 int trial_start_self(struct trial *trial, const char *const *arguments, struct error *error)
@@ -64,7 +127,7 @@ int trial_start_self(struct trial *trial, const char *const *arguments, struct e
 	strings_add(&words, "/proc/self/exe");
 	while (*arguments)
 		strings_add(&words, *arguments++);
-	return start(trial, (const char *const *)words.items, error);
+	return start(trial, (const char *const *)words.items, SELF_SECONDS, error);
 }
 
 /* The first "pinwrap: MESSAGE [CODE]" and its hint, less the code and the place of the flag. */
@@ -121,6 +184,6 @@ void trial_cleanup(struct trial *trial)
 	fd_cleanup(&trial->input);
 	fd_cleanup(&trial->output);
 	if (trial->pid > 0)
-		process_wait(trial->pid);
+		reap(trial);
 	buffer_cleanup(&trial->text);
 }

@@ -1,6 +1,7 @@
-/* Runs a program for a check, and captures its output. */
+/* Runs a program for a check, and captures its output. One that takes too long is killed. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
@@ -13,7 +14,9 @@ struct trial {
 	int input;  /* the program's standard input ends when this is closed */
 	int output; /* its standard output and standard error */
 	struct buffer text;
-	int status; /* as from wait() */
+	int status;       /* as from wait() */
+	unsigned seconds; /* that it may take */
+	uint64_t deadline;
 };
 
 #define TRIAL_EMPTY                       \
@@ -31,5 +34,7 @@ int trial_run(struct trial *trial, const char *const *words, struct error *error
 int trial_start_self(struct trial *trial, const char *const *arguments, struct error *error);
 int trial_finish_self(struct trial *trial, struct error *error);
 int trial_run_self(const char *const *arguments, struct error *error);
+/* Between the two steps: waits for output, and adds it to `text`. Returns as read() does. */
+ssize_t trial_read(struct trial *trial);
 
 void trial_cleanup(struct trial *trial);
