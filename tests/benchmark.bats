@@ -184,6 +184,7 @@ show_oracle() {
 	assert_contains "$output" "there is no job 2"
 }
 
+# bats test_tags=no-pinwrap
 @test "a run under /usr is refused, as every sandbox would see its oracles" {
 	run -2 ./prepare /usr/nonexistent/run
 	assert_contains "$output" "would see the oracles"

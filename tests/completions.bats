@@ -73,6 +73,7 @@ commands() { pinwrap --help | awk '/^  / { print $1 }'; }
 
 @test "each command has just the flags of its tables" {
 	local command
+	assert_contains "$(commands)" run
 	for command in $(commands); do
 		offers "pinwrap $command --" "$(pinwrap "$command" -h | grep -oP '^ +(-., )?\K--\S+')"
 	done

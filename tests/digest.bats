@@ -92,6 +92,7 @@ changed_at() {
 	(cd src && bsdtar --format gnutar -cf ../tar @../manifest)
 	bsdtar -xf tar -C out
 	assert_equal "$(pinwrap digest out)" "$(pinwrap digest src)"
+	diff -r --no-dereference src out
 }
 
 @test "many files, over all threads, each get their own hash" {

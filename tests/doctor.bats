@@ -83,7 +83,8 @@ bwrap_without() {
 	mkdir bin
 	printf '#!/bin/sh\ntouch %s/ran\n' "$T" >bin/bwrap
 	chmod +x bin/bwrap
-	PATH=$PWD/bin:$PATH pinwrap doctor
+	PATH=$PWD/bin:$PATH run -0 pinwrap doctor --json
+	assert_equal "$(jq .ok <<<"$output")" true
 	[[ ! -e $T/ran ]]
 }
 

@@ -51,6 +51,7 @@ T to-link'
 	edit 'chmod 644 dir/file; rm new'
 	run pinwrap diff fix
 	assert_equal "$status:$output" 0:
+	assert_equal "$(cd "$DRAFTS/fix/upper" && echo * dir/*)" 'appended dir rewritten touched dir/file'
 }
 
 @test "what a patch can't express is said above it, and git apply passes over that" {
@@ -100,6 +101,7 @@ T to-link'
 	for script in 'seq 9 >a' 'seq 8 >a' 'chmod +x a' 'seq 2 9 >a; echo 1 >"b, 2|"' 'printf "\0" >a'; do
 		edit "$script"
 		stat=$(pinwrap diff --stat fix)
+		assert_contains "$stat" changed
 		pinwrap apply fix
 		git add -N .
 		assert_equal "$stat" "$(git diff --stat)"

@@ -43,8 +43,9 @@ load draft-helpers
 	echo 42 >"$T/oracle"
 	echo secret >.env
 	before=$(snapshot)
-	pinwrap run --draft fix --ro "$T/oracle:$PWD/deep/down/oracle" --ro "$T/data:$PWD/data" \
-		--set workspace.tmpfs=cache/tmp bash -ec 'grep -q 42 deep/down/oracle; touch cache/tmp/x'
+	run -0 pinwrap run --draft fix --ro "$T/oracle:$PWD/deep/down/oracle" --ro "$T/data:$PWD/data" \
+		--set workspace.tmpfs=cache/tmp bash -ec 'grep -q 42 deep/down/oracle; touch cache/tmp/x; echo ran'
+	assert_equal "$output" ran
 	assert_equal "$(pinwrap diff --name-status fix)" ''
 	pinwrap apply fix
 	assert_equal "$(snapshot)" "$before"
@@ -244,8 +245,12 @@ on_state_in() {
 
 @test "a file system mounted below the workspace works, or is named" {
 	mkdir below
-	run bwrap --unshare-user --dev-bind / / --tmpfs "$PWD/below" pinwrap run --draft fix true
-	((status == 0)) || assert_contains "$output" "$PWD/below"
+	run bwrap --unshare-user --dev-bind / / --tmpfs "$PWD/below" pinwrap run --draft fix echo ran
+	if ((status == 0)); then
+		assert_equal "$output" ran
+	else
+		assert_contains "$output" "$PWD/below"
+	fi
 }
 
 @test "renaming a directory from before the draft is EXDEV, and mv gives the right tree" {

@@ -81,6 +81,7 @@ ended_cleanly() {
 @test "a signal that the caller ignores stops nothing" {
 	run -0 interfere syncfs 1 'kill -HUP $CALLER' nohup "${FREEZE[@]}" </dev/null
 	pinwrap verify dest
+	diff -r --no-dereference src dest
 }
 
 @test "a limit on the size of files is an error, and leaves nothing" {

@@ -100,8 +100,8 @@ plants_nothing() {
 
 @test "a config planted above a submodule does not shield it from protection" {
 	with_submodule
-	inside 'touch .git/modules/libs/config; rm .git/modules/libs/one/HEAD'
-	inside '! touch .git/modules/libs/one/config'
+	succeeds 'touch .git/modules/libs/config; rm .git/modules/libs/one/HEAD'
+	succeeds '! touch .git/modules/libs/one/config'
 }
 
 @test "git = read-only reads, and changes nothing" {
@@ -109,7 +109,7 @@ plants_nothing() {
 	local checkout
 	for checkout in "$T/project" "$T/linked"; do
 		cd "$checkout"
-		inside --set workspace.git=read-only 'touch new && git log --oneline && git status -s &&
+		succeeds --set workspace.git=read-only 'touch new && git log --oneline && git status -s &&
 			! git add new && ! git branch planted && ! mv .git moved'
 	done
 }
@@ -131,10 +131,10 @@ plants_nothing() {
 	local checkout mode
 	for checkout in "$T/project" "$T/linked"; do
 		for mode in commit open; do
-			inside -w "$checkout" --set "workspace.git=$mode" \
+			succeeds -w "$checkout" --set "workspace.git=$mode" \
 				'git worktree prune && git gc -q --prune=now && git gc -q --prune=now'
 		done
-		inside -w "$checkout" "echo planted >$T/project/.git/worktrees/other/commondir"
+		succeeds -w "$checkout" "echo planted >$T/project/.git/worktrees/other/commondir"
 	done
 	assert_equal "$(git -C "$T/other" log -1 --format=%s) $(git -C "$T/other" show :staged)" "detached staged"
 	assert_equal "$(git worktree list | wc -l)" 3
@@ -161,7 +161,7 @@ plants_nothing() {
 	git -C "$T/bare.git" worktree add -q one
 	git -C "$T/bare.git" worktree add -q two
 	cd "$T/bare.git/one"
-	inside 'git commit -q --allow-empty -m mine && test -z "$(ls -A ../two)"'
+	succeeds 'git commit -q --allow-empty -m mine && test -z "$(ls -A ../two)"'
 }
 
 @test "a repository that can't vouch for its checkout works once the user mounts it" {
@@ -183,17 +183,17 @@ plants_nothing() {
 	git submodule add -q ./vendor/lib vendor/lib
 	[[ -d vendor/lib/.git ]]
 	touch vendor/lib/.env
-	inside 'cd vendor/lib; touch new; git add -A && git commit -qm inner &&
+	succeeds 'cd vendor/lib; touch new; git add -A && git commit -qm inner &&
 		! touch .git/config && ! touch .git/hooks/x && ! mv .git x'
-	inside --set workspace.git=read-only '! touch vendor/lib/.git/new'
+	succeeds --set workspace.git=read-only '! touch vendor/lib/.git/new'
 }
 
 @test "hiding .git hides the repository, from a linked worktree too" {
 	git worktree add -q "$T/linked"
 	local checkout
 	for checkout in "$T/project" "$T/linked"; do
-		inside -w "$checkout" "test -e $T/project/.git/HEAD"
-		inside -w "$checkout" --hide .git "test ! -e $T/project/.git/HEAD && cat src/file"
+		succeeds -w "$checkout" "test -e $T/project/.git/HEAD"
+		succeeds -w "$checkout" --hide .git "test ! -e $T/project/.git/HEAD && cat src/file"
 	done
 }
 
@@ -204,7 +204,7 @@ plants_nothing() {
 	git -C "$T/linked" config --worktree test.key linked
 	local checkout
 	for checkout in "$T/project" "$T/linked"; do
-		inside -w "$checkout" 'git commit -q --allow-empty -m works && ! git config --worktree test.key planted'
+		succeeds -w "$checkout" 'git commit -q --allow-empty -m works && ! git config --worktree test.key planted'
 	done
 	assert_equal "$(git config test.key) $(git -C "$T/linked" config test.key)" "main linked"
 }
@@ -264,9 +264,9 @@ plants_nothing() {
 
 @test "a directory above a submodule's that was dressed so does not open up the submodule's" {
 	with_submodule
-	inside 'echo "gitdir: ../.git/modules/libs" >src/.git; cd .git/modules/libs
+	succeeds 'echo "gitdir: ../.git/modules/libs" >src/.git; cd .git/modules/libs
 		mkdir objects; touch HEAD; git config -f config core.worktree ../../../src'
-	inside -w src "cd $PWD/.git/modules/libs/one && ! touch config && ! touch hooks/x"
+	succeeds -w src "cd $PWD/.git/modules/libs/one && ! touch config && ! touch hooks/x"
 }
 
 @test "commondir, config.worktree and hooks are blocked when they appear" {
@@ -330,7 +330,7 @@ plants_nothing() {
 	echo private >"$HOME/private"
 	ln -sf "$HOME/private" .git/info/exclude
 	touch .env
-	inside '! cat .git/info/exclude'
+	succeeds '! cat .git/info/exclude'
 }
 
 @test "in a subdirectory, a failing git says how to get the repository" {

@@ -53,7 +53,7 @@ setup() {
 }
 
 @test "sleeping uses no CPU time" {
-	pinwrap run --set limits.cpu-time=0.2 sleep 0.4
+	succeeds --set limits.cpu-time=0.2 'sleep 0.4'
 }
 
 @test "the time of a child that detaches is reported, and no figure carries over" {
@@ -76,14 +76,16 @@ setup() {
 }
 
 @test "pages that processes share count once, and reserved ones not at all" {
-	pinwrap run --memory 100M ./hog forked 50 1
-	pinwrap run --memory 100M ./hog reserved 2000 1
-	pinwrap run --memory 100M python3 -c 'import mmap, time
+	succeeds --memory 100M './hog forked 50 1'
+	succeeds --memory 100M './hog reserved 2000 1'
+	run -0 pinwrap run --memory 100M python3 -c 'import mmap, time
 with open("/dev/shm/file", "w+b") as file:
     file.truncate(60 << 20)
     pages = mmap.mmap(file.fileno(), 0)
     pages[::4096] = bytes(len(pages) // 4096)
-    time.sleep(0.2)'
+    time.sleep(0.2)
+print("mapped")'
+	assert_equal "$output" mapped
 }
 
 @test "files in /tmp, /dev/shm, the home and a vanishing overlay count as memory" {

@@ -46,8 +46,10 @@ section() { sed -n "/^# $1\$/,/^# /p" "$MANUAL" | sed -E 's/\*|\+\+$//g; s/\b_|_
 
 @test "each command line that a page shows has a real command and real flags" {
 	pages flags "${PAGES[@]}"
+	refused usage diff --help --no-such-flag value
 }
 
+# bats test_tags=no-pinwrap
 @test "each link leads somewhere, and the README links to each page" {
 	local page
 	pages links "${MARKDOWN[@]}"
@@ -78,6 +80,7 @@ section() { sed -n "/^# $1\$/,/^# /p" "$MANUAL" | sed -E 's/\*|\+\+$//g; s/\b_|_
 
 @test "pinwrap(1) has just the flags of each command's tables" {
 	local command documented built
+	assert_contains "$(commands)" run
 	for command in $(commands); do
 		documented=$(section COMMANDS | awk -v name=" ${command}[ ,]" \
 			'/^## / { applies = ($0 " ") ~ name } applies && /^-(., -)?-[a-z]/ && (!last || last ~ /^-/)
@@ -87,11 +90,13 @@ section() { sed -n "/^# $1\$/,/^# /p" "$MANUAL" | sed -E 's/\*|\+\+$//g; s/\b_|_
 	done
 }
 
+# bats test_tags=no-pinwrap
 @test "pinwrap(1) has just the codes of the table" {
 	assert_equal "$(section DIAGNOSTICS | grep -xE '[a-z-]+' | sort)" \
 		"$(grep -oP '\[ERROR_\w+\] = "\K[^"]+' "$REPO/base/error.c" | sort)"
 }
 
+# bats test_tags=no-pinwrap
 @test "pinwrap(1) has each variable that the code asks for by name" {
 	local name names
 	names=$(grep -rhoP '(getenv|own_directory)\("\K\w+' "$REPO"/{base,policy,launcher} | sort -u)
@@ -101,6 +106,7 @@ section() { sed -n "/^# $1\$/,/^# /p" "$MANUAL" | sed -E 's/\*|\+\+$//g; s/\b_|_
 	done
 }
 
+# bats test_tags=no-pinwrap
 @test "pinwrap-policy(5) has just the keys of the table, with their choices" {
 	local manual
 	manual=$(awk '/^# / { keys = $2 == "KEYS" }

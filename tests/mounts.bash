@@ -5,6 +5,13 @@ inside() {
 	pinwrap run "${@:1:$#-1}" -- sh -c "${!#}"
 }
 
+# succeeds [OPTIONS] SCRIPT: as inside, for a script whose status is all there is to see of it.
+succeeds() {
+	local said
+	said=$(inside "${@:1:$#-1}" "{ ${!#}"$'\n} && echo succeeded') &&
+		assert_equal "${said: -9}" succeeded
+}
+
 # policy LINE...: writes $T/p.ini.
 policy() {
 	printf '%s\n' "$@" >"$T/p.ini"

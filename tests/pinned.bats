@@ -133,7 +133,9 @@ teardown() {
 @test "check and explain make no copy" {
 	mount_policy 'freeze = yes' "digest = $SAMPLE"
 	pinwrap check -p "$T/p.ini"
-	pinwrap explain -p "$T/p.ini" --argv >/dev/null
+	assert_equal "$(pinwrap check -p "$T/p.ini" --json | jq .ok)" true
+	run -0 pinwrap explain -p "$T/p.ini" --argv
+	assert_contains "$output" --ro-bind-fd
 	assert_equal "$(names "$HOME")" ""
 }
 

@@ -110,6 +110,7 @@ brings_in() {
 @test "a toolchain that lies in the workspace stays writable" {
 	tool jdk/bin/java 'echo local'
 	JAVA_HOME=$PWD/jdk pinwrap run -p java -- touch jdk/new
+	[[ -e jdk/new ]]
 }
 
 @test "an agent commits under the name in a ~/.gitconfig that is a link" {
@@ -141,8 +142,9 @@ brings_in() {
 		--version) echo bubblewrap 0.10.0 ;;
 		*) exec $(command -v bwrap) \"\$@\" ;;
 		esac"
-	PATH=$T/old:$PATH run -0 pinwrap run -p node -- sh -c 'mkdir -p ~/.npm/_cacache; ls ~/.npm/_cacache'
-	assert_equal "$output" ""
+	PATH=$T/old:$PATH run -0 pinwrap run -p node -- sh -c \
+		'mkdir -p ~/.npm/_cacache; ls ~/.npm/_cacache && echo listed'
+	assert_equal "$output" listed
 }
 
 @test "no profile brings in a token" {
@@ -160,8 +162,11 @@ brings_in() {
 }
 
 @test "toolchain profiles open no network" {
-	run pinwrap run -p node -p python -p rust -p go -p java -p gpu -- cat /etc/resolv.conf
+	run -0 pinwrap run -p node -p python -p rust -p go -p java -p gpu -- cat /etc/resolv.conf
 	assert_equal "$output" ""
+	run -0 pinwrap run -p node -p python -p rust -p go -p java -p gpu -- \
+		sh -c 'tail -qn +2 /proc/net/route /proc/net/tcp /proc/net/udp && echo listed'
+	assert_equal "$output" listed
 }
 
 @test "agent keeps what the host would run read-only, and the rest writable" {

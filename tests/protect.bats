@@ -32,7 +32,7 @@ readable() {
 
 @test "a hidden file is unreadable and not regular; a hidden directory is empty and read-only" {
 	plant .env private/file
-	inside --hide private '! cat .env && test ! -f .env && ! echo x >.env && ! rm .env && ! mv .env x &&
+	succeeds --hide private '! cat .env && test ! -f .env && ! echo x >.env && ! rm .env && ! mv .env x &&
 		! ln .env y && test -z "$(ls -A private)" && ! touch private/new'
 	assert_equal "$(cat .env private/*)" $'secret\nsecret'
 }
@@ -69,7 +69,7 @@ readable() {
 
 @test "hide and read-only hold through every mount that exposes the path" {
 	plant .env golden/sub/file
-	inside --read-only golden --rw "$T:/above" --rw "$PWD/golden/sub:/below" '
+	succeeds --read-only golden --rw "$T:/above" --rw "$PWD/golden/sub:/below" '
 		! cat /above/project/.env && cat /above/project/golden/sub/file /below/file &&
 		! touch /above/project/golden/x && ! touch /below/x && ! mv /above/project /above/moved'
 }
@@ -92,14 +92,14 @@ readable() {
 
 @test "the deepest rule decides, and on a tie read-only does" {
 	plant a/b/c/file tie/file
-	inside --read-only a --rw a/b --read-only a/b/c --rw tie --read-only tie '
+	succeeds --read-only a --rw a/b --read-only a/b/c --rw tie --read-only tie '
 		! touch a/x && touch a/b/x && ! touch a/b/c/x && ! touch tie/x'
-	inside --set workspace.tmpfs=tie --read-only tie 'cat tie/file && ! touch tie/x'
+	succeeds --set workspace.tmpfs=tie --read-only tie 'cat tie/file && ! touch tie/x'
 }
 
 @test "a tmpfs in the workspace takes writes, and the host sees none" {
 	mkdir -p node_modules/.cache
-	inside --read-only node_modules --set workspace.tmpfs=node_modules/.cache --set workspace.tmpfs=out \
+	succeeds --read-only node_modules --set workspace.tmpfs=node_modules/.cache --set workspace.tmpfs=out \
 		'touch node_modules/.cache/x out/x && ! touch node_modules/x'
 	assert_equal "$(snapshot | xargs)" ". d ./node_modules d ./node_modules/.cache d"
 }
@@ -132,15 +132,15 @@ readable() {
 	plant real/file
 	ln -s real/file .env
 	ln -s real directory
-	inside '! rm .env && ! mv .env x && test -L .env'
-	inside --hide directory/file '! rm directory'
-	inside '! cat real/file'
+	succeeds '! rm .env && ! mv .env x && test -L .env'
+	succeeds --hide directory/file '! rm directory'
+	succeeds '! cat real/file'
 }
 
 @test "all that is in a directory takes few mounts, however much it is" {
 	mkdir -p tests/golden private/keys
 	touch tests/golden/{1..1500} private/keys/{1..1500} private/README
-	inside --read-only 'tests/**' --hide 'private/**' --set workspace.show=private/README '
+	succeeds --read-only 'tests/**' --hide 'private/**' --set workspace.show=private/README '
 		! touch tests/golden/1 && ! touch tests/new && test ! -e private/keys/1 && cat private/README'
 }
 
@@ -169,8 +169,8 @@ readable() {
 	printf '[policy]\ninclude = ./common.ini\n' >rules/main.ini
 	touch rules/common.ini
 	ln -s rules/main.ini link.ini
-	inside 'touch rules/main.ini'
-	inside -p link.ini '! touch rules/main.ini && ! touch rules/common.ini && ! mv rules x && ! rm link.ini'
+	succeeds 'touch rules/main.ini'
+	succeeds -p link.ini '! touch rules/main.ini && ! touch rules/common.ini && ! mv rules x && ! rm link.ini'
 }
 
 @test "pinwrap's own directories are out of reach, even from a home that is the workspace" {
@@ -184,7 +184,7 @@ readable() {
 	git init -q
 	mv .git/hooks hooks
 	ln -s ../hooks .git/hooks
-	inside 'ls .git/hooks/ && ! rm .git/hooks && ! touch .git/hooks/pre-commit && ! mv hooks x'
+	succeeds 'ls .git/hooks/ && ! rm .git/hooks && ! touch .git/hooks/pre-commit && ! mv hooks x'
 }
 
 @test "a file that the host saves by rename is protected again, and the run goes on" {

@@ -14,6 +14,8 @@ load mounts
 @test "pinwrap says nothing when all is well" {
 	run -0 pinwrap run true
 	assert_equal "$output" ""
+	run -0 pinwrap run touch ran
+	assert_equal "$output$(ls)" ran
 	run -0 pinwrap check
 	assert_equal "$output" ""
 }

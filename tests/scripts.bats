@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The scripts that judge everything else must be able to say no.
+# bats file_tags=no-pinwrap
 load helpers
 
 setup() {

@@ -135,8 +135,9 @@ needs_32_bits() {
 
 @test "with nested-sandboxes, bwrap starts inside" {
 	! is_root || skip "the kernel maps root into a user namespace only with CAP_SETFCAP"
-	pinwrap run --set seccomp.nested-sandboxes=yes \
-		bwrap --unshare-user --unshare-net --ro-bind / / --tmpfs /tmp true
+	run -0 pinwrap run --set seccomp.nested-sandboxes=yes \
+		bwrap --unshare-user --unshare-net --ro-bind / / --tmpfs /tmp echo nested
+	assert_equal "$output" nested
 }
 
 @test "allowing unshare alone still makes no user namespace" {

@@ -312,8 +312,8 @@ print(sorted((f["line"], f["code"]) for f in json.load(sys.stdin)["faults"]))' <
 @test "a rule for a/b gives the same sandbox before and after a rule for a" {
 	mkdir "$T/data/b"
 	local script="touch $T/data/b/x && ! touch $T/data/x 2>/dev/null"
-	inside --ro "$T/data" --rw "$T/data/b" "$script"
-	inside --rw "$T/data/b" --ro "$T/data" "$script"
+	succeeds --ro "$T/data" --rw "$T/data/b" "$script"
+	succeeds --rw "$T/data/b" --ro "$T/data" "$script"
 	assert_equal "$(pinwrap explain --argv --ro "$T/data" --rw "$T/data/b")" \
 		"$(pinwrap explain --argv --rw "$T/data/b" --ro "$T/data")"
 }

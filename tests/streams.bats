@@ -28,8 +28,8 @@ os.execvp("pinwrap", ["pinwrap", "run", "cat", "/dev/stdin"])' "$T/secret"
 	sh -c "$TAMPER" <"$T/control"
 	assert_lacks "$(<"$T/control")" original
 	before=$(stat -c '%a %s %y %z' "$T/input")
-	inside "$TAMPER" <"$T/input"
-	inside "$TAMPER" <>"$T/input"
+	succeeds "$TAMPER" <"$T/input"
+	succeeds "$TAMPER" <>"$T/input"
 	assert_equal "$(stat -c '%a %s %y %z' "$T/input")" "$before"
 	assert_equal "$(<"$T/input")" original
 }
@@ -60,7 +60,7 @@ print(os.lseek(0, -5, os.SEEK_END), mmap.mmap(0, 0, prot=mmap.PROT_READ)[:1])' <
 	ln "$T/input" "$T/other-name"
 	exec {input}<"$T/input"
 	rm "$T/input"
-	inside "exec 3<&0; ($TAMPER) <&3 & sleep 0.1" <&"$input"
+	succeeds "exec 3<&0; ($TAMPER) <&3 & sleep 0.1" <&"$input"
 	assert_equal "$(<"$T/other-name") $(stat -c %a "$T/other-name")" 'original 644'
 }
 
@@ -117,7 +117,8 @@ print(os.lseek(0, -5, os.SEEK_END), mmap.mmap(0, 0, prot=mmap.PROT_READ)[:1])' <
 	is_root || skip 'only root can make a device node'
 	mknod -m 644 "$T/null" c 1 3
 	sh -c 'chmod 600 /dev/stdin' <"$T/null" || skip 'this file system is nodev'
-	inside 'chmod 666 /dev/stdin; true' <"$T/null"
-	inside 'chmod 666 /dev/stdout; true' >"$T/null"
+	inside 'chmod 666 /dev/stdin; touch tried-input' <"$T/null"
+	inside 'chmod 666 /dev/stdout; touch tried-output' >"$T/null"
+	assert_equal "$(echo *)" 'tried-input tried-output'
 	assert_equal "$(stat -c %a "$T/null")" 600
 }

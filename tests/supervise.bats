@@ -103,7 +103,8 @@ bwrap_fails_with() {
 }
 
 @test "what the command leaves running is gone when pinwrap returns" {
-	inside "setsid $MARKED_SLEEP & until pgrep -x sleep; do :; done"
+	inside "setsid $MARKED_SLEEP & until pgrep -x sleep >started; do :; done"
+	[[ -s started ]]
 	no_marked_process
 }
 
@@ -144,7 +145,7 @@ bwrap_fails_with() {
 }
 
 @test "orphans are reaped while the command runs" {
-	inside --timeout 60 'for i in $(seq 200); do (true &); done; while ps -eo stat | grep -q Z; do :; done'
+	succeeds --timeout 60 'for i in $(seq 200); do (true &); done; while ps -eo stat | grep -q Z; do :; done'
 }
 
 @test "the command can't signal the init, or take its descriptors" {
@@ -235,6 +236,7 @@ bwrap_fails_with() {
 	refused sandbox-unavailable run true
 }
 
+# bats test_tags=no-pinwrap
 @test "the init runs only as PID 1" {
 	run -1 pinwrap-init 3
 	assert_contains "$output" 'PID 1'
