@@ -56,7 +56,7 @@ refused() {
 
 # eventually COMMAND...: waits for another process to get somewhere.
 eventually() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + ${PINWRAP_PATIENCE:-60}))
 	until "$@"; do
 		((SECONDS < deadline)) || fail "never came true: $*" || return
 		sleep 0.02

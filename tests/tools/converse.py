@@ -22,7 +22,7 @@ import sys
 import termios
 import time
 
-PATIENCE = 60
+PATIENCE = int(os.environ.get("PINWRAP_PATIENCE", "60"))
 
 
 def unescape(text):
