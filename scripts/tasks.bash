@@ -6,6 +6,7 @@ source "$REPO/scripts/tally.bash"
 
 BUILD=${PINWRAP_BUILD:-$REPO/build}
 SANITIZE=('-Db_sanitize=address,undefined' -Db_lundef=false -Dc_args=-fno-sanitize-recover=all)
+RUFF_VERSION=0.17.8
 
 say() { echo "dev: $*" >&2; }
 
@@ -85,7 +86,8 @@ sources_copy() {
 tree_copy() {
 	sources_copy "$2"
 	mkdir "$2/build"
-	tar -C "$1" -c --exclude='*.p' --exclude='*.a' --exclude='meson-*' . | tar -C "$2/build" -xo
+	tar -C "$1" -c --exclude='*.p' --exclude='*.a' --exclude='meson-*' --exclude='./ruff-*' . |
+		tar -C "$2/build" -xo
 	chmod -R a+rX "$2"
 }
 
@@ -140,6 +142,15 @@ task_test() {
 	((EUID != 0)) || bats_unprivileged "as nobody" "$BUILD" "${FILES[@]}"
 }
 
+# bats_once LABEL BUILD FILE...: unprivileged, whoever calls it.
+bats_once() {
+	if ((EUID == 0)); then
+		bats_unprivileged "$@"
+	else
+		PINWRAP_BUILD=$2 bats_files "$1" "${@:3}"
+	fi
+}
+
 no_reports() {
 	! find "$1" -type f -exec cat {} + | grep .
 }
@@ -155,11 +166,7 @@ task_sanitize() {
 	local -x PINWRAP_BUILD=$directory PINWRAP_SANITIZED=1
 
 	(($# > 0)) || unit_tests "$directory"
-	if ((EUID == 0)); then
-		bats_unprivileged "with sanitizers" "$directory" "${FILES[@]}"
-	else
-		bats_files "with sanitizers" "${FILES[@]}"
-	fi
+	bats_once "with sanitizers" "$directory" "${FILES[@]}"
 	tally "no sanitizer reports" no_reports "$SCRATCH/reports"
 }
 
@@ -185,6 +192,28 @@ lint_shell() {
 	done <"$1" | each_file 5 shellcheck
 }
 
+lint_python() {
+	local file
+	while read -r file; do
+		if [[ $file == *.py ]] || grep -qm1 '^#!.*[ /]python' <(head -1 "$file"); then
+			echo "$file"
+		fi
+	done <"$1" | each_file 100 "$RUFF" check --quiet --no-cache
+}
+
+# Sets RUFF. Debian 12 has no package of it.
+ruff_need() {
+	local venv=$BUILD/ruff-$RUFF_VERSION
+	RUFF=$(command -v ruff) && return
+	RUFF=$venv/bin/ruff
+	[[ ! -x $RUFF ]] || return 0
+	say "installing with pip, into $venv: ruff"
+	{
+		PATH=$SYSTEM_PATH quietly python3 -m venv --clear "$venv" &&
+			quietly "$venv/bin/pip" install --only-binary :all: "ruff==$RUFF_VERSION"
+	} || die "could not install ruff"
+}
+
 in_repo() (
 	set +o pipefail
 	cd "$REPO" && "$@"
@@ -193,6 +222,7 @@ in_repo() (
 task_lint() {
 	packages_need build lint
 	build "$BUILD" -Dtests=true
+	ruff_need
 	if (($# > 0)); then
 		find "$@" -type f -exec readlink -f {} +
 	else
@@ -200,6 +230,7 @@ task_lint() {
 	fi >"$SCRATCH/files" || die "can't list the files to check"
 	tally clang-format in_repo lint_format "$SCRATCH/files"
 	tally shellcheck in_repo lint_shell "$SCRATCH/files"
+	tally ruff in_repo lint_python "$SCRATCH/files"
 	tally clang-tidy in_repo lint_tidy "$SCRATCH/files"
 }
 

@@ -53,7 +53,8 @@ def google(request, command):
         part = {"text": DONE}
     else:
         part = {"functionCall": {"name": "run_shell_command", "args": {"command": command}}}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate]}]
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -74,13 +75,18 @@ class Handler(http.server.BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with open(WORLD / "requests", "ab") as log:
             log.write(self.headers.as_bytes() + body + b"\n")
-        models = {"/v1/messages": anthropic, "/v1/responses": openai, "streamGenerateContent": google}
+        models = {
+            "/v1/messages": anthropic,
+            "/v1/responses": openai,
+            "streamGenerateContent": google,
+        }
         model = models.get(self.path.split("?")[0].split(":")[-1])
         if not model:
             return self.reply(404)
         events = model(json.loads(body), (WORLD / "command").read_text().strip())
         names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
-        self.reply(200, "".join(f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(names, events)).encode())
+        stream = "".join(f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(names, events))
+        self.reply(200, stream.encode())
 
 
 server = http.server.ThreadingHTTPServer(("", 443), Handler)

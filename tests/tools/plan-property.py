@@ -98,7 +98,7 @@ def write_policy(rng, file, top, rules, mounts):
 
 
 def pinwrap(*arguments):
-    return json.loads(subprocess.run(["pinwrap", *arguments], check=True, stdout=subprocess.PIPE).stdout)
+    return json.loads(subprocess.check_output(["pinwrap", *arguments]))
 
 
 def check(seed, top):
