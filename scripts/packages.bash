@@ -19,7 +19,7 @@ packages_probe() {
 packages_missing_for() {
 	local purposes probe apt dnf pacman names PATH=$PATH
 	# Tests and sandboxes don't see programs in the user's own directories.
-	[[ $1 =~ ^(build|lint|clang)$ ]] || PATH=$SYSTEM_PATH
+	[[ $1 =~ ^(build|check|lint|clang)$ ]] || PATH=$SYSTEM_PATH
 
 	while read -r purposes probe apt dnf pacman; do
 		[[ ,$purposes, == *",$1,"* ]] || continue

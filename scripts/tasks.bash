@@ -7,6 +7,8 @@ source "$REPO/scripts/tally.bash"
 BUILD=${PINWRAP_BUILD:-$REPO/build}
 SANITIZE=('-Db_sanitize=address,undefined' -Db_lundef=false -Dc_args=-fno-sanitize-recover=all)
 RUFF_VERSION=0.17.8
+# What "./dev check" runs: one launch from the policy to the report, and the stored formats.
+CHECK_FILES=(sandbox sources protect seccomp streams supervise release)
 
 say() { echo "dev: $*" >&2; }
 
@@ -232,6 +234,26 @@ task_lint() {
 	tally shellcheck in_repo lint_shell "$SCRATCH/files"
 	tally ruff in_repo lint_python "$SCRATCH/files"
 	tally clang-tidy in_repo lint_tidy "$SCRATCH/files"
+}
+
+# Those that differ from the upstream branch, or else from the last commit, and new ones.
+changed_files() {
+	local base
+	base=$(git -C "$REPO" merge-base HEAD '@{upstream}' 2>/dev/null) || base=HEAD
+	git -C "$REPO" diff --name-only --diff-filter=d "$base" &&
+		git -C "$REPO" ls-files --others --exclude-standard
+}
+
+task_check() {
+	choose_files "${CHECK_FILES[@]}" "$@"
+	mapfile -t FILES < <(printf '%s\n' "${FILES[@]}" | sort -u)
+	packages_need build test check
+	build "$BUILD" -Dtests=true
+	changed_files >"$SCRATCH/files" || die "can't list the files that changed"
+	tally clang-format in_repo lint_format "$SCRATCH/files"
+	tally shellcheck in_repo lint_shell "$SCRATCH/files"
+	unit_tests "$BUILD"
+	bats_once unprivileged "$BUILD" "${FILES[@]}"
 }
 
 # What a target finds stays in the build directory, and the next run starts from there.
