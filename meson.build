@@ -77,7 +77,7 @@ pinwrap = executable('pinwrap', cli_sources, dependencies: core, install: true)
 # Static, because it runs in sandboxes that have no C library; the sanitizers need a dynamic one.
 pinwrap_init = executable(
   'pinwrap-init',
-  init_sources + files('base/buffer.c', 'base/fd.c', 'base/memory.c', 'base/text.c'),
+  init_sources + files('base/buffer.c', 'base/fd.c', 'base/memory.c', 'base/message.c', 'base/text.c'),
   link_args: '-static',
   pie: false,
   override_options: ['b_sanitize=none', 'b_pie=false'],

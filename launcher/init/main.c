@@ -25,7 +25,7 @@ struct init {
 	int terminal;
 	enum init_step step;
 	struct packet setup;
-	struct launch launch;
+	struct exec_spec spec;
 	bool in_foreground;
 	pid_t foreground_group; /* gets the terminal back */
 	pid_t command;
@@ -75,10 +75,10 @@ static int get_ready(struct init *init)
 	int *fds = ready.fds;
 
 	if (seal_off(init) < 0 || protocol_receive(init->control, &init->setup) <= 0 ||
-	    launch_read(init->setup.fds[SETUP_LAUNCH], &init->launch) < 0)
+	    exec_spec_read(init->setup.fds[SETUP_SPEC], &init->spec) < 0)
 		return -1;
 	init->step = STEP_DIRECTORY;
-	if (chdir(init->launch.directory) < 0)
+	if (chdir(init->spec.directory) < 0)
 		return -1;
 	init->step = STEP_TERMINAL;
 	if (setup->wants_terminal)
@@ -108,7 +108,7 @@ static int start(struct init *init, uint64_t moment)
 	int *given = init->setup.fds;
 	AUTO(buffer) struct buffer filter = { 0 };
 	struct start start = { .setup = &init->setup.message.setup,
-			       .launch = &init->launch,
+			       .spec = &init->spec,
 			       .filter = &filter,
 			       .control = init->control,
 			       .foreground = init->in_foreground ? init->terminal : -1 };

@@ -33,7 +33,7 @@ enum message_type {
 
 /* The descriptors of SETUP. Slots 0 to 2 are the streams, but for devices and the terminal. */
 enum {
-	SETUP_LAUNCH = 3,
+	SETUP_SPEC = 3,
 	SETUP_FILTER, /* a seccomp program that binds the command alone; optional */
 };
 
@@ -123,14 +123,14 @@ int protocol_receive(int socket, struct packet *packet);
 void packet_cleanup(struct packet *packet);
 
 /* What to run. It travels in a file, so that no argv shows it and no message has to hold it. */
-struct launch {
+struct exec_spec {
 	char *directory;
 	struct strings argv;
 	struct strings environment;
 };
 
-/* Returns the descriptor for SETUP_LAUNCH. */
-int launch_write(const char *directory, const struct strings *argv,
-		 const struct strings *environment);
-int launch_read(int fd, struct launch *launch);
-void launch_cleanup(struct launch *launch);
+/* Returns the descriptor for SETUP_SPEC. */
+int exec_spec_write(const char *directory, const struct strings *argv,
+		    const struct strings *environment);
+int exec_spec_read(int fd, struct exec_spec *spec);
+void exec_spec_cleanup(struct exec_spec *spec);

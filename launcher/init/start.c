@@ -35,15 +35,15 @@ static const char *search_path(const struct strings *environment)
 	return "/usr/bin:/bin";
 }
 
-static void list_programs(const struct launch *launch, struct strings *programs)
+static void list_programs(const struct exec_spec *spec, struct strings *programs)
 {
-	const char *name = launch->argv.items[0];
+	const char *name = spec->argv.items[0];
 
 	if (strchr(name, '/') || !*name) {
 		strings_add(programs, name);
 		return;
 	}
-	for (const char *entry = search_path(&launch->environment);; entry++) {
+	for (const char *entry = search_path(&spec->environment);; entry++) {
 		int length = (int)strcspn(entry, ":");
 
 		strings_take(programs,
@@ -55,15 +55,15 @@ static void list_programs(const struct launch *launch, struct strings *programs)
 }
 
 /* Not execvp(), which hands a file of an unknown format to the shell. Returns the errno. */
-static int execute(const struct launch *launch, const struct strings *programs)
+static int execute(const struct exec_spec *spec, const struct strings *programs)
 {
 	static char *const nothing[] = { NULL };
-	bool searching = !strchr(launch->argv.items[0], '/');
+	bool searching = !strchr(spec->argv.items[0], '/');
 	int failure = ENOENT;
 
 	VEC_EACH (program, programs) {
-		execve(*program, launch->argv.items,
-		       launch->environment.items ? launch->environment.items : nothing);
+		execve(*program, spec->argv.items,
+		       spec->environment.items ? spec->environment.items : nothing);
 		if (!searching || (errno != EACCES && errno != ENOENT && errno != ENOTDIR))
 			return errno;
 		/* A directory on PATH that can't be searched doesn't hold the program. */
@@ -154,7 +154,7 @@ static int become_command(void *argument)
 		attempt->setup_errno = errno;
 		return EXIT_FAILURE;
 	}
-	attempt->exec_errno = execute(attempt->start->launch, &attempt->programs);
+	attempt->exec_errno = execute(attempt->start->spec, &attempt->programs);
 	return attempt->exec_errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
 }
 
@@ -163,7 +163,7 @@ pid_t start_command(const struct start *start, int *exec_errno)
 	alignas(16) char stack[CHILD_STACK_SIZE];
 	struct attempt attempt = { .start = start };
 
-	list_programs(start->launch, &attempt.programs);
+	list_programs(start->spec, &attempt.programs);
 
 	pid_t pid = clone(become_command, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
 			  &attempt);

@@ -5,7 +5,7 @@
 
 struct start {
 	const struct setup *setup;
-	const struct launch *launch;
+	const struct exec_spec *spec;
 	const struct buffer *filter; /* empty, or an array of struct sock_filter */
 	int control;                 /* takes LISTENING */
 	int streams[3];

@@ -27,7 +27,7 @@ struct mount_op {
 struct plan {
 	const struct sources *sources;
 	VEC(struct mount_op)
-		ops; /* a directory before all that is below it; no two on one target */
+	ops; /* a directory before all that is below it; no two on one target */
 };
 
 /* Goes on after a fault, so as to list them all. `*out` is set in any case. */

@@ -1,57 +1,25 @@
 #include "launcher/net/wire.h"
 
 #include <stdio.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-#include "base/fd.h"
+#include "base/loop.h"
+#include "base/message.h"
 
-union rights {
-	struct cmsghdr header;
-	char bytes[CMSG_SPACE(sizeof(int))];
-};
+static const uint64_t attach_patience = 30 * SECOND;
 
 int wire_send(int channel, const struct wire_message *message, int fd)
 {
-	struct wire_message copy = *message;
-	struct iovec vector = { &copy, sizeof(copy) };
-	struct msghdr packet = { .msg_iov = &vector, .msg_iovlen = 1 };
-	union rights rights = { .bytes = { 0 } };
-
-	if (fd >= 0) {
-		rights.header.cmsg_len = CMSG_LEN(sizeof(fd));
-		rights.header.cmsg_level = SOL_SOCKET;
-		rights.header.cmsg_type = SCM_RIGHTS;
-		packet.msg_control = &rights;
-		packet.msg_controllen = sizeof(rights);
-		memcpy(rights.bytes + CMSG_LEN(0), &fd, sizeof(fd));
-	}
-	return TEMP_FAILURE_RETRY(sendmsg(channel, &packet, MSG_NOSIGNAL)) < 0 ? -1 : 0;
+	return message_send(channel, message, sizeof(*message), &fd, 1);
 }
 
 int wire_receive(int channel, struct wire_message *message, int *fd)
 {
-	struct iovec vector = { message, sizeof(*message) };
-	union rights rights = { .bytes = { 0 } };
-	struct msghdr packet = { .msg_iov = &vector, .msg_iovlen = 1 };
+	int received = message_receive(channel, message, sizeof(*message), fd, fd ? 1 : 0, NULL);
 
-	if (fd) {
-		*fd = -1;
-		packet.msg_control = &rights;
-		packet.msg_controllen = sizeof(rights);
-	}
-
-	ssize_t length = TEMP_FAILURE_RETRY(recvmsg(channel, &packet, MSG_CMSG_CLOEXEC));
-
-	if (length < 0)
+	if (received == 0)
+		errno = EPIPE;
+	if (received <= 0)
 		return -1;
-	if (fd && rights.header.cmsg_type == SCM_RIGHTS)
-		memcpy(fd, rights.bytes + CMSG_LEN(0), sizeof(*fd));
-	if (length != sizeof(*message)) {
-		errno = length == 0 ? EPIPE : EPROTO;
-		return -1;
-	}
 	message->text[sizeof(message->text) - 1] = '\0';
 	message->hint[sizeof(message->hint) - 1] = '\0';
 	return 0;
@@ -70,8 +38,10 @@ void wire_send_fault(int channel, const struct error *error)
 int wire_attach(int channel, int network_namespace, int *reply_fd, struct error *error)
 {
 	struct wire_message message = { .kind = WIRE_ATTACH };
+	struct loop_wait answer = { channel, POLLIN, clock_now() + attach_patience };
 
-	if (wire_send(channel, &message, network_namespace) < 0 ||
+	errno = ETIMEDOUT;
+	if (wire_send(channel, &message, network_namespace) < 0 || !loop_wait_for(answer) ||
 	    wire_receive(channel, &message, reply_fd) < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "the network helper did not answer");

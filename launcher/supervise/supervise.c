@@ -26,7 +26,7 @@ static int send_setup(struct watch *watch, const struct message *message, struct
 {
 	const struct job *job = watch->job;
 	const int *inside = watch->streams.inside;
-	AUTO(fd) int launch = launch_write(job->directory, job->command, job->environment);
+	AUTO(fd) int launch = exec_spec_write(job->directory, job->command, job->environment);
 	int fds[MESSAGE_SLOTS] = { inside[0], inside[1], inside[2], launch, job->command_filter };
 
 	/* If bwrap has failed already, its complaint says more than EPIPE. */

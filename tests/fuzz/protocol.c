@@ -1,6 +1,6 @@
 /*
- * Any bytes as a message, with as many descriptors as the first byte says, and as a launch. What
- * is accepted is in range and can be sent again; what is refused leaves no descriptor open.
+ * Any bytes as a message, with as many descriptors as the first byte says, and as an exec_spec.
+ * What is accepted is in range and can be sent again; what is refused leaves no descriptor open.
  */
 #include "launcher/init/protocol.h"
 
@@ -15,7 +15,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum {
-	MOST_DESCRIPTORS = 16
+	MAX_DESCRIPTORS = 16
 };
 
 static void require(bool holds)
@@ -28,7 +28,7 @@ static void send_raw(int socket, const uint8_t *data, size_t size, size_t count,
 {
 	union {
 		struct cmsghdr part;
-		char bytes[CMSG_SPACE(MOST_DESCRIPTORS * sizeof(int))];
+		char bytes[CMSG_SPACE(MAX_DESCRIPTORS * sizeof(int))];
 	} ancillary = { .part = { .cmsg_len = CMSG_LEN(count * sizeof(int)),
 				  .cmsg_level = SOL_SOCKET,
 				  .cmsg_type = SCM_RIGHTS } };
@@ -88,20 +88,21 @@ static void fuzz_message(const uint8_t *data, size_t size, size_t count, int cre
 	close(ends[1]);
 }
 
-static void fuzz_launch(const uint8_t *data, size_t size)
+static void fuzz_exec_spec(const uint8_t *data, size_t size)
 {
 	AUTO(fd) int given = fd_from_bytes(data, size);
-	AUTO(launch) struct launch first = { 0 };
-	AUTO(launch) struct launch second = { 0 };
+	AUTO(exec_spec) struct exec_spec first = { 0 };
+	AUTO(exec_spec) struct exec_spec second = { 0 };
 
-	if (launch_read(given, &first) < 0) {
+	if (exec_spec_read(given, &first) < 0) {
 		require(errno == EBADMSG);
 		return;
 	}
 
-	AUTO(fd) int written = launch_write(first.directory, &first.argv, &first.environment);
+	AUTO(fd) int written = exec_spec_write(first.directory, &first.argv, &first.environment);
 
-	require(launch_read(written, &second) == 0 && lseek(written, 0, SEEK_END) == (off_t)size);
+	require(exec_spec_read(written, &second) == 0 &&
+		lseek(written, 0, SEEK_END) == (off_t)size);
 	require(strcmp(first.directory, second.directory) == 0 && first.argv.count > 0 &&
 		first.argv.count == second.argv.count);
 	for (size_t i = 0; i < first.argv.count; i++)
@@ -116,12 +117,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size == 0 || size > 4096)
 		return 0;
 
-	size_t count = data[0] % MOST_DESCRIPTORS;
-	int credentials = data[0] & MOST_DESCRIPTORS;
+	size_t count = data[0] % MAX_DESCRIPTORS;
+	int credentials = data[0] & MAX_DESCRIPTORS;
 
 	memcpy(whole, data + 1, size - 1 < sizeof(whole) ? size - 1 : sizeof(whole));
 	fuzz_message(whole, sizeof(whole), count, credentials);
 	fuzz_message(data + 1, size - 1, count, credentials);
-	fuzz_launch(data, size);
+	fuzz_exec_spec(data, size);
 	return 0;
 }

@@ -1,0 +1,20 @@
+/*
+ * Messages of a fixed size on a SOCK_SEQPACKET socket, with descriptors in numbered slots. An empty
+ * slot is -1. A failure is -1, with errno.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+
+enum {
+	MESSAGE_MAX_SLOTS = 8
+};
+
+int message_send(int socket, const void *bytes, size_t size, const int *fds, size_t slots);
+/*
+ * Returns 1, or 0 at the end of the stream. A message of another size, or with a descriptor beyond
+ * `slots`, is EBADMSG. The caller owns `fds`, which are all empty unless the result is 1. `sender`
+ * may be NULL, and is set only on a socket with SO_PASSCRED.
+ */
+int message_receive(int socket, void *bytes, size_t size, int *fds, size_t slots, pid_t *sender);
