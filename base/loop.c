@@ -11,7 +11,7 @@ static void step_cleanup(struct step *step)
 	free(step->deadlines.items);
 }
 
-static int poll_until(struct pollfd *waits, size_t count, uint64_t deadline)
+int loop_poll(struct pollfd *waits, size_t count, uint64_t deadline)
 {
 	int ready;
 
@@ -50,7 +50,7 @@ int loop_step(struct loop *loop, uint64_t deadline, struct error *error)
 		VEC_PUSH(&step.deadlines, wait.deadline);
 		deadline = clock_earlier(deadline, wait.deadline);
 	}
-	if (poll_until(step.waits.items, step.waits.count, deadline) < 0)
+	if (loop_poll(step.waits.items, step.waits.count, deadline) < 0)
 		return error_errno(error, ERROR_IO, "can't wait for events");
 
 	uint64_t now = clock_now();
@@ -70,10 +70,4 @@ void loop_cleanup(struct loop *loop)
 {
 	free(loop->sources.items);
 	*loop = (struct loop){ 0 };
-}
-
-bool loop_wait_for(struct loop_wait wait)
-{
-	return poll_until(&(struct pollfd){ .fd = wait.fd, .events = wait.events }, 1,
-			  wait.deadline) > 0;
 }

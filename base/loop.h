@@ -27,8 +27,7 @@ struct loop {
 };
 
 /* The object of `type` that has `source` as its `member`. */
-#define LOOP_OWNER(source, type, member) \
-	((type *)(void *)((char *)(source) - offsetof(type, member)))
+#define LOOP_OWNER(source, type, member) ((type *)(void *)((char *)(source)-offsetof(type, member)))
 
 static inline struct loop_wait loop_readable(int fd)
 {
@@ -38,11 +37,12 @@ static inline struct loop_wait loop_readable(int fd)
 void loop_add(struct loop *loop, struct loop_source *source);
 void loop_remove(struct loop *loop, const struct loop_source *source);
 /*
- * Waits until a source is due, or until `deadline`. Then dispatches those that are due, in the order
- * in which they were added, and stops at the first that fails. A dispatch must not add or remove.
+ * Waits until a source is due, or until `deadline`. Then dispatches those that are due, in the
+ * order in which they were added, and stops at the first that fails. A dispatch must not add or
+ * remove.
  */
 int loop_step(struct loop *loop, uint64_t deadline, struct error *error);
 void loop_cleanup(struct loop *loop);
 
-/* Waits for one descriptor, with no loop. Tells whether it had an event, or hung up, in time. */
-bool loop_wait_for(struct loop_wait wait);
+/* As poll(), but until a moment, and never EINTR. */
+int loop_poll(struct pollfd *waits, size_t count, uint64_t deadline);

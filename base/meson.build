@@ -7,6 +7,7 @@ base_sources = files(
   'message.c',
   'path.c',
   'process.c',
+  'signals.c',
   'text.c',
   'user.c',
 )

@@ -3,14 +3,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
+#include "base/signals.h"
 #include "base/user.h"
 #include "launcher/draft/running.h"
 
-enum {
-	LOCK_TRIES = 10,
-	LOCK_PAUSE_MICROSECONDS = 5000,
-};
+/* lock_is_busy() in another process holds the lock for an instant. */
+static const uint64_t lock_patience = 50 * MILLISECOND;
 
 static int refuse_busy(const struct draft *draft, struct error *error)
 {
@@ -28,17 +28,6 @@ static bool is_still_linked(const struct draft *draft)
 	       fd_same_file(&held, &named);
 }
 
-/* Retries, because lock_is_busy() in another process holds the lock for an instant. */
-static int take_lock(const struct draft *draft)
-{
-	for (int tries = 1; flock(draft->directory, LOCK_EX | LOCK_NB) < 0; tries++) {
-		if (errno != EWOULDBLOCK || tries == LOCK_TRIES)
-			return -1;
-		usleep(LOCK_PAUSE_MICROSECONDS);
-	}
-	return 0;
-}
-
 int lock_acquire(struct draft *draft, bool make, struct error *error)
 {
 	if (make) {
@@ -53,8 +42,8 @@ int lock_acquire(struct draft *draft, bool make, struct error *error)
 
 	if (found <= 0)
 		return found == 0 && make ? refuse_busy(draft, error) : found;
-	if (take_lock(draft) < 0)
-		return errno == EWOULDBLOCK
+	if (signals_wait_lock(draft->directory, LOCK_EX, clock_now() + lock_patience) < 0)
+		return errno == ETIMEDOUT
 			       ? refuse_busy(draft, error)
 			       : error_errno(error, ERROR_IO, "can't lock %s", draft->path);
 	/* The last holder may have removed it, or have died and left its sandbox behind. */

@@ -2,7 +2,9 @@
 
 #include <sys/file.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
+#include "base/signals.h"
 #include "base/user.h"
 #include "launcher/tree/remove.h"
 
@@ -12,6 +14,8 @@
  */
 static const char homes[] = "homes";
 static const char content[] = "home";
+/* Only "discard --home" holds the lock alone. */
+static const uint64_t removal_patience = 30 * SECOND;
 
 char *home_path(const char *name)
 {
@@ -28,7 +32,8 @@ static int open_kept(struct sources *sources, struct source *source, const char 
 	if (all < 0)
 		return -1;
 	sources->home_lock = fd_make_directories(all, name, 0700);
-	if (sources->home_lock >= 0 && flock(sources->home_lock, LOCK_SH) == 0 &&
+	if (sources->home_lock >= 0 &&
+	    signals_wait_lock(sources->home_lock, LOCK_SH, clock_now() + removal_patience) == 0 &&
 	    (mkdirat(sources->home_lock, content, 0700) == 0 ||
 	     (errno == EEXIST && fchmodat(sources->home_lock, content, 0700, 0) == 0)))
 		source->fd = fd_open(sources->home_lock, content, O_PATH | O_DIRECTORY);

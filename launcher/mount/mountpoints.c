@@ -6,13 +6,18 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/signals.h"
 #include "base/user.h"
 
 static const char area[] = "points";
 /* A record holds its point's path and is named for its identity; this one's is about to be made. */
 static const char unmade[] = "unmade";
+static const uint64_t lock_patience = 10 * SECOND;
+/* What one sweep leaves, the next takes. */
+static const uint64_t sweep_patience = 2 * SECOND;
 
 /* The birth time tells a point from a user's file that took over its inode number. */
 static char *identity_of(int directory, const char *name, struct statx *status)
@@ -65,7 +70,7 @@ void mountpoints_sweep(void)
 {
 	AUTO(fd) int records = user_state_find(area);
 
-	if (records < 0 || flock(records, LOCK_EX) < 0)
+	if (records < 0 || signals_wait_lock(records, LOCK_EX, clock_now() + sweep_patience) < 0)
 		return;
 	/* A directory can go only after the points in it. */
 	while (sweep_once(records, false))
@@ -112,7 +117,7 @@ static int hold_mountpoint(struct mountpoints *mountpoints, int records, int dir
 	if (record < 0)
 		return identity && errno == ENOENT ? 0 : -1;
 	VEC_PUSH(&mountpoints->records, record);
-	return flock(record, LOCK_SH);
+	return flock(record, LOCK_SH | LOCK_NB);
 }
 
 static int hold_op(struct mountpoints *mountpoints, int records, const struct mount_op *op,
@@ -163,8 +168,11 @@ int mountpoints_make(struct mountpoints *mountpoints, const struct plan *plan, s
 
 	if (records < 0)
 		return missing ? -1 : 0;
-	if (flock(records, LOCK_EX) < 0)
-		return error_errno(error, ERROR_IO, "can't lock the records of mount points");
+	if (signals_wait_lock(records, LOCK_EX, clock_now() + lock_patience) < 0) {
+		error_errno(error, ERROR_IO, "can't lock the records of mount points");
+		return error_hint(
+			error, "another pinwrap holds them; if it is stopped, continue or end it");
+	}
 	VEC_EACH (op, &plan->ops)
 		if (may_need_mountpoint(op) && hold_op(mountpoints, records, op, error) < 0)
 			return -1;

@@ -8,6 +8,7 @@
 
 #include "base/fd.h"
 #include "base/process.h"
+#include "base/signals.h"
 #include "launcher/net/rules.h"
 
 struct network {
@@ -117,6 +118,16 @@ static int publish(struct helper_input *helper_input, const struct port_rule *ru
 	return 0;
 }
 
+static int publish_all(struct helper_input *helper_input, const struct network_policy *policy,
+		       struct error *error)
+{
+	VEC_EACH (rule, &policy->publish)
+		if (publish(helper_input, rule, AF_INET, error) < 0 ||
+		    publish(helper_input, rule, AF_INET6, error) < 0)
+			return -1;
+	return 0;
+}
+
 static int gather(const struct network_policy *policy, int deny_log,
 		  struct helper_input *helper_input, struct error *error)
 {
@@ -132,11 +143,8 @@ static int gather(const struct network_policy *policy, int deny_log,
 		add_grant(helper_input, &(struct grant){ .kind = GRANT_FORWARD,
 							 .listen = rule->listen,
 							 .port = rule->connect });
-	VEC_EACH (rule, &policy->publish) {
-		if (publish(helper_input, rule, AF_INET, error) < 0 ||
-		    publish(helper_input, rule, AF_INET6, error) < 0)
-			return -1;
-	}
+	if (publish_all(helper_input, policy, error) < 0)
+		return -1;
 	VEC_EACH (rule, &policy->allow) {
 		struct grant grant = { GRANT_ALLOW, .port = rule->port, .private = rule->private };
 
@@ -192,13 +200,25 @@ static int spawn(struct network *network, const struct helper_input *helper_inpu
 	return 0;
 }
 
-int network_prepare(const struct network_policy *policy, struct network **result,
-		    struct error *error)
+static bool needs_helper(const struct network_policy *policy)
 {
 	bool has_ports = policy->forward.count > 0 || policy->publish.count > 0;
 
+	return policy->mode == NETWORK_ALLOWLIST || (policy->mode == NETWORK_NONE && has_ports);
+}
+
+int network_try_ports(const struct network_policy *policy, struct error *error)
+{
+	AUTO(helper_input) struct helper_input helper_input = { 0 };
+
+	return needs_helper(policy) ? publish_all(&helper_input, policy, error) : 0;
+}
+
+int network_prepare(const struct network_policy *policy, struct network **result,
+		    struct error *error)
+{
 	*result = NULL;
-	if (policy->mode == NETWORK_HOST || (policy->mode == NETWORK_NONE && !has_ports))
+	if (!needs_helper(policy))
 		return 0;
 
 	AUTO(network) struct network *network = xcalloc(1, sizeof(*network));
@@ -213,7 +233,8 @@ int network_prepare(const struct network_policy *policy, struct network **result
 	return 0;
 }
 
-int network_attach(struct network *network, int network_namespace, struct error *error)
+int network_attach(struct network *network, int network_namespace, uint64_t deadline,
+		   struct error *error)
 {
 	struct stat ours;
 	struct stat theirs;
@@ -227,7 +248,12 @@ int network_attach(struct network *network, int network_namespace, struct error 
 	if (fd_same_file(&ours, &theirs))
 		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
 				 "the sandbox has no network namespace of its own");
-	if (wire_attach(network->control, network_namespace, NULL, error) < 0)
+	if (wire_send(network->control, &(struct wire_message){ .kind = WIRE_ATTACH },
+		      network_namespace) < 0 ||
+	    signals_wait_readable(network->control, deadline) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "the network helper did not answer");
+	if (wire_take_answer(network->control, NULL, error) < 0)
 		return -1;
 	network->attached = true;
 	return 0;

@@ -2,10 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/loop.h"
 #include "base/message.h"
-
-static const uint64_t attach_patience = 30 * SECOND;
 
 int wire_send(int channel, const struct wire_message *message, int fd)
 {
@@ -35,14 +32,11 @@ void wire_send_fault(int channel, const struct error *error)
 	wire_send(channel, &message, -1);
 }
 
-int wire_attach(int channel, int network_namespace, int *reply_fd, struct error *error)
+int wire_take_answer(int channel, int *reply_fd, struct error *error)
 {
-	struct wire_message message = { .kind = WIRE_ATTACH };
-	struct loop_wait answer = { channel, POLLIN, clock_now() + attach_patience };
+	struct wire_message message;
 
-	errno = ETIMEDOUT;
-	if (wire_send(channel, &message, network_namespace) < 0 || !loop_wait_for(answer) ||
-	    wire_receive(channel, &message, reply_fd) < 0)
+	if (wire_receive(channel, &message, reply_fd) < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "the network helper did not answer");
 	if (message.kind == WIRE_DONE)

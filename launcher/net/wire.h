@@ -82,5 +82,5 @@ int wire_receive(int channel, struct wire_message *message, int *fd);
 
 /* Answers with the first fault of `error`. */
 void wire_send_fault(int channel, const struct error *error);
-/* Sends WIRE_ATTACH, and adds the fault that comes back, if one does. */
-int wire_attach(int channel, int network_namespace, int *reply_fd, struct error *error);
+/* Receives the answer to WIRE_ATTACH, and adds its fault if it is one. */
+int wire_take_answer(int channel, int *reply_fd, struct error *error);

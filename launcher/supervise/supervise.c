@@ -72,7 +72,7 @@ static int attach(struct watch *watch, struct error *error)
 		return -1;
 	if (usage_monitor_attach(&watch->monitor, &watch->sandbox, error) < 0)
 		return -1;
-	if (network_attach(job->network, fds[READY_NETWORK_NAMESPACE], error) < 0 ||
+	if (network_attach(job->network, fds[READY_NETWORK_NAMESPACE], NEVER, error) < 0 ||
 	    results_attach(job, fds[READY_ROOT], &watch->workspace, error) < 0)
 		return -1;
 	if (fds[READY_TERMINAL] >= 0 &&

@@ -1,11 +1,11 @@
 #include "launcher/tree/publish.h"
 
-#include <signal.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/signals.h"
 #include "launcher/tree/claim.h"
 #include "launcher/tree/fault.h"
 #include "launcher/tree/manifest.h"
@@ -77,24 +77,6 @@ static int check_manifest_name(const struct stage *stage, struct error *error)
 	return digest ? 0 : exists(shown, error);
 }
 
-/* The end of a run has no observer, and has these signals blocked. */
-static bool is_interrupt_pending(void)
-{
-	static const int interrupts[] = { SIGHUP, SIGINT, SIGTERM };
-	sigset_t pending;
-
-	sigpending(&pending);
-	for (size_t i = 0; i < ARRAY_SIZE(interrupts); i++) {
-		struct sigaction action;
-
-		/* A blocked signal becomes pending even if it is ignored, as under nohup. */
-		if (sigismember(&pending, interrupts[i]) &&
-		    sigaction(interrupts[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-			return true;
-	}
-	return false;
-}
-
 /* Not destination-exists: the other process may yet fail, and leave nothing there. */
 static int refuse_locked(const char *shown, struct error *error)
 {
@@ -116,7 +98,7 @@ static int acquire_claim(struct stage *stage, struct error *error)
 			return fault_write(stage->destination->shown, error);
 		if (observer_report(observer, waiting, error) < 0)
 			return -1;
-		if (!observer && is_interrupt_pending())
+		if (!observer && signals_pending_fatal())
 			return error_set(error, ERROR_IO, "interrupted while waiting to write %s",
 					 stage->destination->shown);
 		if (clock_now() >= deadline)

@@ -191,7 +191,11 @@ static int attach(struct helper *helper, int network_namespace, struct error *er
 	int raw_socket = -1;
 
 	link_parts(helper);
-	if (wire_attach(helper->inside, network_namespace, &raw_socket, error) < 0 ||
+	if (wire_send(helper->inside, &(struct wire_message){ .kind = WIRE_ATTACH },
+		      network_namespace) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "the network helper did not answer");
+	if (wire_take_answer(helper->inside, &raw_socket, error) < 0 ||
 	    listeners_open(&helper->listeners, error) < 0)
 		return -1;
 	if (!helper->allowlist)
