@@ -2,12 +2,10 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/process.h"
-#include "launcher/bwrap/locate.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/system.h"
 #include "launcher/seccomp/seccomp.h"
@@ -193,12 +191,12 @@ static void add_namespaces(struct builder *builder)
 	    "--as-pid-1");
 }
 
-static int add_init(struct builder *builder, struct error *error)
+static int add_init(struct builder *builder, const struct bwrap_request *request,
+		    struct error *error)
 {
 	AUTO(string) char *init = process_companion("pinwrap-init", error);
-	int given = builder->call->filter;
+	int given = request->filter;
 	int filter = init && given < 0 ? seccomp_filter_open(&builder->policy->seccomp, error) : -1;
-	int ends[2] = { -1, -1 };
 
 	if (!init || (given < 0 && filter < 0))
 		return -1;
@@ -206,24 +204,19 @@ static int add_init(struct builder *builder, struct error *error)
 	add_fd(builder, "", given < 0 ? filter : fd_duplicate(given));
 	ADD(builder, "--");
 	add_fd(builder, "/proc/self/fd/", open(init, O_PATH | O_CLOEXEC));
-	socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends);
-	builder->call->control = ends[0];
-	add_fd(builder, "", ends[1]);
+	add_fd(builder, "", fd_duplicate(request->control));
 	return 0;
 }
 
-int bwrap_call_build(struct bwrap_call *call, const struct policy *policy, const struct plan *plan,
-		     const struct overlay *overlay, struct error *error)
+int bwrap_call_build(struct bwrap_call *call, const struct bwrap_request *request,
+		     struct error *error)
 {
-	struct builder builder = { call, policy, plan, overlay, 0 };
+	struct builder builder = { call, request->policy, request->plan, request->overlay, 0 };
 
-	call->program = locate_bwrap(plan->sources, error);
-	if (!call->program)
-		return -1;
-	ADD(&builder, call->program);
+	ADD(&builder, request->program);
 	add_namespaces(&builder);
 	add_mounts(&builder);
-	if (add_init(&builder, error) < 0)
+	if (add_init(&builder, request, error) < 0)
 		return -1;
 	if (builder.failure) {
 		errno = builder.failure;
@@ -252,7 +245,5 @@ void bwrap_call_cleanup(struct bwrap_call *call)
 {
 	bwrap_call_release(call);
 	free(call->fds.items);
-	free(call->program);
 	strings_cleanup(&call->argv);
-	fd_cleanup(&call->control);
 }

@@ -1,5 +1,6 @@
 launcher_sources += files(
   'argv.c',
+  'child.c',
   'diagnose.c',
   'locate.c',
 )

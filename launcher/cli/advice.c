@@ -12,6 +12,7 @@
 #include "launcher/git/layout.h"
 #include "launcher/mount/view.h"
 #include "launcher/trace/executable.h"
+#include "policy/load.h"
 #include "policy/profile.h"
 
 static bool is_program(const char *path)
@@ -68,11 +69,13 @@ static const char *profile_for(const struct plan *plan, const char *named, const
 	for (const struct profile_text *profile = profile_texts; profile->name; profile++) {
 		struct given_flag flag = { &policy_flags[0], profile->name };
 		struct arguments arguments = { .flags = { &flag, 1, 1 } };
+		struct statements statements = { 0 };
 		AUTO(policy) struct policy *policy = NULL;
 		AUTO(error) struct error unfit = { 0 };
 
-		if (policy_from_arguments(&arguments, &policy, &unfit) == 0 &&
-		    mounts(policy, named) && (mounts(policy, real) || is_inside(plan, real)))
+		policy_flags_read(&arguments, &statements, &unfit);
+		if (policy_load(&statements, &policy, &unfit) == 0 && mounts(policy, named) &&
+		    (mounts(policy, real) || is_inside(plan, real)))
 			return profile->name;
 	}
 	return NULL;
@@ -104,30 +107,28 @@ static void add_mount_flag(struct buffer *flags, const char *tree)
 	buffer_printf(flags, "%s--ro %s", flags->length ? " " : "", quoted);
 }
 
-static char *flags_for(const struct pipeline *pipeline, const char *named)
+static char *flags_for(const struct launch *launch, const char *named)
 {
 	AUTO(string) char *real = realpath(named, NULL);
-	const char *profile = real ? profile_for(pipeline->plan, named, real) : NULL;
-	AUTO(string) char *tree = tree_around(pipeline->policy, named);
+	const char *profile = real ? profile_for(launch->plan, named, real) : NULL;
+	AUTO(string) char *tree = tree_around(launch->policy, named);
 	AUTO(string) char *directory = path_parent(named);
 	struct buffer flags = { 0 };
-	bool needs_name =
-		!is_inside(pipeline->plan, directory) || !real || strcmp(real, named) == 0;
+	bool needs_name = !is_inside(launch->plan, directory) || !real || strcmp(real, named) == 0;
 
 	if (profile)
 		return xasprintf("-p %s", profile);
 	if (needs_name)
 		add_mount_flag(&flags, tree);
-	if (real && !(needs_name && path_within(real, tree)) && !is_inside(pipeline->plan, real)) {
-		AUTO(string) char *behind = tree_around(pipeline->policy, real);
+	if (real && !(needs_name && path_within(real, tree)) && !is_inside(launch->plan, real)) {
+		AUTO(string) char *behind = tree_around(launch->policy, real);
 
 		add_mount_flag(&flags, behind);
 	}
 	return buffer_take(&flags);
 }
 
-static char *hint_for_present(const struct pipeline *pipeline, const char *command,
-			      const char *found)
+static char *hint_for_present(const struct launch *launch, const char *command, const char *found)
 {
 	AUTO(fd) int file = open(found, O_PATH | O_CLOEXEC);
 	struct executable executable = executable_read(file);
@@ -135,11 +136,11 @@ static char *hint_for_present(const struct pipeline *pipeline, const char *comma
 	AUTO(string) char *directory = path_parent(found);
 	AUTO(string) char *quoted = text_quote(directory);
 
-	if (executable.is_script && interpreter && !is_inside(pipeline->plan, interpreter)) {
+	if (executable.is_script && interpreter && !is_inside(launch->plan, interpreter)) {
 		if (!is_program(interpreter))
 			return xasprintf("its interpreter %s does not exist", interpreter);
 
-		AUTO(string) char *flags = flags_for(pipeline, interpreter);
+		AUTO(string) char *flags = flags_for(launch, interpreter);
 
 		return xasprintf("its interpreter %s is not in the sandbox; add: %s", interpreter,
 				 flags);
@@ -150,10 +151,10 @@ static char *hint_for_present(const struct pipeline *pipeline, const char *comma
 			 quoted);
 }
 
-static char *hint_for(const struct pipeline *pipeline, const char *command)
+static char *hint_for(const struct launch *launch, const char *command)
 {
-	AUTO(string) char *found = find_on_host(pipeline->policy, command);
-	const struct source *workspace = pipeline->sources->workspace;
+	AUTO(string) char *found = find_on_host(launch->policy, command);
+	const struct source *workspace = launch->sources->workspace;
 
 	if (!found)
 		return NULL;
@@ -163,17 +164,17 @@ static char *hint_for(const struct pipeline *pipeline, const char *command)
 
 	if (command[0] == '/' && strcmp(inside, found) != 0)
 		return xasprintf("in the sandbox it is %s", inside);
-	if (is_inside(pipeline->plan, inside))
-		return hint_for_present(pipeline, command, found);
+	if (is_inside(launch->plan, inside))
+		return hint_for_present(launch, command, found);
 
-	AUTO(string) char *flags = flags_for(pipeline, found);
+	AUTO(string) char *flags = flags_for(launch, found);
 
 	return xasprintf("%s is on the host, but not in the sandbox; add: %s", found, flags);
 }
 
-void advice_print_exec_failure(const struct pipeline *pipeline, const char *command, int number)
+void advice_print_exec_failure(const struct launch *launch, const char *command, int number)
 {
-	AUTO(string) char *hint = number == ENOENT ? hint_for(pipeline, command) : NULL;
+	AUTO(string) char *hint = number == ENOENT ? hint_for(launch, command) : NULL;
 
 	print_notice("%s: %s", command, number == ENOENT ? "command not found" : strerror(number));
 	if (hint)
@@ -184,20 +185,18 @@ void advice_print_exec_failure(const struct pipeline *pipeline, const char *comm
 		print_hint("no shell reads the command; give each word apart, or use: sh -c '...'");
 }
 
-void advice_warn_of_enclosing_repository(const struct pipeline *pipeline)
+char *advice_on_enclosing_repository(const struct launch *launch)
 {
-	const struct source *workspace = pipeline->sources->workspace;
+	const struct source *workspace = launch->sources->workspace;
 
 	if (!workspace || !workspace->from.built_in)
-		return;
+		return NULL;
 
-	AUTO(string) char *top = git_layout_enclosing(workspace->path, pipeline->policy->home);
+	AUTO(string) char *top = git_layout_enclosing(workspace->path, launch->policy->home);
 	AUTO(string) char *quoted = top ? text_quote(top) : NULL;
 
-	if (top)
-		strings_take(
-			&pipeline->sources->warnings,
-			xasprintf(
-				"git can't see the repository above the workspace; for that, add: -w %s",
-				quoted));
+	return top ? xasprintf(
+			     "git can't see the repository above the workspace; for that, add: -w %s",
+			     quoted)
+		   : NULL;
 }

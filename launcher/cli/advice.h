@@ -1,9 +1,10 @@
 /* What to tell a user whose command missed something that the host has. */
 #pragma once
 
-#include "launcher/cli/pipeline.h"
+#include "launcher/launch/launch.h"
 
 /* Prints why `command` could not be executed, and the flag or profile that would bring it in. */
-void advice_print_exec_failure(const struct pipeline *pipeline, const char *command, int number);
-/* If the workspace is an unnamed part of a repository, adds a warning on how to get git. */
-void advice_warn_of_enclosing_repository(const struct pipeline *pipeline);
+void advice_print_exec_failure(const struct launch *launch, const char *command, int number);
+/* How to get git, if the workspace is an unnamed part of a repository; or NULL. The caller frees
+ * it. */
+char *advice_on_enclosing_repository(const struct launch *launch);

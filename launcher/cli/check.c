@@ -1,35 +1,38 @@
 #include "launcher/cli/advice.h"
-#include "launcher/cli/pipeline.h"
+#include "launcher/cli/launch-flags.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
-#include "launcher/mount/content.h"
 
-static void print_verdict(const struct pipeline *pipeline, const struct error *error)
+static void print_verdict(const struct strings *warnings, const struct error *error)
 {
 	json_t *faults = json_array();
 
 	VEC_EACH (fault, &error->faults)
 		json_array_append_new(faults, json_fault(fault));
-	print_json(json_pack(
-		"{s:b, s:o, s:o}", "ok", error->faults.count == 0, "faults", faults, "warnings",
-		pipeline->sources ? json_texts(&pipeline->sources->warnings) : json_array()));
+	print_json(json_pack("{s:b, s:o, s:o}", "ok", error->faults.count == 0, "faults", faults,
+			     "warnings", json_texts(warnings)));
 }
 
 static int check(const struct arguments *arguments, struct error *error)
 {
-	AUTO(pipeline) struct pipeline pipeline = { 0 };
-	int result = pipeline_rehearse(&pipeline, arguments, error);
+	AUTO(launch) struct launch launch = { 0 };
+	AUTO(strings) struct strings warnings = { 0 };
+	int result = launch_from_arguments(&launch, arguments, LAUNCH_CHECK, NULL, error);
 
-	if (pipeline.sources) {
-		result |= content_check(pipeline.sources, error);
-		advice_warn_of_enclosing_repository(&pipeline);
+	if (launch.sources) {
+		char *advice = advice_on_enclosing_repository(&launch);
+
+		VEC_EACH (warning, &launch.sources->warnings)
+			strings_add(&warnings, *warning);
+		if (advice)
+			strings_take(&warnings, advice);
 	}
 	if (arguments_have(arguments, "json")) {
-		print_verdict(&pipeline, error);
+		print_verdict(&warnings, error);
 		return result < 0 ? EXIT_NO : 0;
 	}
-	if (pipeline.sources)
-		pipeline_print_warnings(&pipeline);
+	VEC_EACH (warning, &warnings)
+		print_notice("warning: %s", *warning);
 	return result;
 }
 
@@ -42,6 +45,6 @@ const struct command command_check = {
 	.name = "check",
 	.summary = "Validate a policy and every source, and run nothing",
 	.details = "Lists every fault at once. It says nothing when all is well.\n",
-	.flags = { policy_flags, pipeline_flags, flags },
+	.flags = { policy_flags, launch_flags, flags },
 	.run = check,
 };

@@ -15,19 +15,18 @@ enum {
 };
 
 /* Most commands in a part of a repository have no use for git, so this waits for a failure. */
-static void print_git_advice(const struct pipeline *pipeline, const char *program,
+static void print_git_advice(const struct launch *launch, const char *program,
 			     const struct outcome *outcome)
 {
-	const struct strings *warnings = &pipeline->sources->warnings;
-	size_t printed = warnings->count;
-
 	if (outcome->status != OUTCOME_EXITED || outcome->exit_code == 0 ||
 	    (outcome->exit_code != GIT_FATAL && strcmp(path_name(program), "git") != 0 &&
 	     !isatty(STDERR_FILENO)))
 		return;
-	advice_warn_of_enclosing_repository(pipeline);
-	if (warnings->count > printed)
-		print_notice("%s", warnings->items[printed]);
+
+	AUTO(string) char *advice = advice_on_enclosing_repository(launch);
+
+	if (advice)
+		print_notice("%s", advice);
 }
 
 static void print_not_collected(const struct outcome *outcome)
@@ -42,30 +41,28 @@ static void print_not_collected(const struct outcome *outcome)
 			     count - MAX_NOT_COLLECTED);
 }
 
-/* A limit is to end the run even if nobody reads its output. */
-static bool must_keep_quiet(const struct outcome *outcome)
+bool epilogue_may_print(const struct outcome *outcome)
 {
 	struct pollfd errors = { .fd = STDERR_FILENO, .events = POLLOUT };
 
-	return outcome->limit && poll(&errors, 1, READER_PATIENCE_MS) == 0;
+	return !(outcome->limit || outcome->signal_from_outside) ||
+	       poll(&errors, 1, READER_PATIENCE_MS) != 0;
 }
 
-void epilogue_print(const struct pipeline *pipeline, const struct strings *command,
-		    const struct guard *guard, const struct network_log *refusals,
+void epilogue_print(const struct sandbox *sandbox, const char *program,
 		    const struct outcome *outcome)
 {
+	const struct launch *launch = sandbox->launch;
 	AUTO(strings) struct strings lines = { 0 };
 
-	if (must_keep_quiet(outcome))
-		return;
 	if (outcome->exec_errno)
-		advice_print_exec_failure(pipeline, command->items[0], outcome->exec_errno);
+		advice_print_exec_failure(launch, program, outcome->exec_errno);
 	else
-		print_git_advice(pipeline, command->items[0], outcome);
-	network_log_lines(refusals, &lines);
+		print_git_advice(launch, program, outcome);
+	network_log_lines(&sandbox->refusals, &lines);
 	VEC_EACH (line, &lines)
 		print_notice("%s", *line);
-	VEC_EACH (notice, guard_notices(guard))
+	VEC_EACH (notice, guard_notices(sandbox->guard))
 		print_notice("%s", *notice);
 	print_not_collected(outcome);
 	if (outcome->limit)
@@ -73,13 +70,14 @@ void epilogue_print(const struct pipeline *pipeline, const struct strings *comma
 			     error_code_name(ERROR_LIMIT_EXCEEDED));
 }
 
-int epilogue_finish_draft(const struct pipeline *pipeline, const char *name, struct error *error)
+int epilogue_finish_draft(const struct launch *launch, bool may_print, struct error *error)
 {
+	const char *name = launch->options.draft;
 	struct draft_summary summary;
 
-	if (draft_finish(pipeline->draft, &summary, error) < 0)
+	if (draft_finish(launch->draft, &summary, error) < 0)
 		return -1;
-	if (!isatty(STDERR_FILENO))
+	if (!may_print || !isatty(STDERR_FILENO))
 		return 0;
 
 	bool changes_nothing = summary.added + summary.modified + summary.deleted == 0;

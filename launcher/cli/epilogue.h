@@ -1,13 +1,13 @@
 /* What pinwrap has to say after a command has run. When all is well, that is nothing. */
 #pragma once
 
-#include "launcher/cli/pipeline.h"
-#include "launcher/mount/guard.h"
-#include "launcher/net/log.h"
 #include "launcher/report/outcome.h"
+#include "launcher/sandbox/sandbox.h"
 
-void epilogue_print(const struct pipeline *pipeline, const struct strings *command,
-		    const struct guard *guard, const struct network_log *refusals,
+/* False if a limit or a signal ended the run and nobody reads standard error: printing would hang.
+ */
+bool epilogue_may_print(const struct outcome *outcome);
+void epilogue_print(const struct sandbox *sandbox, const char *program,
 		    const struct outcome *outcome);
-/* Settles the pipeline's draft, and on a terminal says what it holds and what to type next. */
-int epilogue_finish_draft(const struct pipeline *pipeline, const char *name, struct error *error);
+/* Settles the launch's draft, and on a terminal says what it holds and what to type next. */
+int epilogue_finish_draft(const struct launch *launch, bool may_print, struct error *error);

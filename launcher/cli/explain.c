@@ -1,8 +1,10 @@
 #include <string.h>
 
+#include "base/fd.h"
 #include "base/text.h"
 #include "launcher/bwrap/argv.h"
-#include "launcher/cli/pipeline.h"
+#include "launcher/bwrap/locate.h"
+#include "launcher/cli/launch-flags.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
 #include "launcher/mount/view.h"
@@ -112,21 +114,21 @@ static json_t *json_policy(const struct policy_lines *lines)
 	return rules;
 }
 
-static void explain_all(const struct pipeline *pipeline, bool as_json)
+static void explain_all(const struct launch *launch, bool as_json)
 {
 	AUTO(policy_lines) struct policy_lines lines = { 0 };
 	json_t *paths = as_json ? json_array() : NULL;
 
-	policy_describe(pipeline->policy, &lines);
+	policy_describe(launch->policy, &lines);
 	if (!as_json) {
 		print_policy(&lines);
 		print_line("%s", "");
 		print_line("# What that comes to here, the system's own files aside:");
 	}
-	VEC_EACH (op, &pipeline->plan->ops)
+	VEC_EACH (op, &launch->plan->ops)
 		if (as_json || op->kind != OP_SOURCE || op->source->mode != MOUNT_RO ||
 		    (op->source->from.origin.file && !op->source->best_effort))
-			explain_path(pipeline->plan, op->target, "#   ", paths);
+			explain_path(launch->plan, op->target, "#   ", paths);
 	if (as_json)
 		print_json(json_pack("{s:o, s:o}", "policy", json_policy(&lines), "paths", paths));
 }
@@ -147,12 +149,19 @@ static void print_argv(const struct strings *argv)
 	}
 }
 
-static int explain_argv(const struct pipeline *pipeline, bool as_json, struct error *error)
+static int explain_argv(const struct launch *launch, bool as_json, struct error *error)
 {
-	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
+	AUTO(bwrap_call) struct bwrap_call call = { 0 };
+	AUTO(string) char *program = locate_bwrap(launch->sources, error);
+	AUTO(fd) int placeholder = fd_from_bytes("", 0);
+	struct bwrap_request request = { .program = program,
+					 .policy = launch->policy,
+					 .plan = launch->plan,
+					 .overlay = &launch->overlay,
+					 .control = placeholder,
+					 .filter = -1 };
 
-	if (bwrap_call_build(&call, pipeline->policy, pipeline->plan, &pipeline->overlay, error) <
-	    0)
+	if (!program || bwrap_call_build(&call, &request, error) < 0)
 		return -1;
 	if (as_json)
 		print_json(json_pack("{s:o}", "argv", json_texts(&call.argv)));
@@ -163,7 +172,7 @@ static int explain_argv(const struct pipeline *pipeline, bool as_json, struct er
 
 static int explain(const struct arguments *arguments, struct error *error)
 {
-	AUTO(pipeline) struct pipeline pipeline = { 0 };
+	AUTO(launch) struct launch launch = { 0 };
 	bool as_json = arguments_have(arguments, "json");
 	bool wants_argv = arguments_have(arguments, "argv");
 
@@ -171,20 +180,20 @@ static int explain(const struct arguments *arguments, struct error *error)
 		error_set(error, ERROR_USAGE, "explain takes either paths or --argv");
 		return error_hint(error, "ask for one, then the other");
 	}
-	if (pipeline_rehearse(&pipeline, arguments, error) < 0)
+	if (launch_from_arguments(&launch, arguments, LAUNCH_PLAN, NULL, error) < 0)
 		return -1;
-	pipeline_print_warnings(&pipeline);
+	launch_print_warnings(&launch);
 	if (wants_argv)
-		return explain_argv(&pipeline, as_json, error);
+		return explain_argv(&launch, as_json, error);
 	if (arguments->operands.count == 0) {
-		explain_all(&pipeline, as_json);
+		explain_all(&launch, as_json);
 		return 0;
 	}
 
 	json_t *answers = as_json ? json_array() : NULL;
 
 	VEC_EACH (path, &arguments->operands)
-		explain_path(pipeline.plan, *path, "", answers);
+		explain_path(launch.plan, *path, "", answers);
 	if (as_json)
 		print_json(json_pack("{s:o}", "paths", answers));
 	return 0;
@@ -203,7 +212,7 @@ const struct command command_explain = {
 	.details =
 		"A PATH is one inside the sandbox. It is read-write, read-only, temporary, hidden or\n"
 		"absent, and the rule that decides is named.\n",
-	.flags = { policy_flags, pipeline_flags, flags },
+	.flags = { policy_flags, launch_flags, flags },
 	.max_operands = SIZE_MAX,
 	.run = explain,
 };

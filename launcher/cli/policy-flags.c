@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "policy/line.h"
-#include "policy/load.h"
 
 const struct flag policy_flags[] = {
 	{ "policy", 'p', "FILE_OR_PROFILE", "add a policy file or a profile; later ones win" },
@@ -135,17 +134,16 @@ static int add_flag(struct statements *statements, struct meaning meaning, const
 	return add(statements, &meaning, "", value, error) ? 0 : -1;
 }
 
-int policy_from_arguments(const struct arguments *arguments, struct policy **policy,
-			  struct error *error)
+int policy_flags_read(const struct arguments *arguments, struct statements *statements,
+		      struct error *error)
 {
-	struct statements statements = { 0 };
 	int result = 0;
 
 	VEC_EACH (given, &arguments->flags) {
 		const struct meaning *meaning = meaning_of(given->flag);
 
-		if (meaning && add_flag(&statements, *meaning, given->value, error) < 0)
+		if (meaning && add_flag(statements, *meaning, given->value, error) < 0)
 			result = error_at(error, ((struct origin){ meaning->flag, 0 }));
 	}
-	return policy_load(&statements, policy, error) < 0 ? -1 : result;
+	return result;
 }

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "launcher/cli/command.h"
-#include "policy/policy.h"
+#include "policy/statement.h"
 
 extern const struct flag policy_flags[];
 
-/*
- * Loads the policy that the flags describe, and ignores flags from other tables. After a failure
- * *policy is what the sound lines say, or NULL if nothing could be loaded.
- */
-int policy_from_arguments(const struct arguments *arguments, struct policy **policy,
-			  struct error *error);
+/* Adds a statement for each sound one, and ignores flags from other tables. */
+int policy_flags_read(const struct arguments *arguments, struct statements *statements,
+		      struct error *error);

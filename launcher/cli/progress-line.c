@@ -82,3 +82,20 @@ void progress_line_cleanup(struct progress_line *display)
 	signal(SIGXFSZ, display->on_large_file);
 	sigprocmask(SIG_UNBLOCK, &display->held, NULL);
 }
+
+static void end(struct observer *observer)
+{
+	progress_line_cleanup((struct progress_line *)observer);
+}
+
+static void begin(struct observer *observer)
+{
+	*(struct progress_line *)observer = progress_line_start();
+	observer->begin = begin;
+	observer->end = end;
+}
+
+struct progress_line progress_line_idle(void)
+{
+	return (struct progress_line){ .observer.begin = begin };
+}

@@ -18,5 +18,7 @@ struct progress_line {
 };
 
 struct progress_line progress_line_start(void);
+/* One that starts and cleans up through its observer's `begin` and `end`. */
+struct progress_line progress_line_idle(void);
 /* Wipes the line. A signal that was held back ends the program here. */
 void progress_line_cleanup(struct progress_line *display);

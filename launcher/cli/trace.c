@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "launcher/cli/pipeline.h"
+#include "launcher/cli/launch-flags.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
 #include "policy/expand.h"
@@ -73,11 +73,11 @@ static bool has_piped_policy(const struct arguments *arguments)
 /* Plans the launch again. Tells whether that works, and cures the finding if there is one. */
 static bool rehearse(const struct arguments *arguments, const struct finding *finding)
 {
-	AUTO(pipeline) struct pipeline pipeline = { 0 };
+	AUTO(launch) struct launch launch = { 0 };
 	AUTO(error) struct error refusal = { 0 };
 
-	return pipeline_rehearse(&pipeline, arguments, &refusal) == 0 &&
-	       (!finding || finding_is_cured(finding, pipeline.policy, pipeline.plan));
+	return launch_from_arguments(&launch, arguments, LAUNCH_PLAN, NULL, &refusal) == 0 &&
+	       (!finding || finding_is_cured(finding, launch.policy, launch.plan));
 }
 
 /* A line that is printed as a comment is not in force for those after it. */

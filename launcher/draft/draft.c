@@ -108,6 +108,11 @@ int draft_peek(const char *name, const char *workspace_path, struct draft **draf
 	return 0;
 }
 
+int draft_check_idle(const struct draft *draft, struct error *error)
+{
+	return draft->directory >= 0 && lock_is_busy(draft) ? lock_refuse_busy(draft, error) : 0;
+}
+
 const char *draft_upper_path(const struct draft *draft)
 {
 	return draft->upper_path;

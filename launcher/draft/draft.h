@@ -22,6 +22,8 @@ int draft_open(const char *name, int workspace, const char *workspace_path, stru
 /* The same checks, for a run that is only planned: makes, locks and writes nothing. */
 int draft_peek(const char *name, const char *workspace_path, struct draft **draft,
 	       struct error *error);
+/* After draft_peek(): refuses a draft that is in use. */
+int draft_check_idle(const struct draft *draft, struct error *error);
 /* Host paths for the overlay. After draft_peek() they need not exist. */
 const char *draft_upper_path(const struct draft *draft);
 const char *draft_work_path(const struct draft *draft);

@@ -12,7 +12,7 @@
 /* lock_is_busy() in another process holds the lock for an instant. */
 static const uint64_t lock_patience = 50 * MILLISECOND;
 
-static int refuse_busy(const struct draft *draft, struct error *error)
+int lock_refuse_busy(const struct draft *draft, struct error *error)
 {
 	error_set(error, ERROR_DRAFT_BUSY, "draft %s is in use", draft->name);
 	return error_hint(error, "wait for the command that uses it, or end that command");
@@ -41,14 +41,14 @@ int lock_acquire(struct draft *draft, bool make, struct error *error)
 	int found = store_find(draft, error);
 
 	if (found <= 0)
-		return found == 0 && make ? refuse_busy(draft, error) : found;
+		return found == 0 && make ? lock_refuse_busy(draft, error) : found;
 	if (signals_wait_lock(draft->directory, LOCK_EX, clock_now() + lock_patience) < 0)
 		return errno == ETIMEDOUT
-			       ? refuse_busy(draft, error)
+			       ? lock_refuse_busy(draft, error)
 			       : error_errno(error, ERROR_IO, "can't lock %s", draft->path);
 	/* The last holder may have removed it, or have died and left its sandbox behind. */
 	if (!is_still_linked(draft) || running_is_alive(draft, true))
-		return refuse_busy(draft, error);
+		return lock_refuse_busy(draft, error);
 	return 1;
 }
 

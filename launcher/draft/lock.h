@@ -10,3 +10,5 @@
 int lock_acquire(struct draft *draft, bool make, struct error *error);
 void lock_release(const struct draft *draft);
 bool lock_is_busy(const struct draft *draft);
+/* Adds the fault `draft-busy`. */
+int lock_refuse_busy(const struct draft *draft, struct error *error);

@@ -6,50 +6,39 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/signals.h"
 
-/* Those that a terminal sends to a whole job go to the command's process group. */
-static const struct forwarding {
-	int number;
-	enum signal_target target;
-	bool fatal;
-} forwardings[] = {
-	{ SIGHUP, TARGET_COMMAND, true },  { SIGTERM, TARGET_COMMAND, true },
-	{ SIGUSR1, TARGET_COMMAND, true }, { SIGUSR2, TARGET_COMMAND, true },
-	{ SIGINT, TARGET_GROUP, true },    { SIGQUIT, TARGET_GROUP, true },
-	{ SIGTSTP, TARGET_GROUP, false },  { SIGCONT, TARGET_GROUP, false },
-	{ SIGWINCH, TARGET_GROUP, false },
-};
+/* After a fatal signal, how long a reader may take nothing before the output is given up. */
+static const uint64_t reader_patience = SECOND;
+/* A command that ends this soon after a fatal signal is taken to have ended because of it. */
+static const uint64_t tidying_time = 5 * SECOND;
 
-/* These would stop or kill pinwrap for a read or a write. Blocked, they leave it an errno. */
-static const int muted[] = { SIGPIPE, SIGXFSZ, SIGTTIN, SIGTTOU };
-
-static uint64_t find_ignored(void)
+static void fill_forwarded(sigset_t *signals)
 {
-	uint64_t ignored = 0;
-
-	for (int number = 1; number <= SIGSYS; number++) {
-		struct sigaction action;
-
-		if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
-			ignored |= UINT64_C(1) << number;
-	}
-	return ignored;
+	signals_fill_fatal(signals);
+	sigaddset(signals, SIGTSTP);
+	sigaddset(signals, SIGCONT);
+	sigaddset(signals, SIGWINCH);
 }
 
-int jobcontrol_open(struct jobcontrol *control, struct setup *setup, struct error *error)
+/* Those that a terminal sends to a whole job go to the command's process group. */
+static enum signal_target target_of(int number)
 {
+	return number == SIGINT || number == SIGQUIT || !signals_is_fatal(number) ? TARGET_GROUP
+										  : TARGET_COMMAND;
+}
+
+void jobcontrol_block_signals(void)
+{
+	/* These would stop or kill pinwrap for a read or a write. Blocked, they leave it an errno.
+	 */
+	static const int muted[] = { SIGPIPE, SIGXFSZ, SIGTTIN, SIGTTOU };
 	sigset_t signals;
 
-	setup->ignored_signals = control->ignored = find_ignored();
-	sigemptyset(&signals);
-	for (size_t i = 0; i < ARRAY_SIZE(forwardings); i++)
-		sigaddset(&signals, forwardings[i].number);
-	control->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	fill_forwarded(&signals);
 	for (size_t i = 0; i < ARRAY_SIZE(muted); i++)
 		sigaddset(&signals, muted[i]);
-	if (control->signals < 0 || sigprocmask(SIG_BLOCK, &signals, NULL) < 0)
-		return error_errno(error, ERROR_IO, "can't watch for signals");
-	return 0;
+	sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
 /* Gives the command the keyboard if it wants it and pinwrap is in the foreground. */
@@ -62,7 +51,7 @@ static bool offer_keyboard(struct jobcontrol *control)
 
 	if (!taken)
 		terminal_release_keyboard(control->terminal);
-	sandbox_tell(control->sandbox, taken ? MESSAGE_FOREGROUND : MESSAGE_BACKGROUND);
+	init_client_tell(control->init, taken ? MESSAGE_FOREGROUND : MESSAGE_BACKGROUND);
 	return taken;
 }
 
@@ -76,53 +65,65 @@ void jobcontrol_start(struct jobcontrol *control)
 
 	control->wants_keyboard = serves[STDIN_FILENO] && serves[STDOUT_FILENO];
 	offer_keyboard(control);
-	if (control->told_to_stop)
-		raise(SIGTSTP);
 }
 
-static const struct forwarding *take_signal(struct jobcontrol *control)
+static void forward(struct jobcontrol *control, int number)
 {
+	/* A command in the foreground hears of a new size from its own terminal. */
+	if (number == SIGWINCH && control->terminal->holds_keyboard)
+		return;
+	if (number == SIGCONT)
+		offer_keyboard(control);
+	init_client_signal(control->init, number, target_of(number));
+	/* The sender sees a running pinwrap, and can't know that the command needs waking. */
+	if (signals_is_fatal(number))
+		init_client_signal(control->init, SIGCONT, target_of(number));
+}
+
+static struct loop_wait await_signal(struct loop_source *source)
+{
+	return loop_readable(LOOP_OWNER(source, struct jobcontrol, source)->signals);
+}
+
+static int take_signal(struct loop_source *source, short events, struct error *error)
+{
+	struct jobcontrol *control = LOOP_OWNER(source, struct jobcontrol, source);
 	struct signalfd_siginfo info;
 
+	(void)events;
+	(void)error;
 	if (read(control->signals, &info, sizeof(info)) != sizeof(info))
-		return NULL;
-	if (info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL)
-		control->interrupted = true;
-	if (info.ssi_signo == SIGTSTP || info.ssi_signo == SIGCONT)
-		control->told_to_stop = info.ssi_signo == SIGTSTP;
-	if (info.ssi_signo == SIGWINCH)
-		terminal_copy_size(control->terminal);
-	for (size_t i = 0; i < ARRAY_SIZE(forwardings); i++) {
-		if (forwardings[i].number != (int)info.ssi_signo)
-			continue;
-		control->got_fatal |= forwardings[i].fatal;
-		return &forwardings[i];
-	}
-	return NULL;
-}
-
-void jobcontrol_forward(struct jobcontrol *control)
-{
-	const struct forwarding *signal = take_signal(control);
-
-	/* A command in the foreground hears of a new size from its own terminal. */
-	if (!signal || (signal->number == SIGWINCH && control->terminal->holds_keyboard))
-		return;
-	if (signal->number == SIGCONT)
-		offer_keyboard(control);
-	sandbox_signal(control->sandbox, signal->number, signal->target);
-	/* The sender sees a running pinwrap, and can't know that the command needs waking. */
-	if (signal->fatal)
-		sandbox_signal(control->sandbox, SIGCONT, signal->target);
-}
-
-int jobcontrol_take_fatal(struct jobcontrol *control)
-{
-	const struct forwarding *signal = take_signal(control);
-
-	if (!signal || !signal->fatal || control->ignored >> signal->number & 1)
 		return 0;
-	return signal->number;
+
+	int number = (int)info.ssi_signo;
+
+	if (number == SIGINT && info.ssi_code == SI_KERNEL)
+		control->interrupted = true;
+	if (number == SIGTSTP || number == SIGCONT)
+		control->told_to_stop = number == SIGTSTP;
+	if (number == SIGWINCH)
+		terminal_copy_size(control->terminal);
+	if (signals_is_fatal(number) && !signals_is_ignored(number)) {
+		control->fatal = number;
+		control->fatal_at = clock_now();
+		control->ends_by_signal = control->ended;
+	}
+	if (!control->ended)
+		forward(control, number);
+	return 0;
+}
+
+int jobcontrol_open(struct jobcontrol *control, struct setup *setup, struct error *error)
+{
+	sigset_t signals;
+
+	for (int number = 1; number < NSIG; number++)
+		if (signals_is_ignored(number))
+			setup->ignored_signals |= UINT64_C(1) << (number - 1);
+	fill_forwarded(&signals);
+	control->source = (struct loop_source){ await_signal, take_signal };
+	control->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	return control->signals < 0 ? error_errno(error, ERROR_IO, "can't watch for signals") : 0;
 }
 
 /* Tells whether pinwrap did stop: the kernel declines where no shell could continue it. */
@@ -141,7 +142,7 @@ static bool stop_self(int number, bool whole_job)
 static void suspend(struct jobcontrol *control, int number)
 {
 	/* Nothing inside may run while nobody watches it. */
-	sandbox_signal(control->sandbox, SIGSTOP, TARGET_ALL);
+	init_client_signal(control->init, SIGSTOP, TARGET_ALL);
 	terminal_flush(control->terminal);
 	terminal_release_keyboard(control->terminal);
 
@@ -178,21 +179,56 @@ uint64_t jobcontrol_settle(struct jobcontrol *control)
 			      relay_is_open(&control->terminal->keyboard);
 
 	if (control->resumes)
-		sandbox_signal(control->sandbox, SIGCONT, TARGET_ALL);
+		init_client_signal(control->init, SIGCONT, TARGET_ALL);
 	control->resumes = false;
 	/* "fg" sends no signal to a job that is running, so there is no event to wait for. */
 	if (lacks_keyboard &&
 	    !(terminal_in_foreground(control->terminal) && offer_keyboard(control)))
 		return clock_now() + 100 * MILLISECOND;
 	if (control->waits_for_keyboard)
-		sandbox_signal(control->sandbox, SIGCONT, TARGET_GROUP);
+		init_client_signal(control->init, SIGCONT, TARGET_GROUP);
 	control->waits_for_keyboard = false;
 	return NEVER;
 }
 
+void jobcontrol_note_end(struct jobcontrol *control, int signal)
+{
+	control->ended = true;
+	control->ends_by_signal =
+		control->fatal &&
+		(signal == control->fatal || clock_now() - control->fatal_at < tidying_time);
+}
+
+uint64_t jobcontrol_drain_deadline(const struct jobcontrol *control)
+{
+	return control->ends_by_signal ? clock_now() + reader_patience : NEVER;
+}
+
+static void note_signal(struct outcome *outcome, int number)
+{
+	outcome->status = OUTCOME_SIGNALED;
+	outcome->ended = outcome->signal_from_outside = true;
+	outcome->signal = number;
+	outcome->exit_code = 0;
+}
+
+bool jobcontrol_conclude_early(struct outcome *outcome)
+{
+	int number = signals_pending_fatal();
+
+	if (number)
+		note_signal(outcome, number);
+	if (number == SIGINT)
+		outcome->interrupt = INTERRUPT_SELF;
+	return number != 0;
+}
+
 void jobcontrol_conclude(const struct jobcontrol *control, struct outcome *outcome)
 {
-	outcome->signal_from_outside = control->got_fatal;
+	outcome->signal_from_outside = control->fatal != 0;
+	/* A run whose output was lost must not pass for a complete one. */
+	if (control->cut_output && outcome->status == OUTCOME_EXITED)
+		note_signal(outcome, control->fatal);
 	if (outcome->signal != SIGINT)
 		return;
 	if (control->interrupted)

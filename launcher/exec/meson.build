@@ -1,4 +1,5 @@
 launcher_sources += files(
+  'exec.c',
   'input.c',
   'jobcontrol.c',
   'relay.c',

@@ -10,6 +10,24 @@ enum {
 	RELAY_SIZE = 64 * 1024
 };
 
+static struct loop_wait prepare(struct loop_source *source)
+{
+	return relay_wait(LOOP_OWNER(source, struct relay, source));
+}
+
+static int dispatch(struct loop_source *source, short events, struct error *error)
+{
+	(void)events;
+	(void)error;
+	relay_step(LOOP_OWNER(source, struct relay, source));
+	return 0;
+}
+
+struct relay relay_none(void)
+{
+	return (struct relay){ .source = { prepare, dispatch } };
+}
+
 void relay_open(struct relay *relay, int from, int to, struct quota *quota)
 {
 	struct stat status;
@@ -17,7 +35,8 @@ void relay_open(struct relay *relay, int from, int to, struct quota *quota)
 	bool may_block = !(fcntl(to, F_GETFL) & O_NONBLOCK) &&
 			 (fstat(to, &status) < 0 || !S_ISREG(status.st_mode));
 
-	*relay = (struct relay){ .bytes = xreallocarray(NULL, RELAY_SIZE, 1),
+	*relay = (struct relay){ .source = { prepare, dispatch },
+				 .bytes = xreallocarray(NULL, RELAY_SIZE, 1),
 				 .largest_write = may_block ? PIPE_BUF : RELAY_SIZE,
 				 .from = from,
 				 .to = to,
@@ -29,13 +48,13 @@ bool relay_is_open(const struct relay *relay)
 	return relay->bytes != NULL;
 }
 
-struct pollfd relay_wait(const struct relay *relay)
+struct loop_wait relay_wait(const struct relay *relay)
 {
 	if (!relay_is_open(relay))
-		return (struct pollfd){ .fd = -1 };
+		return loop_readable(-1);
 	if (relay->start < relay->end)
-		return (struct pollfd){ .fd = relay->to, .events = POLLOUT };
-	return (struct pollfd){ .fd = relay->from, .events = POLLIN };
+		return (struct loop_wait){ relay->to, POLLOUT, NEVER };
+	return (struct loop_wait){ relay->from, POLLIN, relay->draining ? 0 : NEVER };
 }
 
 static void give_up(struct relay *relay)
@@ -94,11 +113,6 @@ bool relay_step(struct relay *relay)
 void relay_drain(struct relay *relay)
 {
 	relay->draining = true;
-}
-
-bool relay_is_due(const struct relay *relay)
-{
-	return relay_is_open(relay) && relay->draining && relay->start == relay->end;
 }
 
 void relay_close(struct relay *relay)

@@ -1,10 +1,11 @@
 /* Carries bytes from one descriptor to another, a step at a time, without holding up the loop. */
 #pragma once
 
-#include <poll.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "base/loop.h"
 
 /* What the command may still print. All of its outputs share one. */
 struct quota {
@@ -12,9 +13,9 @@ struct quota {
 	bool exceeded;
 };
 
-/* Closed when zeroed. */
 struct relay {
-	char *bytes; /* those from `start` to `end` wait to be written */
+	struct loop_source source; /* takes the steps */
+	char *bytes;               /* those from `start` to `end` wait to be written */
 	size_t start;
 	size_t end;
 	size_t largest_write;
@@ -25,15 +26,15 @@ struct relay {
 	int failure;         /* the errno that closed it, or 0 */
 };
 
+/* A closed one. */
+struct relay relay_none(void);
 /* Takes over both descriptors. */
 void relay_open(struct relay *relay, int from, int to, struct quota *quota);
 bool relay_is_open(const struct relay *relay);
 /* What to wait for before the next step. */
-struct pollfd relay_wait(const struct relay *relay);
+struct loop_wait relay_wait(const struct relay *relay);
 /* Reads or writes once. Tells whether it read, so that the owner may look at the new bytes. */
 bool relay_step(struct relay *relay);
 /* The writer is gone. Someone outside may hold the pipe too, so no end of file is awaited. */
 void relay_drain(struct relay *relay);
-/* True while a step would not have to wait. */
-bool relay_is_due(const struct relay *relay);
 void relay_close(struct relay *relay);

@@ -16,9 +16,9 @@ struct streams {
 	bool input_is_view;
 };
 
-#define STREAMS_EMPTY                    \
-	{                                \
-		.inside = { -1, -1, -1 } \
+#define STREAMS_EMPTY                                                                            \
+	{                                                                                        \
+		.inside = { -1, -1, -1 }, .relays = { relay_none(), relay_none(), relay_none() } \
 	}
 
 /* With a `quota`, all output is carried, so that it can be counted. Names devices in `setup`. */

@@ -28,12 +28,79 @@ static void make_cooked(struct termios *modes)
 	modes->c_lflag |= ICANON | ECHO | ISIG | IEXTEN;
 }
 
+static struct loop_wait await_keyboard(struct loop_source *source)
+{
+	const struct terminal *terminal = LOOP_OWNER(source, struct terminal, keyboard_source);
+
+	return terminal->holds_keyboard ? relay_wait(&terminal->keyboard) : loop_readable(-1);
+}
+
+static bool was_typed(const struct terminal *terminal, int key)
+{
+	cc_t byte = terminal->saved.c_cc[key];
+
+	return byte != _POSIX_VDISABLE &&
+	       memchr(terminal->keyboard.bytes, byte, terminal->keyboard.end);
+}
+
+static int carry_keys(struct loop_source *source, short events, struct error *error)
+{
+	struct terminal *terminal = LOOP_OWNER(source, struct terminal, keyboard_source);
+
+	(void)events;
+	(void)error;
+	if (!terminal_in_foreground(terminal) && tcgetpgrp(terminal->user) >= 0) {
+		terminal_release_keyboard(terminal);
+	} else if (relay_step(&terminal->keyboard)) {
+		terminal->typed_interrupt |= was_typed(terminal, VINTR);
+		terminal->typed_suspend |= was_typed(terminal, VSUSP);
+	} else if (!relay_is_open(&terminal->keyboard)) {
+		terminal_hang_up(terminal);
+	}
+	return 0;
+}
+
+/* Both terminals would add one. */
+static void drop_returns(struct relay *screen)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < screen->end; i++)
+		if (screen->bytes[i] != '\r' || i + 1 == screen->end ||
+		    screen->bytes[i + 1] != '\n')
+			screen->bytes[kept++] = screen->bytes[i];
+	screen->end = kept;
+}
+
+static void screen_step(struct terminal *terminal)
+{
+	if (relay_step(&terminal->screen) && terminal->adds_returns)
+		drop_returns(&terminal->screen);
+	if (!relay_is_open(&terminal->screen))
+		terminal_hang_up(terminal);
+}
+
+static struct loop_wait await_screen(struct loop_source *source)
+{
+	return relay_wait(&LOOP_OWNER(source, struct terminal, screen_source)->screen);
+}
+
+static int carry_screen(struct loop_source *source, short events, struct error *error)
+{
+	(void)events;
+	(void)error;
+	screen_step(LOOP_OWNER(source, struct terminal, screen_source));
+	return 0;
+}
+
 int terminal_open(struct terminal *terminal, const struct output *output, struct setup *setup,
 		  struct error *error)
 {
 	unsigned first_device = 0;
 	int first = -1;
 
+	terminal->keyboard_source = (struct loop_source){ await_keyboard, carry_keys };
+	terminal->screen_source = (struct loop_source){ await_screen, carry_screen };
 	for (int stream = 0; stream < 3; stream++) {
 		unsigned device = 0;
 
@@ -140,61 +207,16 @@ void terminal_copy_size(const struct terminal *terminal)
 		ioctl(terminal->screen.from, TIOCSWINSZ, &size);
 }
 
-struct pollfd terminal_keyboard_wait(const struct terminal *terminal)
-{
-	return terminal->holds_keyboard ? relay_wait(&terminal->keyboard)
-					: (struct pollfd){ .fd = -1 };
-}
-
-static bool was_typed(const struct terminal *terminal, int key)
-{
-	cc_t byte = terminal->saved.c_cc[key];
-
-	return byte != _POSIX_VDISABLE &&
-	       memchr(terminal->keyboard.bytes, byte, terminal->keyboard.end);
-}
-
-void terminal_keyboard_step(struct terminal *terminal)
-{
-	if (!terminal_in_foreground(terminal) && tcgetpgrp(terminal->user) >= 0) {
-		terminal_release_keyboard(terminal);
-	} else if (relay_step(&terminal->keyboard)) {
-		terminal->typed_interrupt |= was_typed(terminal, VINTR);
-		terminal->typed_suspend |= was_typed(terminal, VSUSP);
-	} else if (!relay_is_open(&terminal->keyboard)) {
-		terminal_hang_up(terminal);
-	}
-}
-
-/* Both terminals would add one. */
-static void drop_returns(struct relay *screen)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < screen->end; i++)
-		if (screen->bytes[i] != '\r' || i + 1 == screen->end ||
-		    screen->bytes[i + 1] != '\n')
-			screen->bytes[kept++] = screen->bytes[i];
-	screen->end = kept;
-}
-
-void terminal_screen_step(struct terminal *terminal)
-{
-	if (relay_step(&terminal->screen) && terminal->adds_returns)
-		drop_returns(&terminal->screen);
-	if (!relay_is_open(&terminal->screen))
-		terminal_hang_up(terminal);
-}
-
 void terminal_flush(struct terminal *terminal)
 {
 	/* More than a terminal buffers, yet an end if some process goes on writing. */
 	for (int steps = 0; steps < 64; steps++) {
-		struct pollfd wait = relay_wait(&terminal->screen);
+		struct loop_wait next = relay_wait(&terminal->screen);
+		struct pollfd wait = { .fd = next.fd, .events = next.events };
 
 		if (poll(&wait, 1, wait.events == POLLOUT ? 100 : 0) <= 0)
 			return;
-		terminal_screen_step(terminal);
+		screen_step(terminal);
 	}
 }
 

@@ -20,6 +20,9 @@ struct terminal {
 	bool typed_suspend;
 	struct relay keyboard;
 	struct relay screen;
+	/* In place of the relays' own; set by terminal_open(). */
+	struct loop_source keyboard_source;
+	struct loop_source screen_source;
 };
 
 #define TERMINAL_EMPTY     \
@@ -40,9 +43,6 @@ bool terminal_take_keyboard(struct terminal *terminal);
 void terminal_release_keyboard(struct terminal *terminal);
 void terminal_copy_size(const struct terminal *terminal);
 
-struct pollfd terminal_keyboard_wait(const struct terminal *terminal);
-void terminal_keyboard_step(struct terminal *terminal);
-void terminal_screen_step(struct terminal *terminal);
 /* Shows what the command has written so far. */
 void terminal_flush(struct terminal *terminal);
 /* The command finds its terminal gone. */

@@ -68,13 +68,31 @@ static int seal_off(struct init *init)
 	return init->children < 0 ? -1 : sigprocmask(SIG_SETMASK, &signals, NULL);
 }
 
-static int get_ready(struct init *init)
+static int announce(struct init *init)
 {
-	const struct setup *setup = &init->setup.message.setup;
 	AUTO(packet) struct packet ready = PACKET_EMPTY;
 	int *fds = ready.fds;
 
-	if (seal_off(init) < 0 || protocol_receive(init->control, &init->setup) <= 0 ||
+	init->step = STEP_NAMESPACES;
+	fds[READY_SEGMENTS] = open("/proc/sysvipc/shm", O_RDONLY | O_CLOEXEC);
+	fds[READY_ROOT] = open("/", O_PATH | O_CLOEXEC);
+	fds[READY_MOUNT_NAMESPACE] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	fds[READY_NETWORK_NAMESPACE] = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	if (fds[READY_ROOT] < 0 || fds[READY_MOUNT_NAMESPACE] < 0 ||
+	    fds[READY_NETWORK_NAMESPACE] < 0)
+		return -1;
+	ready.message.type = MESSAGE_READY;
+	return protocol_send(init->control, &ready.message, fds);
+}
+
+/* SETUP comes once every mount is in place, so no path is looked at before it. */
+static int prepare(struct init *init)
+{
+	const struct setup *setup = &init->setup.message.setup;
+	AUTO(packet) struct packet prepared = PACKET_EMPTY;
+
+	init->step = STEP_SETUP;
+	if (protocol_receive(init->control, &init->setup) <= 0 ||
 	    exec_spec_read(init->setup.fds[SETUP_SPEC], &init->spec) < 0)
 		return -1;
 	init->step = STEP_DIRECTORY;
@@ -82,24 +100,15 @@ static int get_ready(struct init *init)
 		return -1;
 	init->step = STEP_TERMINAL;
 	if (setup->wants_terminal)
-		fds[READY_TERMINAL] = open_terminal(init);
-	if (setup->wants_terminal && fds[READY_TERMINAL] < 0)
+		prepared.fds[0] = open_terminal(init);
+	if (setup->wants_terminal && prepared.fds[0] < 0)
 		return -1;
 	init->step = STEP_SOCKETS;
 	if (setup->scopes_sockets && landlock_scope_sockets() < 0)
 		return -1;
-	init->step = STEP_NAMESPACES;
-	if (setup->wants_segments)
-		fds[READY_SEGMENTS] = open("/proc/sysvipc/shm", O_RDONLY | O_CLOEXEC);
-	fds[READY_ROOT] = open("/", O_PATH | O_CLOEXEC);
-	fds[READY_MOUNT_NAMESPACE] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-	fds[READY_NETWORK_NAMESPACE] = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
-	if (fds[READY_ROOT] < 0 || fds[READY_MOUNT_NAMESPACE] < 0 ||
-	    fds[READY_NETWORK_NAMESPACE] < 0)
-		return -1;
 	init->step = STEP_START;
-	ready.message.type = MESSAGE_READY;
-	return protocol_send(init->control, &ready.message, fds);
+	prepared.message.type = MESSAGE_PREPARED;
+	return protocol_send(init->control, &prepared.message, prepared.fds);
 }
 
 static int start(struct init *init, uint64_t moment)
@@ -261,7 +270,8 @@ int main(int argc, char **argv)
 		return EXIT_FAILURE;
 	}
 	init.control = (int)control;
-	if (get_ready(&init) == 0 && serve(&init) == 0)
+	if (seal_off(&init) == 0 && announce(&init) == 0 && prepare(&init) == 0 &&
+	    serve(&init) == 0)
 		return EXIT_SUCCESS;
 
 	struct message failed = { .type = MESSAGE_FAILED, .failure = { init.step, errno } };

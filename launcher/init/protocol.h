@@ -1,10 +1,10 @@
 /*
  * What the supervisor and the init say to each other over their SOCK_SEQPACKET pair:
  *
- *   supervisor:  SETUP         START  { SIGNAL | FOREGROUND | BACKGROUND }
- *   init:               READY         [ LISTENING ]  { STOPPED }            ENDED
+ *   init:        READY         PREPARED         [ LISTENING ]  { STOPPED }  ENDED
+ *   supervisor:         SETUP            START  { SIGNAL | FOREGROUND | BACKGROUND }
  *
- * The init may answer FAILED in place of READY or ENDED. At the end of the stream it exits, and
+ * The init may send FAILED in place of any of its own. At the end of the stream it exits, and
  * the kernel kills all else in the sandbox. Both programs come from one build, so messages are
  * plain structures. A failure is -1, with errno.
  */
@@ -24,6 +24,7 @@ enum message_type {
 	MESSAGE_FOREGROUND, /* let the command read its terminal */
 	MESSAGE_BACKGROUND, /* stop it when it tries to */
 	MESSAGE_READY,
+	MESSAGE_PREPARED,  /* slot 0 has the terminal's master, if SETUP asked for one */
 	MESSAGE_LISTENING, /* slot 0 has the listener of the command's filter */
 	MESSAGE_STOPPED,
 	MESSAGE_ENDED,
@@ -35,6 +36,7 @@ enum message_type {
 enum {
 	SETUP_SPEC = 3,
 	SETUP_FILTER, /* a seccomp program that binds the command alone; optional */
+	MESSAGE_SLOTS,
 };
 
 /* The descriptors of READY. */
@@ -42,9 +44,7 @@ enum {
 	READY_ROOT,
 	READY_MOUNT_NAMESPACE,
 	READY_NETWORK_NAMESPACE,
-	READY_TERMINAL, /* the master, if SETUP asked for one */
 	READY_SEGMENTS, /* /proc/sysvipc/shm, which shows the namespace of whoever opened it */
-	MESSAGE_SLOTS,
 };
 
 enum signal_target {
@@ -64,13 +64,12 @@ enum init_step {
 };
 
 struct setup {
-	uint64_t ignored_signals; /* bit N is signal N */
+	uint64_t ignored_signals; /* bit N is signal N + 1 */
 	struct rlimit files;
 	rlim_t file_size; /* RLIM_INFINITY: as inherited */
 	rlim_t processes;
 	uint32_t scopes_sockets; /* shut out the abstract sockets of the host's network */
 	uint32_t wants_listener;
-	uint32_t wants_segments;
 	uint32_t wants_terminal;
 	struct termios modes;
 	struct winsize size;

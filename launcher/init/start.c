@@ -91,8 +91,8 @@ static int restore_signals(uint64_t ignored)
 {
 	sigset_t none;
 
-	for (int number = 1; number <= SIGSYS; number++)
-		if (ignored >> number & 1)
+	for (int number = 1; number < NSIG; number++)
+		if (ignored >> (number - 1) & 1)
 			signal(number, SIG_IGN);
 	sigemptyset(&none);
 	return sigprocmask(SIG_SETMASK, &none, NULL);

@@ -1,5 +1,6 @@
 launcher_sources += files(
   'capabilities.c',
   'environment.c',
+  'launch.c',
   'pin.c',
 )

@@ -113,3 +113,23 @@ void cgroup_cleanup(struct cgroup *cgroup)
 	fd_cleanup(&cgroup->fd);
 	fd_cleanup(&cgroup->parent);
 }
+
+int cgroup_choose(struct cgroup *cgroup, const struct limits_policy *limits, bool wanted,
+		  struct error *error)
+{
+	bool required = limits->cgroup == CGROUP_REQUIRE;
+
+	if (!required && (!wanted || limits->cgroup == CGROUP_OFF))
+		return 0;
+
+	const char *obstacle = cgroup_open(cgroup);
+
+	if (!obstacle || !required)
+		return 0;
+	error_set(error, ERROR_SANDBOX_UNAVAILABLE, "the policy requires a cgroup, but %s",
+		  obstacle);
+	error_hint(
+		error,
+		"on cgroup v2, start pinwrap with \"systemd-run --user --scope -p Delegate=yes\"; or accept sampling with cgroup = auto");
+	return error_at(error, limits->cgroup_from.origin);
+}

@@ -19,6 +19,9 @@ struct cgroup {
 
 /* Returns NULL, or a constant that says why no cgroup could be had. */
 const char *cgroup_open(struct cgroup *cgroup);
+/* Opens one if the policy requires it, or allows it and it is `wanted`. Only the first can fail. */
+int cgroup_choose(struct cgroup *cgroup, const struct limits_policy *limits, bool wanted,
+		  struct error *error);
 /* Once the sandbox is set up: applies the limits, and starts counting time. */
 int cgroup_arm(struct cgroup *cgroup, const struct limits_policy *limits, struct error *error);
 /* Raises the figures in `reading` to the cgroup's. */

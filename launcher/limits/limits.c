@@ -103,8 +103,8 @@ static void terminate(struct limits *limits, const char *name, uint64_t now)
 	limits->reached = name;
 	limits->terminate_at = NEVER;
 	limits->kill_at = clock_after(now, grace == LIMIT_NONE ? 0 : grace);
-	sandbox_signal(limits->sandbox, SIGTERM, TARGET_ALL);
-	sandbox_signal(limits->sandbox, SIGCONT, TARGET_ALL);
+	init_client_signal(limits->init, SIGTERM, TARGET_ALL);
+	init_client_signal(limits->init, SIGCONT, TARGET_ALL);
 }
 
 static void kill_all(struct limits *limits, const char *name, uint64_t now)
@@ -116,8 +116,8 @@ static void kill_all(struct limits *limits, const char *name, uint64_t now)
 	limits->force_at = now + init_patience;
 	/* Not sooner, or the command would have inherited from it. */
 	if (limits->monitor->races_forks)
-		sched_boost_grant(limits->sandbox->ready.sender);
-	sandbox_signal(limits->sandbox, SIGKILL, TARGET_ALL);
+		sched_boost_grant(limits->init->pid);
+	init_client_signal(limits->init, SIGKILL, TARGET_ALL);
 }
 
 int limits_enforce(struct limits *limits, struct error *error)
@@ -126,7 +126,7 @@ int limits_enforce(struct limits *limits, struct error *error)
 
 	if (now >= limits->force_at) {
 		limits->force_at = NEVER;
-		sandbox_kill(limits->sandbox);
+		init_client_kill(limits->init);
 	}
 	if (limits->killed)
 		return 0;
@@ -173,8 +173,8 @@ static bool met_file_size(const struct limits *limits, const struct ending *endi
 	if (ending->file_too_large || ending->status == W_EXITCODE(128 + SIGXFSZ, 0))
 		return true;
 	return ending->status != 0 &&
-	       oversize_found(limits->monitor->job, limits->sandbox->ready.fds[READY_ROOT],
-			      limits->started_by_files);
+	       oversize_found(limits->monitor->policy, &limits->monitor->in_memory,
+			      limits->init->root, limits->started_by_files);
 }
 
 void limits_conclude(struct limits *limits, const struct ending *ending, struct outcome *outcome)

@@ -3,11 +3,12 @@
 
 #include "launcher/exec/relay.h"
 #include "launcher/limits/usage-monitor.h"
+#include "launcher/report/outcome.h"
 
 /* Moments are by clock_now(), and NEVER where nothing is due. */
 struct limits {
 	const struct limits_policy *policy;
-	const struct sandbox *sandbox;
+	const struct init_client *init;
 	struct usage_monitor *monitor;
 	struct quota quota;
 	struct timespec started_by_files; /* by the clock that stamps them */

@@ -42,15 +42,15 @@ static void add_if_writable(struct strings *places, const struct mount_rule *mou
 		strings_add(places, mount->target);
 }
 
-bool oversize_found(const struct job *job, int root, struct timespec since)
+bool oversize_found(const struct policy *policy, const struct strings *in_memory, int root,
+		    struct timespec since)
 {
-	const struct policy *policy = job->policy;
 	AUTO(strings) struct strings places = { 0 };
 
 	add_if_writable(&places, &policy->workspace.mount);
 	VEC_EACH (mount, &policy->mounts)
 		add_if_writable(&places, mount);
-	VEC_EACH (target, job->tmpfs)
+	VEC_EACH (target, in_memory)
 		strings_add(&places, *target);
 	VEC_EACH (place, &places)
 		if (found_in(root, *place, policy->limits.file_size.value, since))

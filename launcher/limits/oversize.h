@@ -6,7 +6,8 @@
 
 #include <time.h>
 
-#include "launcher/supervise/supervise.h"
+#include "policy/policy.h"
 
 /* Looks through the first entries of each place that the sandbox at `root` could write. */
-bool oversize_found(const struct job *job, int root, struct timespec since);
+bool oversize_found(const struct policy *policy, const struct strings *in_memory, int root,
+		    struct timespec since);

@@ -19,35 +19,29 @@ static bool kernel_counts_by_namespace(void)
 	return uname(&system) == 0 && strverscmp(system.release, "5.14") >= 0;
 }
 
-static int choose_cgroup(struct usage_monitor *monitor, bool wanted, struct error *error)
+static bool is_in_memory(const struct plan *plan, const struct mount_op *op)
 {
-	const struct limits_policy *limits = &monitor->job->policy->limits;
-	bool required = limits->cgroup == CGROUP_REQUIRE;
+	const struct source *source = op->source;
 
-	if (!required && (!wanted || limits->cgroup == CGROUP_OFF))
-		return 0;
-
-	const char *obstacle = cgroup_open(&monitor->cgroup);
-
-	if (!obstacle || !required)
-		return 0;
-	error_set(error, ERROR_SANDBOX_UNAVAILABLE, "the policy requires a cgroup, but %s",
-		  obstacle);
-	error_hint(
-		error,
-		"on cgroup v2, start pinwrap with \"systemd-run --user --scope -p Delegate=yes\"; or accept sampling with cgroup = auto");
-	return error_at(error, limits->cgroup_from.origin);
+	return op_is_writable(op) &&
+	       (source->kind == SOURCE_TMPFS ||
+		(source->mode == MOUNT_OVERLAY && source_is_live(source) &&
+		 !(source == plan->sources->workspace && source->rule->mode == MOUNT_RW)));
 }
 
-int usage_monitor_open(struct usage_monitor *monitor, const struct job *job, struct setup *setup,
-		       struct error *error)
+int usage_monitor_open(struct usage_monitor *monitor, const struct policy *policy,
+		       const struct plan *plan, bool reported, struct error *error)
 {
-	const struct limits_policy *limits = &job->policy->limits;
-	bool wants_memory = job->reported || is_set(limits->memory);
+	const struct limits_policy *limits = &policy->limits;
+	bool wants_memory = reported || is_set(limits->memory);
 	bool wants_usage = wants_memory || is_set(limits->cpu_time);
 
-	monitor->job = job;
-	if (choose_cgroup(monitor, wants_usage || is_set(limits->processes), error) < 0)
+	monitor->policy = policy;
+	VEC_EACH (op, &plan->ops)
+		if (is_in_memory(plan, op))
+			strings_add(&monitor->in_memory, op->target);
+	if (cgroup_choose(&monitor->cgroup, limits, wants_usage || is_set(limits->processes),
+			  error) < 0)
 		return -1;
 
 	bool sampled = monitor->cgroup.fd < 0;
@@ -56,24 +50,29 @@ int usage_monitor_open(struct usage_monitor *monitor, const struct job *job, str
 	monitor->weighs_memory = sampled && wants_memory;
 	monitor->counts_processes = (sampled && wants_usage) || polices;
 	monitor->races_forks = polices && sched_boost_is_needed();
-	setup->wants_segments = monitor->weighs_memory;
+	return 0;
+}
+
+void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup *setup)
+{
+	const struct limits_policy *limits = &monitor->policy->limits;
+	bool polices = is_set(limits->processes) && !monitor->cgroup.limits_processes;
+
 	setup->file_size = is_set(limits->file_size) ? limits->file_size.value : RLIM_INFINITY;
 	/* Room for the init, and for one process too many, which a sample can then see. */
 	setup->processes = polices && kernel_counts_by_namespace() ? limits->processes.value + 2
 								   : RLIM_INFINITY;
-	return 0;
 }
 
-int usage_monitor_attach(struct usage_monitor *monitor, const struct sandbox *sandbox,
+int usage_monitor_attach(struct usage_monitor *monitor, const struct init_client *init,
 			 struct error *error)
 {
-	const struct limits_policy *limits = &monitor->job->policy->limits;
-	const int *fds = sandbox->ready.fds;
+	const struct limits_policy *limits = &monitor->policy->limits;
 
 	if (monitor->cgroup.fd >= 0 && cgroup_arm(&monitor->cgroup, limits, error) < 0)
 		return -1;
 	if ((monitor->weighs_memory || is_set(limits->tmp_size)) &&
-	    tmpfs_open(&monitor->tmpfs, fds[READY_ROOT], monitor->job->tmpfs, error) < 0)
+	    tmpfs_open(&monitor->tmpfs, init->root, &monitor->in_memory, error) < 0)
 		return -1;
 	if (monitor->races_forks && sched_boost_grant(0) < 0) {
 		error_errno(
@@ -84,9 +83,9 @@ int usage_monitor_attach(struct usage_monitor *monitor, const struct sandbox *sa
 	}
 	if (!monitor->counts_processes)
 		return 0;
-	monitor->proc = fd_open(fds[READY_ROOT], "proc", O_PATH | O_DIRECTORY);
+	monitor->proc = fd_open(init->root, "proc", O_PATH | O_DIRECTORY);
 	monitor->memory_sample =
-		(struct memory_sample){ .proc = monitor->proc, .segments = fds[READY_SEGMENTS] };
+		(struct memory_sample){ .proc = monitor->proc, .segments = init->segments };
 	if (monitor->proc < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "can't open the sandbox's /proc");
@@ -110,7 +109,7 @@ static void read_totals(struct usage_monitor *monitor)
 
 int usage_monitor_read(struct usage_monitor *monitor, struct error *error)
 {
-	uint64_t most_tasks = monitor->job->policy->limits.processes.value;
+	uint64_t most_tasks = monitor->policy->limits.processes.value;
 
 	read_totals(monitor);
 	if (monitor->counts_processes && proc_sample_take(&monitor->proc_sample, monitor->proc,
@@ -140,6 +139,7 @@ void usage_monitor_detach(struct usage_monitor *monitor)
 void usage_monitor_cleanup(struct usage_monitor *monitor)
 {
 	usage_monitor_detach(monitor);
+	strings_cleanup(&monitor->in_memory);
 	proc_sample_cleanup(&monitor->proc_sample);
 	cgroup_cleanup(&monitor->cgroup);
 }

@@ -1,14 +1,15 @@
 /* Measures a sandbox, by a cgroup where one can be had and else by sampling. */
 #pragma once
 
+#include "launcher/init/client.h"
 #include "launcher/limits/cgroup.h"
 #include "launcher/limits/memory-sample.h"
 #include "launcher/limits/tmpfs.h"
-#include "launcher/supervise/sandbox.h"
-#include "launcher/supervise/supervise.h"
+#include "launcher/mount/plan.h"
 
 struct usage_monitor {
-	const struct job *job;
+	const struct policy *policy;
+	struct strings in_memory; /* inside: the top of each writable tmpfs or vanishing overlay */
 	struct cgroup cgroup;
 	bool counts_processes; /* by sampling */
 	bool weighs_memory;    /* by sampling */
@@ -26,11 +27,13 @@ struct usage_monitor {
 		.cgroup = CGROUP_EMPTY, .proc = -1 \
 	}
 
-/* Chooses the means, and adds to `setup` what the kernel is to enforce on each process. */
-int usage_monitor_open(struct usage_monitor *monitor, const struct job *job, struct setup *setup,
-		       struct error *error);
+/* Chooses the means. A run that is `reported` is measured even if no limit needs it. */
+int usage_monitor_open(struct usage_monitor *monitor, const struct policy *policy,
+		       const struct plan *plan, bool reported, struct error *error);
+/* Adds what the kernel is to enforce on each process. */
+void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup *setup);
 /* Once the sandbox is ready. */
-int usage_monitor_attach(struct usage_monitor *monitor, const struct sandbox *sandbox,
+int usage_monitor_attach(struct usage_monitor *monitor, const struct init_client *init,
 			 struct error *error);
 /* Whether there is anything to read while the command runs. */
 bool usage_monitor_is_needed(const struct usage_monitor *monitor);

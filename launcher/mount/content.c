@@ -16,12 +16,13 @@ static int compare_digest(const struct source *source, struct error *error)
 	return error_at(error, source->rule->set_by.digest.origin);
 }
 
-static int take_copy(struct content *content, struct source *source, struct error *error)
+static int take_copy(struct content *content, struct source *source, struct observer *observer,
+		     struct error *error)
 {
 	struct source_copy *copy = VEC_PUSH(&content->copies, (struct source_copy){ 0 });
 
-	if (source_copy_make(copy, source->fd, source->path, source->mode != MOUNT_RO,
-			     content->observer, error) < 0)
+	if (source_copy_make(copy, source->fd, source->path, source->mode != MOUNT_RO, observer,
+			     error) < 0)
 		return -1;
 	fd_cleanup(&source->fd);
 	source->fd = fd_duplicate(copy->fd);
@@ -32,37 +33,48 @@ static int take_copy(struct content *content, struct source *source, struct erro
 }
 
 /* Without `content`, no copy is made. */
-static int settle(struct content *content, struct source *source, struct error *error)
+static int settle(struct content *content, struct source *source, struct observer *observer,
+		  struct error *error)
 {
 	const struct mount_rule *rule = source->rule;
 
-	if (!rule || source->fd < 0)
-		return 0;
 	if (rule->freeze && content) {
-		if (take_copy(content, source, error) < 0)
+		if (take_copy(content, source, observer, error) < 0)
 			return -1;
-	} else if (rule->digest || rule->freeze) {
-		source->digest = source_digest(source->fd, source->path, rule->freeze,
-					       content ? content->observer : NULL, error);
+	} else {
+		source->digest =
+			source_digest(source->fd, source->path, rule->freeze, observer, error);
 		if (!source->digest)
 			return -1;
 	}
 	return compare_digest(source, error);
 }
 
-int content_freeze(struct content *content, struct sources *sources, struct error *error)
+int content_freeze(struct content *content, struct sources *sources, struct observer *observer,
+		   struct error *error)
 {
+	bool begun = false;
 	int result = 0;
 
-	VEC_EACH (source, &sources->mounts)
-		if (settle(content, *source, error) < 0)
+	VEC_EACH (source, &sources->mounts) {
+		const struct mount_rule *rule = (*source)->rule;
+
+		if (!rule || (*source)->fd < 0 || !(rule->freeze || rule->digest))
+			continue;
+		if (observer && !begun)
+			observer->begin(observer);
+		begun = true;
+		if (settle(content, *source, observer, error) < 0)
 			result = error_at(error, (*source)->from.origin);
+	}
+	if (observer && begun)
+		observer->end(observer);
 	return result;
 }
 
 int content_check(struct sources *sources, struct error *error)
 {
-	return content_freeze(NULL, sources, error);
+	return content_freeze(NULL, sources, NULL, error);
 }
 
 void content_cleanup(struct content *content)

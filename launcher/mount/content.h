@@ -7,13 +7,13 @@
 /* The private copies, which last until the cleanup. Empty when zeroed. */
 struct content {
 	VEC(struct source_copy) copies;
-	struct observer *observer; /* follows the reading, or NULL */
 };
 
 /* Compares every digest, and writes nothing. */
 int content_check(struct sources *sources, struct error *error);
 /* The same, and each frozen source comes to hold its copy. */
-int content_freeze(struct content *content, struct sources *sources, struct error *error);
+int content_freeze(struct content *content, struct sources *sources, struct observer *observer,
+		   struct error *error);
 void content_cleanup(struct content *content);
 
 /* A new descriptor of what a step mounts from the host: under a frozen source, from its copy. */

@@ -27,6 +27,7 @@ struct top {
 };
 
 struct guard {
+	struct loop_source source;
 	const struct plan *plan;
 	int mount_namespace;
 	struct notify notify;
@@ -223,12 +224,24 @@ int guard_attach(struct guard *guard, int root, int mount_namespace, struct erro
 	if (watch_all(guard, ERROR_SANDBOX_UNAVAILABLE, error) < 0 ||
 	    complete(guard, root, error) < 0)
 		return -1;
-	return verify_mounts(guard->plan, root, error);
+	return 0;
 }
 
-int guard_fd(const struct guard *guard)
+static struct loop_wait prepare(struct loop_source *source)
 {
-	return guard->notify.fd;
+	return loop_readable(LOOP_OWNER(source, struct guard, source)->notify.fd);
+}
+
+static int dispatch(struct loop_source *source, short events, struct error *error)
+{
+	(void)events;
+	return guard_check(LOOP_OWNER(source, struct guard, source), error);
+}
+
+void guard_join(struct guard *guard, struct loop *loop)
+{
+	guard->source = (struct loop_source){ prepare, dispatch };
+	loop_add(loop, &guard->source);
 }
 
 int guard_check(struct guard *guard, struct error *error)

@@ -1,6 +1,7 @@
 /* Holds a running sandbox to its plan, while the host goes on changing the files under it. */
 #pragma once
 
+#include "base/loop.h"
 #include "launcher/mount/plan.h"
 
 struct guard;
@@ -13,8 +14,8 @@ struct guard *guard_new(const struct plan *plan);
  * the sandbox's mount namespace until the guard is freed.
  */
 int guard_attach(struct guard *guard, int root, int mount_namespace, struct error *error);
-/* Readable when guard_check() has work, or -1. */
-int guard_fd(const struct guard *guard);
+/* Has the loop call guard_check() when there is work. */
+void guard_join(struct guard *guard, struct loop *loop);
 /* Puts protections back. After a failure the run must end at once. */
 int guard_check(struct guard *guard, struct error *error);
 /* The last look, once no process is left in the sandbox. */

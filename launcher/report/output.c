@@ -1,5 +1,6 @@
 #include "launcher/report/output.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -11,7 +12,7 @@ struct output {
 	int collect_parent;
 };
 
-static int open_file(const struct text_setting *setting, const char *what, int *fd,
+static int open_file(const struct text_setting *setting, const char *what, bool dry_run, int *fd,
 		     struct error *error)
 {
 	const char *path = setting->value;
@@ -30,9 +31,13 @@ static int open_file(const struct text_setting *setting, const char *what, int *
 		error_path(error, path);
 		return error_at(error, setting->from.origin);
 	}
+	if (dry_run && faccessat(directory, status.st_mode ? path_name(path) : ".", W_OK, 0) == 0)
+		return 0;
 	/* O_NONBLOCK, so that a FIFO planted just now can't hold the open up. */
-	*fd = openat(directory, path_name(path),
-		     O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
+	if (!dry_run)
+		*fd = openat(directory, path_name(path),
+			     O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC,
+			     0666);
 	if (*fd >= 0)
 		return 0;
 	destination_fault(path, what, error);
@@ -60,26 +65,59 @@ static int open_collect_parent(const struct text_setting *setting, int *fd, stru
 	return error_at(error, setting->from.origin);
 }
 
-int output_open(const struct output_policy *policy, struct output **result, struct error *error)
+/* The copy would find this out too, but only after the run. */
+static int check_destination(const struct policy *policy, struct error *error)
+{
+	const struct mount_rule *workspace = &policy->workspace.mount;
+	const struct text_setting *destination = &policy->output.collect_to;
+
+	if (!destination->value || !workspace->source)
+		return 0;
+	VEC_EACH (rule, &policy->output.collect) {
+		AUTO(string) char *path = path_join(workspace->source, rule->text);
+
+		if (!path_within(destination->value, path))
+			continue;
+		error_set(error, ERROR_POLICY_CONFLICT,
+			  "collect-to lies in %s, which is to be collected", path);
+		error_hint(error, "name a directory outside it");
+		error_path(error, destination->value);
+		return error_at(error, destination->from.origin);
+	}
+	return 0;
+}
+
+int output_open(const struct policy *policy, bool dry_run, struct output **result,
+		struct error *error)
 {
 	AUTO(output) struct output *output = xcalloc(1, sizeof(*output));
 
 	*output = (struct output){ .files = { -1, -1, -1 }, .collect_parent = -1 };
-	if (open_collect_parent(&policy->collect_to, &output->collect_parent, error) < 0 ||
-	    open_file(&policy->stdout_file, "the captured output", &output->files[1], error) < 0 ||
-	    open_file(&policy->stderr_file, "the captured errors", &output->files[2], error) < 0)
+	if (check_destination(policy, error) < 0 ||
+	    open_collect_parent(&policy->output.collect_to, &output->collect_parent, error) < 0 ||
+	    open_file(&policy->output.stdout_file, "the captured output", dry_run,
+		      &output->files[1], error) < 0 ||
+	    open_file(&policy->output.stderr_file, "the captured errors", dry_run,
+		      &output->files[2], error) < 0)
 		return -1;
 	*result = STEAL(output);
 	return 0;
 }
 
-int output_check_report(const struct output *output, const char *path, struct error *error)
+static bool is_same_place(const char *one, const char *other)
 {
-	struct stat report, file;
+	struct stat first, second;
 
-	for (int stream = 1; stream < 3; stream++) {
-		if (output_file(output, stream) < 0 || fstat(output->files[stream], &file) < 0 ||
-		    lstat(path, &report) < 0 || !fd_same_file(&file, &report))
+	return strcmp(one, other) == 0 || (lstat(one, &first) == 0 && lstat(other, &second) == 0 &&
+					   fd_same_file(&first, &second));
+}
+
+int output_check_report(const struct output_policy *policy, const char *path, struct error *error)
+{
+	const char *files[] = { policy->stdout_file.value, policy->stderr_file.value };
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		if (!files[i] || !is_same_place(files[i], path))
 			continue;
 		error_set(error, ERROR_POLICY_CONFLICT,
 			  "the report would replace the captured output: %s", path);

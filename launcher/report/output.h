@@ -7,11 +7,12 @@ struct output;
 
 /*
  * Makes the files for `stdout` and `stderr`, and checks that `collect-to` can be made. Call it
- * before the mounts are planned, so that the files are there to be protected.
+ * before the mounts are planned, so that the files are there to be protected. A dry run makes none.
  */
-int output_open(const struct output_policy *policy, struct output **result, struct error *error);
+int output_open(const struct policy *policy, bool dry_run, struct output **result,
+		struct error *error);
 /* Refuses a report that is one of those files. */
-int output_check_report(const struct output *output, const char *path, struct error *error);
+int output_check_report(const struct output_policy *policy, const char *path, struct error *error);
 /* Empties the files, once nothing can refuse the run any more. */
 int output_start(const struct output *output, struct error *error);
 /* The file that captures stream 1 or 2, or -1. */

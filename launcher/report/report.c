@@ -24,7 +24,7 @@ struct report {
 
 static const char what[] = "the report";
 
-int report_open(const char *path, struct report **result, struct error *error)
+int report_open(const char *path, bool dry_run, struct report **result, struct error *error)
 {
 	AUTO(string) char *clean = path_clean(path);
 	struct stat status;
@@ -41,7 +41,8 @@ int report_open(const char *path, struct report **result, struct error *error)
 	AUTO(string) char *parent = fd_path(directory);
 
 	if (!parent || faccessat(directory, ".", W_OK, 0) < 0 ||
-	    (status.st_mode && unlinkat(directory, path_name(clean), 0) < 0 && errno != ENOENT))
+	    (status.st_mode && !dry_run && unlinkat(directory, path_name(clean), 0) < 0 &&
+	     errno != ENOENT))
 		return destination_fault(path, what, error);
 	*result = xcalloc(1, sizeof(**result));
 	(*result)->path = path_join(parent, path_name(clean));
@@ -73,17 +74,30 @@ static json_t *describe_labels(const struct strings *labels)
 	return object;
 }
 
+/* What the policy names, without the system's own files. */
+static bool is_listed(const struct mount_op *op)
+{
+	const struct source *source = op->source;
+	bool is_mirror = source->rule && source->rule->mode == MOUNT_MIRROR;
+
+	return op->kind == OP_SOURCE && source->kind != SOURCE_COPY && source->from.origin.file &&
+	       !(is_mirror && source->from.built_in);
+}
+
 static json_t *describe_mounts(const struct report_facts *facts)
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; i < facts->mount_count; i++) {
-		const struct report_mount *mount = &facts->mounts[i];
+	for (size_t i = 0; facts->plan && i < facts->plan->ops.count; i++) {
+		const struct mount_op *op = &facts->plan->ops.items[i];
+		const struct source *source = op->source;
+		const char *mode = policy_mode_name(op->protection ? MOUNT_RO : source->mode);
 
-		json_array_append_new(array, json_pack("{so so ss ss?}", "source",
-						       json_text(mount->source), "target",
-						       json_text(mount->target), "mode",
-						       mount->mode, "digest", mount->digest));
+		if (is_listed(op))
+			json_array_append_new(array, json_pack("{so so ss ss?}", "source",
+							       json_text(source->path), "target",
+							       json_text(op->target), "mode", mode,
+							       "digest", source->digest));
 	}
 	return array;
 }

@@ -4,21 +4,14 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "launcher/json.h"
+#include "launcher/mount/plan.h"
 #include "launcher/report/outcome.h"
-
-struct report_mount {
-	const char *source; /* NULL for a tmpfs */
-	const char *target;
-	const char *mode;
-	const char *digest; /* or NULL */
-};
 
 /* All of it is borrowed, and each list may be NULL. */
 struct report_facts {
 	const struct strings *command;
 	const struct strings *labels; /* KEY=VALUE; the last one of a key counts */
-	const struct report_mount *mounts;
-	size_t mount_count;
+	const struct plan *plan;
 	json_t *network_denied;
 	const struct strings *blocked;
 };
@@ -27,9 +20,9 @@ struct report;
 
 /*
  * Takes hold of the directory, and refuses a place where the report could not be written. Removes
- * an earlier report, which would pass for this run's if pinwrap were killed.
+ * an earlier report, which would pass for this run's if pinwrap were killed; a dry run does not.
  */
-int report_open(const char *path, struct report **result, struct error *error);
+int report_open(const char *path, bool dry_run, struct report **result, struct error *error);
 /* Absolute, with no symlink in it. */
 const char *report_path(const struct report *report);
 /*

@@ -18,6 +18,7 @@
 #endif
 
 struct trace {
+	struct loop_source source;
 	const struct policy *policy;
 	struct filter untraced; /* decides every answer */
 	struct calls calls;
@@ -66,11 +67,6 @@ void trace_attach(struct trace *trace, int listener, int root)
 	ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
 }
 
-int trace_fd(const struct trace *trace)
-{
-	return trace->listener;
-}
-
 /* The command can rewrite a path once it was read, which may mislead the list but nothing else. */
 static void record_paths(struct trace *trace, const struct seccomp_notif *request)
 {
@@ -106,8 +102,14 @@ static int decide(struct trace *trace, const struct seccomp_notif *request)
 	return number;
 }
 
-int trace_serve(struct trace *trace, short events, struct error *error)
+static struct loop_wait await_call(struct loop_source *source)
 {
+	return loop_readable(LOOP_OWNER(source, struct trace, source)->listener);
+}
+
+static int answer_call(struct loop_source *source, short events, struct error *error)
+{
+	struct trace *trace = LOOP_OWNER(source, struct trace, source);
 	struct seccomp_notif request = { 0 };
 
 	if (!(events & POLLIN)) {
@@ -131,6 +133,12 @@ int trace_serve(struct trace *trace, short events, struct error *error)
 	if (errno == ENOENT || errno == EINTR)
 		return 0;
 	return error_errno(error, ERROR_IO, "can't answer a traced call");
+}
+
+void trace_join(struct trace *trace, struct loop *loop)
+{
+	trace->source = (struct loop_source){ await_call, answer_call };
+	loop_add(loop, &trace->source);
 }
 
 void trace_conclude(const struct trace *trace, struct findings *findings)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/loop.h"
 #include "launcher/trace/finding.h"
 
 struct trace;
@@ -15,12 +16,10 @@ int trace_open(const struct policy *policy, const struct plan *plan, struct trac
 int trace_init_filter(const struct trace *trace);
 int trace_command_filter(const struct trace *trace);
 
-/* Takes over the filter's listener, and borrows the sandbox's root directory for trace_serve(). */
+/* Takes over the filter's listener, and borrows the sandbox's root directory. */
 void trace_attach(struct trace *trace, int listener, int root);
-/* Readable when trace_serve() has work, or -1. */
-int trace_fd(const struct trace *trace);
-/* Answers one call. `events` is what poll() said. After a failure the run must end. */
-int trace_serve(struct trace *trace, short events, struct error *error);
+/* Has the loop answer each call. After a failure there, the run must end. */
+void trace_join(struct trace *trace, struct loop *loop);
 
 /*
  * For after the run: only now is the host asked about the paths, so that the command can't learn

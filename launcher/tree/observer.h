@@ -17,6 +17,9 @@ struct progress {
 struct observer {
 	/* Called many times a second, on the caller's thread. False ends the work with a fault. */
 	bool (*carry_on)(struct observer *observer, const struct progress *progress);
+	/* If not NULL, called before and after work that is one part of a longer job. */
+	void (*begin)(struct observer *observer);
+	void (*end)(struct observer *observer);
 };
 
 /* Tells the observer, if there is one, and fails if that says to stop. */

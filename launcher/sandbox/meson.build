@@ -1,5 +1,3 @@
 launcher_sources += files(
   'sandbox.c',
-  'supervise.c',
-  'watch.c',
 )

@@ -1,0 +1,59 @@
+#include "launcher/cli/launch-flags.h"
+
+#include <string.h>
+
+#include "launcher/cli/policy-flags.h"
+#include "launcher/cli/print.h"
+
+const struct flag launch_flags[] = {
+	{ "draft", 0, "NAME", "keep the changes to the workspace apart, for review" },
+	{ "report", 0, "FILE", "write how the run ended, as JSON" },
+	{ "label", 0, "KEY=VALUE", "add this to the report" },
+	{ 0 },
+};
+
+static int read_labels(const struct arguments *arguments, struct strings *labels,
+		       struct error *error)
+{
+	AUTO(strings) struct strings given = { 0 };
+	int result = 0;
+
+	arguments_values(arguments, "label", &given);
+	VEC_EACH (label, &given) {
+		if (strchr(*label, '=') && **label != '=') {
+			strings_add(labels, *label);
+		} else {
+			error_set(error, ERROR_USAGE, "--label takes KEY=VALUE, not \"%s\"",
+				  *label);
+			result = error_hint(error, "as in --label task=17");
+		}
+	}
+	return result;
+}
+
+int launch_from_arguments(struct launch *launch, const struct arguments *arguments,
+			  enum launch_purpose purpose, struct observer *observer,
+			  struct error *error)
+{
+	struct launch_options options = {
+		.purpose = purpose,
+		.draft = arguments_value(arguments, "draft"),
+		.report = arguments_value(arguments, "report"),
+		.command = &arguments->operands,
+		.trace = arguments_have(arguments, "trace"),
+		.observer = observer,
+	};
+	int result = read_labels(arguments, &options.labels, error);
+
+	result |= policy_flags_read(arguments, &options.statements, error);
+	result |= launch_load(launch, options, error);
+	if (!launch->policy || (result < 0 && purpose == LAUNCH_RUN))
+		return -1;
+	return result | launch_prepare(launch, error);
+}
+
+void launch_print_warnings(const struct launch *launch)
+{
+	VEC_EACH (warning, &launch->sources->warnings)
+		print_notice("warning: %s", *warning);
+}

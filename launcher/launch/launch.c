@@ -1,0 +1,167 @@
+#include "launcher/launch/launch.h"
+
+#include "base/path.h"
+#include "launcher/bwrap/locate.h"
+#include "launcher/launch/capabilities.h"
+#include "launcher/launch/pin.h"
+#include "launcher/limits/cgroup.h"
+#include "launcher/mount/protect.h"
+#include "launcher/net/network.h"
+#include "launcher/seccomp/seccomp.h"
+#include "policy/load.h"
+
+static bool is_run(const struct launch *launch)
+{
+	return launch->options.purpose == LAUNCH_RUN;
+}
+
+int launch_load(struct launch *launch, struct launch_options options, struct error *error)
+{
+	int result = 0;
+
+	launch->options = options;
+	/* First, so that every later refusal is reported. */
+	if (options.report && options.purpose != LAUNCH_PLAN)
+		result = report_open(options.report, !is_run(launch), &launch->report, error);
+	result |= policy_load(&launch->options.statements, &launch->policy, error);
+	if (!launch->policy)
+		return -1;
+	result |= network_check(&launch->policy->network, error);
+	return result | seccomp_filter_check(&launch->policy->seccomp, error);
+}
+
+/* Each protected path takes descriptors, and the usual soft limit is 1,024. */
+static void raise_file_limit(struct launch *launch)
+{
+	getrlimit(RLIMIT_NOFILE, &launch->files);
+	setrlimit(RLIMIT_NOFILE,
+		  &(struct rlimit){ launch->files.rlim_max, launch->files.rlim_max });
+}
+
+static int open_outputs(struct launch *launch, struct error *error)
+{
+	if (output_open(launch->policy, !is_run(launch), &launch->output, error) < 0)
+		return -1;
+	return launch->report ? output_check_report(&launch->policy->output,
+						    report_path(launch->report), error)
+			      : 0;
+}
+
+/* A report that the sandbox could write must exist, so that there is a file to protect. */
+static int protect_outputs(struct launch *launch, struct error *error)
+{
+	const struct policy *policy = launch->policy;
+	const char *const named[] = { policy->output.stdout_file.value,
+				      policy->output.stderr_file.value, launch->options.report };
+	struct report_facts facts = { .command = launch->options.command,
+				      .labels = &launch->options.labels };
+	AUTO(strings) struct strings paths = { 0 };
+
+	if (is_run(launch) && launch->report &&
+	    sources_writer(launch->sources, report_path(launch->report)) &&
+	    report_reserve(launch->report, &facts, error) < 0)
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
+		if (named[i])
+			strings_take(&paths, path_join(policy->directory, named[i]));
+	return protect_files(launch->sources, &paths, "an output file in use", error);
+}
+
+static int pin(struct launch *launch, struct error *error)
+{
+	struct pin_request request = {
+		.policy = launch->policy,
+		.resolv_conf = network_resolv_conf(&launch->policy->network),
+		.is_draft = launch->options.draft != NULL,
+		.may_create = is_run(launch),
+	};
+
+	raise_file_limit(launch);
+
+	/* The sandbox has no capabilities, so what root can read only through them is of no use. */
+	int result = capabilities_suspend(true, error);
+
+	result |= pin_sources(&request, &launch->sources, error);
+	result |= capabilities_suspend(false, error);
+	return result | protect_outputs(launch, error);
+}
+
+static int fit_draft(struct launch *launch, struct error *error)
+{
+	const struct source *workspace = launch->sources->workspace;
+	const char *name = launch->options.draft;
+
+	if (is_run(launch) ? draft_open(name, workspace->fd, workspace->path, &launch->draft, error)
+			   : draft_peek(name, workspace->path, &launch->draft, error))
+		return -1;
+	launch->overlay.upper = draft_upper_path(launch->draft);
+	launch->overlay.work = draft_work_path(launch->draft);
+	return overlay_fit(&launch->overlay, launch->plan, error);
+}
+
+static int make_plan(struct launch *launch, struct error *error)
+{
+	int result = pin(launch, error);
+
+	result |= plan_build(launch->sources, &launch->plan, error);
+	if (launch->options.draft && launch->sources->workspace && (result == 0 || !is_run(launch)))
+		result |= fit_draft(launch, error);
+	return result;
+}
+
+static int find_bwrap(struct launch *launch, struct error *error)
+{
+	launch->bwrap = locate_bwrap(launch->sources, error);
+	return launch->bwrap ? 0 : -1;
+}
+
+/* What a run finds out by doing it, a check tries and undoes. */
+static int prepare_check(struct launch *launch, struct error *error)
+{
+	AUTO(cgroup) struct cgroup cgroup = CGROUP_EMPTY;
+	int result = open_outputs(launch, error);
+
+	result |= make_plan(launch, error);
+	result |= content_check(launch->sources, error);
+	result |= find_bwrap(launch, error);
+	result |= network_try_ports(&launch->policy->network, error);
+	result |= cgroup_choose(&cgroup, &launch->policy->limits, false, error);
+	return launch->draft ? result | draft_check_idle(launch->draft, error) : result;
+}
+
+static int prepare_run(struct launch *launch, struct error *error)
+{
+	/* What killed runs left. */
+	mountpoints_sweep();
+	scratch_sweep();
+	/* Output files must exist before the plan, to be protected by it. */
+	if (open_outputs(launch, error) < 0 || make_plan(launch, error) < 0 ||
+	    find_bwrap(launch, error) < 0 ||
+	    content_freeze(&launch->content, launch->sources, launch->options.observer, error) <
+		    0 ||
+	    mountpoints_make(&launch->mountpoints, launch->plan, error) < 0)
+		return -1;
+	return launch->draft ? overlay_make_mountpoints(&launch->overlay, launch->plan, error) : 0;
+}
+
+int launch_prepare(struct launch *launch, struct error *error)
+{
+	if (launch->options.purpose == LAUNCH_PLAN)
+		return make_plan(launch, error);
+	return is_run(launch) ? prepare_run(launch, error) : prepare_check(launch, error);
+}
+
+void launch_cleanup(struct launch *launch)
+{
+	strings_cleanup(&launch->options.labels);
+	free(launch->bwrap);
+	mountpoints_cleanup(&launch->mountpoints);
+	content_cleanup(&launch->content);
+	overlay_cleanup(&launch->overlay);
+	draft_cleanup(&launch->draft);
+	plan_cleanup(&launch->plan);
+	sources_cleanup(&launch->sources);
+	output_cleanup(&launch->output);
+	policy_cleanup(&launch->policy);
+	report_cleanup(&launch->report);
+}

@@ -1,0 +1,57 @@
+/*
+ * All that is decided before a sandbox starts: options -> policy -> sources -> plan. `run`, `check`
+ * and `explain` share it, so that none can disagree with another. Once made, it is only read.
+ */
+#pragma once
+
+#include <sys/resource.h>
+
+#include "launcher/draft/draft.h"
+#include "launcher/mount/content.h"
+#include "launcher/mount/mountpoints.h"
+#include "launcher/mount/overlay.h"
+#include "launcher/report/output.h"
+#include "launcher/report/report.h"
+#include "policy/statement.h"
+
+enum launch_purpose {
+	LAUNCH_PLAN,  /* stops at the plan, and writes nothing */
+	LAUNCH_CHECK, /* also refuses all that a run would, and writes nothing */
+	LAUNCH_RUN,
+};
+
+/* The launch takes over `statements` and `labels`, and borrows the rest. */
+struct launch_options {
+	enum launch_purpose purpose;
+	struct statements statements; /* the last layer of the policy */
+	const char *draft;            /* a name, or NULL */
+	const char *report;           /* a path, or NULL */
+	struct strings labels;
+	const struct strings *command; /* for the report */
+	bool trace;
+	struct observer *observer; /* follows the copying of frozen sources, or NULL */
+};
+
+/* After a failure, what could be made is there and the rest is NULL. */
+struct launch {
+	struct launch_options options;
+	struct report *report;
+	struct policy *policy;
+	struct output *output;
+	struct sources *sources;
+	struct draft *draft;
+	struct overlay overlay;
+	struct plan *plan;
+	struct content content;
+	struct mountpoints mountpoints;
+	char *bwrap;         /* the program */
+	struct rlimit files; /* RLIMIT_NOFILE, as the caller had it */
+};
+
+/*
+ * The two steps, on a zeroed launch. Each lists every fault that it can find. A launch that writes
+ * nothing may go on to the second if the first left a policy.
+ */
+int launch_load(struct launch *launch, struct launch_options options, struct error *error);
+int launch_prepare(struct launch *launch, struct error *error);
+void launch_cleanup(struct launch *launch);

@@ -1,0 +1,37 @@
+/*
+ * A live sandbox: bwrap, the init, and all that lasts as long as they do. Commands run in it
+ * through exec.h. Call these with the fatal signals blocked.
+ */
+#pragma once
+
+#include "base/loop.h"
+#include "launcher/bwrap/child.h"
+#include "launcher/launch/launch.h"
+#include "launcher/limits/usage-monitor.h"
+#include "launcher/mount/guard.h"
+#include "launcher/net/network.h"
+#include "launcher/trace/trace.h"
+
+struct sandbox {
+	const struct launch *launch;
+	struct loop loop; /* has the guard and the trace */
+	struct bwrap_child bwrap;
+	struct init_client init;
+	struct guard *guard;
+	struct usage_monitor monitor;
+	struct network *network; /* or NULL */
+	struct network_log refusals;
+	struct trace *trace; /* or NULL */
+};
+
+#define SANDBOX_NONE                                                 \
+	{                                                            \
+		.bwrap = BWRAP_CHILD_NONE, .init = INIT_CLIENT_NONE, \
+		.monitor = USAGE_MONITOR_EMPTY                       \
+	}
+
+/* Borrows the launch. Returns when every mount is in place and verified. */
+int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error);
+/* Leaves no process. What the guard, the trace and `refusals` have recorded stays. */
+void sandbox_stop(struct sandbox *sandbox);
+void sandbox_cleanup(struct sandbox *sandbox);
