@@ -47,7 +47,6 @@ add_project_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack', language: 'c')
 
 inih = dependency('inih')
 jansson = dependency('jansson')
-libcap = dependency('libcap')
 libseccomp = dependency('libseccomp')
 nettle = dependency('nettle')
 threads = dependency('threads')
@@ -59,20 +58,39 @@ subdir('policy')
 subdir('launcher')
 
 # All but the command line, so that unit tests can link it.
-core_dependencies = [inih, jansson, libcap, libseccomp, nettle, threads]
+core_dependencies = [inih, jansson, libseccomp, nettle, threads]
+core_library = static_library(
+  'core',
+  base_sources + policy_sources + launcher_sources,
+  c_args: get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : [],
+  dependencies: core_dependencies,
+)
 core = declare_dependency(
-  link_with: static_library(
-    'core',
-    base_sources + policy_sources + launcher_sources,
-    c_args: get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : [],
-    dependencies: core_dependencies,
-  ),
+  link_with: core_library,
   dependencies: core_dependencies,
   include_directories: top,
 )
 
+# pinwrap loads these when it needs them, by the names that linking would have recorded.
+lazy = {'JANSSON': [jansson, 'jansson'], 'NETTLE': [nettle, 'nettle'], 'SECCOMP': [libseccomp, 'seccomp']}
+lazy_dependencies = [dependency('dl', required: false)]
+sonames = []
+foreach macro, library : lazy
+  link = library[0].get_variable('libdir') / 'lib' + library[1] + '.so'
+  file = run_command('realpath', '-e', link, check: true).stdout().strip().split('/')[-1]
+  sonames += '-D@0@="lib@1@.so.@2@"'.format(macro, library[1], file.split('.')[2])
+  lazy_dependencies += library[0].partial_dependency(compile_args: true, includes: true)
+endforeach
+
 # The programs are declared here so that they lie side by side in the build directory.
-pinwrap = executable('pinwrap', cli_sources, dependencies: core, install: true)
+pinwrap = executable(
+  'pinwrap',
+  cli_sources,
+  c_args: sonames,
+  link_with: core_library,
+  dependencies: [inih, threads, lazy_dependencies],
+  install: true,
+)
 
 # Static, because it runs in sandboxes that have no C library; the sanitizers need a dynamic one.
 pinwrap_init = executable(

@@ -107,6 +107,13 @@ char *fd_path(int fd)
 	return fd_read_link(AT_FDCWD, link);
 }
 
+int fd_stat(int fd, struct stat *status)
+{
+	if (fstat(fd, status) == 0)
+		return 0;
+	return errno == ENOTCONN ? fstatat(fd, "", status, AT_EMPTY_PATH | AT_STATX_DONT_SYNC) : -1;
+}
+
 bool fd_same_file(const struct stat *one, const struct stat *other)
 {
 	return one->st_dev == other->st_dev && one->st_ino == other->st_ino;

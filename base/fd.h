@@ -34,6 +34,8 @@ int fd_chmod(int fd, mode_t mode);
 char *fd_path(int fd);
 /* The text of the symlink `name`; "" names `directory` itself. The caller frees it. */
 char *fd_read_link(int directory, const char *name);
+/* As fstat(), but a FUSE mount whose server is gone gives what the kernel last knew of it. */
+int fd_stat(int fd, struct stat *status);
 bool fd_same_file(const struct stat *one, const struct stat *other);
 
 int fd_write_all(int fd, const void *bytes, size_t length);

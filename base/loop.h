@@ -26,9 +26,6 @@ struct loop {
 	VEC(struct loop_source *) sources;
 };
 
-/* The object of `type` that has `source` as its `member`. */
-#define LOOP_OWNER(source, type, member) ((type *)(void *)((char *)(source)-offsetof(type, member)))
-
 static inline struct loop_wait loop_readable(int fd)
 {
 	return (struct loop_wait){ fd, POLLIN, NEVER };

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* The object of `type` whose `member` is at `pointer`. */
+#define CONTAINER_OF(pointer, type, member) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* AUTO(name) calls name_cleanup(&variable) when the variable's scope ends. */

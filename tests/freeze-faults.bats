@@ -183,7 +183,8 @@ lock_destination() {
 }
 
 @test "TERM and INT end a run that waits for the lock on its collected files" {
-	local signal collect=(pinwrap run -w src --collect bin --collect-to out true)
+	local signal collect=(pinwrap run -w src --set output.collect=bin
+		--set output.collect-to=out true)
 	lock_destination out
 	for signal in TERM INT; do
 		run ! timeout -s KILL 120 env --default-signal \

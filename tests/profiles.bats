@@ -134,7 +134,7 @@ brings_in() {
 	done
 }
 
-@test "with a bubblewrap that has no overlays, a cache starts empty" {
+@test "with a bubblewrap that has no overlays, a cache is attached, or else starts empty" {
 	put ~/.npm/_cacache/entry
 	tool "$T/old/bwrap" "case \"\$*\" in
 		*overlay*) echo 'bwrap: Unknown option --overlay-src' >&2; exit 1 ;;
@@ -142,7 +142,9 @@ brings_in() {
 		--version) echo bubblewrap 0.10.0 ;;
 		*) exec $(command -v bwrap) \"\$@\" ;;
 		esac"
-	PATH=$T/old:$PATH run -0 pinwrap run -p node -- sh -c \
+	PINWRAP_MOUNTS='' PATH=$T/old:$PATH run -0 pinwrap run -p node -- sh -c 'ls ~/.npm/_cacache'
+	assert_equal "$output" entry
+	PINWRAP_MOUNTS=bwrap PATH=$T/old:$PATH run -0 pinwrap run -p node -- sh -c \
 		'mkdir -p ~/.npm/_cacache; ls ~/.npm/_cacache && echo listed'
 	assert_equal "$output" listed
 }

@@ -36,7 +36,8 @@ int bwrap_child_start(struct bwrap_child *child, struct bwrap_call *call, int cg
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't start %s",
 				   call->argv.items[0]);
 	child->pid = pid;
-	bwrap_call_release(call);
+	child->pipes = call->pipes;
+	call->pipes = BWRAP_PIPES_NONE;
 	return 0;
 }
 
@@ -66,4 +67,6 @@ void bwrap_child_cleanup(struct bwrap_child *child)
 	if (child->pid > 0)
 		reap(child);
 	fd_cleanup(&child->errors);
+	fd_cleanup(&child->pipes.info);
+	fd_cleanup(&child->pipes.block);
 }

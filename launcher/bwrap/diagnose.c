@@ -29,6 +29,8 @@ static const struct cause causes[] = {
 	  "a mount source was replaced after it was checked", race_remedy },
 	{ "*Can't * source *: No such file or directory*", ERROR_SOURCE_CHANGED,
 	  "a mount source was removed after it was checked", race_remedy },
+	{ "*Unable to @(apply mount flags|find * in mount table)*", ERROR_SOURCE_CHANGED,
+	  "a file system below a mount source was mounted or unmounted just then", "run again" },
 	{ "*Can't mount proc*", ERROR_SANDBOX_UNAVAILABLE,
 	  "a fresh /proc can't be mounted, as in a container that masks parts of its own",
 	  "start the container with --security-opt systempaths=unconfined (Docker) or --security-opt unmask=ALL (Podman)" },

@@ -12,15 +12,20 @@ enum {
 	LONGEST_HELP = 1 << 20
 };
 
+bool locate_is_system(const char *path)
+{
+	struct stat status;
+
+	return path_within(path, "/usr") && lstat(path, &status) == 0 && status.st_uid == 0;
+}
+
 /* An earlier run may have written in the workspace, whatever this one may do there. */
 static bool may_be_planted(const struct sources *sources, const char *path)
 {
 	const struct source *workspace = sources ? sources->workspace : NULL;
-	struct stat status;
 
 	/* With "-w /" everything is in reach, but only what the user owns can be written. */
-	if (!sources || (lstat(path, &status) == 0 && path_within(path, "/usr") &&
-			 status.st_uid == 0 && getuid() != 0))
+	if (!sources || (locate_is_system(path) && getuid() != 0))
 		return false;
 	return sources_writer(sources, path) || (workspace && path_within(path, workspace->path));
 }

@@ -17,7 +17,8 @@ static int check(const struct arguments *arguments, struct error *error)
 {
 	AUTO(launch) struct launch launch = { 0 };
 	AUTO(strings) struct strings warnings = { 0 };
-	int result = launch_from_arguments(&launch, arguments, LAUNCH_CHECK, NULL, error);
+	int result = launch_from_arguments(
+		&launch, arguments, (struct launch_options){ .purpose = LAUNCH_CHECK }, error);
 
 	if (launch.sources) {
 		char *advice = advice_on_enclosing_repository(&launch);

@@ -126,7 +126,7 @@ static void explain_all(const struct launch *launch, bool as_json)
 		print_line("# What that comes to here, the system's own files aside:");
 	}
 	VEC_EACH (op, &launch->plan->ops)
-		if (as_json || op->kind != OP_SOURCE || op->source->mode != MOUNT_RO ||
+		if (as_json || op->protects || op->source->mode != MOUNT_RO ||
 		    (op->source->from.origin.file && !op->source->best_effort))
 			explain_path(launch->plan, op->target, "#   ", paths);
 	if (as_json)
@@ -149,9 +149,34 @@ static void print_argv(const struct strings *argv)
 	}
 }
 
+/* As comments, so that the output as a whole is still bwrap's command line. */
+static void print_attachments(const struct attachments *attachments)
+{
+	if (attachments->list.count > 0)
+		print_line("# Then pinwrap attaches:");
+	VEC_EACH (attachment, &attachments->list)
+		if (!attachment->made_by_bwrap)
+			print_line("#   %-14s %s", op_kind_name(attachment->kind),
+				   attachment->target);
+}
+
+static json_t *json_attachments(const struct attachments *attachments)
+{
+	json_t *array = json_array();
+
+	VEC_EACH (attachment, &attachments->list)
+		if (!attachment->made_by_bwrap)
+			json_array_append_new(array,
+					      json_pack("{s:s, s:o}", "kind",
+							op_kind_name(attachment->kind), "target",
+							json_text(attachment->target)));
+	return array;
+}
+
 static int explain_argv(const struct launch *launch, bool as_json, struct error *error)
 {
-	AUTO(bwrap_call) struct bwrap_call call = { 0 };
+	AUTO(attachments) struct attachments attachments = { 0 };
+	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
 	AUTO(string) char *program = locate_bwrap(launch->sources, error);
 	AUTO(fd) int placeholder = fd_from_bytes("", 0);
 	struct bwrap_request request = { .program = program,
@@ -159,14 +184,20 @@ static int explain_argv(const struct launch *launch, bool as_json, struct error 
 					 .plan = launch->plan,
 					 .overlay = &launch->overlay,
 					 .control = placeholder,
-					 .filter = -1 };
+					 .filter = -1,
+					 .method = launch->options.method,
+					 .placeholders = -1 };
 
-	if (!program || bwrap_call_build(&call, &request, error) < 0)
+	if (!program || bwrap_argv_build(&call, &request, error) < 0)
 		return -1;
-	if (as_json)
-		print_json(json_pack("{s:o}", "argv", json_texts(&call.argv)));
-	else
+	attachments_from_plan(&attachments, launch->plan, &launch->overlay, request.method);
+	if (as_json) {
+		print_json(json_pack("{s:o, s:o}", "argv", json_texts(&call.argv), "attached",
+				     json_attachments(&attachments)));
+	} else {
 		print_argv(&call.argv);
+		print_attachments(&attachments);
+	}
 	return 0;
 }
 
@@ -180,7 +211,8 @@ static int explain(const struct arguments *arguments, struct error *error)
 		error_set(error, ERROR_USAGE, "explain takes either paths or --argv");
 		return error_hint(error, "ask for one, then the other");
 	}
-	if (launch_from_arguments(&launch, arguments, LAUNCH_PLAN, NULL, error) < 0)
+	if (launch_from_arguments(&launch, arguments,
+				  (struct launch_options){ .purpose = LAUNCH_PLAN }, error) < 0)
 		return -1;
 	launch_print_warnings(&launch);
 	if (wants_argv)
@@ -200,7 +232,7 @@ static int explain(const struct arguments *arguments, struct error *error)
 }
 
 static const struct flag flags[] = {
-	{ "argv", 0, NULL, "print bwrap's arguments" },
+	{ "argv", 0, NULL, "print bwrap's arguments, and what pinwrap attaches" },
 	{ "json", 0, NULL, "print JSON" },
 	{ 0 },
 };

@@ -31,23 +31,31 @@ static int read_labels(const struct arguments *arguments, struct strings *labels
 	return result;
 }
 
-int launch_from_arguments(struct launch *launch, const struct arguments *arguments,
-			  enum launch_purpose purpose, struct observer *observer,
-			  struct error *error)
+static int read_method(enum mount_method *method, struct error *error)
 {
-	struct launch_options options = {
-		.purpose = purpose,
-		.draft = arguments_value(arguments, "draft"),
-		.report = arguments_value(arguments, "report"),
-		.command = &arguments->operands,
-		.trace = arguments_have(arguments, "trace"),
-		.observer = observer,
-	};
+	const char *value = getenv("PINWRAP_MOUNTS");
+
+	*method = value && strcmp(value, "bwrap") == 0 ? MOUNTS_SPELLED_OUT : MOUNTS_ATTACHED;
+	if (!value || !*value || *method == MOUNTS_SPELLED_OUT)
+		return 0;
+	error_set(error, ERROR_USAGE, "PINWRAP_MOUNTS is \"%s\"", value);
+	return error_hint(error, "set it to \"bwrap\", or unset it");
+}
+
+int launch_from_arguments(struct launch *launch, const struct arguments *arguments,
+			  struct launch_options options, struct error *error)
+{
+	options.draft = arguments_value(arguments, "draft");
+	options.report = arguments_value(arguments, "report");
+	options.command = &arguments->operands;
+	options.trace = arguments_have(arguments, "trace");
+
 	int result = read_labels(arguments, &options.labels, error);
 
+	result |= read_method(&options.method, error);
 	result |= policy_flags_read(arguments, &options.statements, error);
 	result |= launch_load(launch, options, error);
-	if (!launch->policy || (result < 0 && purpose == LAUNCH_RUN))
+	if (!launch->policy || (result < 0 && options.purpose == LAUNCH_RUN))
 		return -1;
 	return result | launch_prepare(launch, error);
 }

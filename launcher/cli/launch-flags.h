@@ -7,8 +7,8 @@
 /* Those that are not policy keys. */
 extern const struct flag launch_flags[];
 
-/* Takes both steps of a zeroed launch, which borrows `arguments`. `observer` may be NULL. */
+/* Adds the flags to `options`, and takes both steps of a zeroed launch, which borrows `arguments`.
+ */
 int launch_from_arguments(struct launch *launch, const struct arguments *arguments,
-			  enum launch_purpose purpose, struct observer *observer,
-			  struct error *error);
+			  struct launch_options options, struct error *error);
 void launch_print_warnings(const struct launch *launch);

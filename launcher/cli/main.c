@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "launcher/cli/command.h"
+#include "launcher/cli/libraries.h"
 #include "launcher/cli/print.h"
 #include "launcher/launch/capabilities.h"
 
@@ -48,10 +49,13 @@ static int run_command(const struct command *command, char *const *words, struct
 
 	if (settle_inheritance(error) < 0 || arguments_parse(command, words, &arguments, error) < 0)
 		return -1;
-	if (!arguments_have(&arguments, "help"))
-		return command->run(&arguments, error);
-	print_help(command);
-	return 0;
+	if (arguments_have(&arguments, "help")) {
+		print_help(command);
+		return 0;
+	}
+	if (!command->wraps_command && libraries_load(error) < 0)
+		return -1;
+	return command->run(&arguments, error);
 }
 
 static bool is_help(const char *word)

@@ -13,6 +13,7 @@ cli_sources = files(
   'explain.c',
   'freeze.c',
   'launch-flags.c',
+  'libraries.c',
   'list.c',
   'main.c',
   'pager.c',

@@ -2,6 +2,7 @@
 #include "launcher/cli/drafts.h"
 #include "launcher/cli/epilogue.h"
 #include "launcher/cli/launch-flags.h"
+#include "launcher/cli/libraries.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/progress-line.h"
 #include "launcher/cli/trace.h"
@@ -24,6 +25,12 @@ static void choose_shell(const struct plan *plan, struct strings *command)
 	}
 	if (command->count == 0)
 		strings_add(command, "/bin/sh");
+}
+
+/* Once the command has run, a library that can't be loaded would lose its results. */
+static bool needs_libraries(const struct launch *launch)
+{
+	return launch->report || launch->draft || launch->policy->output.collect.count > 0;
 }
 
 static int run_in_sandbox(struct sandbox *sandbox, const struct launch *launch,
@@ -67,14 +74,18 @@ static int run_and_report(const struct arguments *arguments, struct outcome *out
 	AUTO(strings) struct strings command = { 0 };
 	AUTO(launch) struct launch launch = { 0 };
 	AUTO(sandbox) struct sandbox sandbox = SANDBOX_NONE;
+	struct launch_options options = { .purpose = LAUNCH_RUN,
+					  .observer = &display.observer,
+					  .head_start = &sandbox.head_start };
 
 	VEC_EACH (word, &arguments->operands)
 		strings_add(&command, *word);
 	drafts_recover();
 
-	int result =
-		launch_from_arguments(&launch, arguments, LAUNCH_RUN, &display.observer, error);
+	int result = launch_from_arguments(&launch, arguments, options, error);
 
+	if (result == 0 && needs_libraries(&launch))
+		result = libraries_load(error);
 	if (result == 0) {
 		launch_print_warnings(&launch);
 		choose_shell(launch.plan, &command);

@@ -76,7 +76,9 @@ static bool rehearse(const struct arguments *arguments, const struct finding *fi
 	AUTO(launch) struct launch launch = { 0 };
 	AUTO(error) struct error refusal = { 0 };
 
-	return launch_from_arguments(&launch, arguments, LAUNCH_PLAN, NULL, &refusal) == 0 &&
+	return launch_from_arguments(&launch, arguments,
+				     (struct launch_options){ .purpose = LAUNCH_PLAN },
+				     &refusal) == 0 &&
 	       (!finding || finding_is_cured(finding, launch.policy, launch.plan));
 }
 

@@ -114,12 +114,12 @@ static int prepare(struct exec *exec, const struct strings *argv, struct outcome
 
 static struct loop_wait await_message(struct loop_source *source)
 {
-	return loop_readable(LOOP_OWNER(source, struct exec, messages)->sandbox->init.control);
+	return loop_readable(CONTAINER_OF(source, struct exec, messages)->sandbox->init.control);
 }
 
 static int take_message(struct loop_source *source, short events, struct error *error)
 {
-	struct exec *exec = LOOP_OWNER(source, struct exec, messages);
+	struct exec *exec = CONTAINER_OF(source, struct exec, messages);
 	const struct sandbox *sandbox = exec->sandbox;
 	AUTO(packet) struct packet packet = PACKET_EMPTY;
 	const struct message *message = &packet.message;

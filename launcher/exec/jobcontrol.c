@@ -82,12 +82,12 @@ static void forward(struct jobcontrol *control, int number)
 
 static struct loop_wait await_signal(struct loop_source *source)
 {
-	return loop_readable(LOOP_OWNER(source, struct jobcontrol, source)->signals);
+	return loop_readable(CONTAINER_OF(source, struct jobcontrol, source)->signals);
 }
 
 static int take_signal(struct loop_source *source, short events, struct error *error)
 {
-	struct jobcontrol *control = LOOP_OWNER(source, struct jobcontrol, source);
+	struct jobcontrol *control = CONTAINER_OF(source, struct jobcontrol, source);
 	struct signalfd_siginfo info;
 
 	(void)events;

@@ -12,14 +12,14 @@ enum {
 
 static struct loop_wait prepare(struct loop_source *source)
 {
-	return relay_wait(LOOP_OWNER(source, struct relay, source));
+	return relay_wait(CONTAINER_OF(source, struct relay, source));
 }
 
 static int dispatch(struct loop_source *source, short events, struct error *error)
 {
 	(void)events;
 	(void)error;
-	relay_step(LOOP_OWNER(source, struct relay, source));
+	relay_step(CONTAINER_OF(source, struct relay, source));
 	return 0;
 }
 

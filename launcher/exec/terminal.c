@@ -30,7 +30,7 @@ static void make_cooked(struct termios *modes)
 
 static struct loop_wait await_keyboard(struct loop_source *source)
 {
-	const struct terminal *terminal = LOOP_OWNER(source, struct terminal, keyboard_source);
+	const struct terminal *terminal = CONTAINER_OF(source, struct terminal, keyboard_source);
 
 	return terminal->holds_keyboard ? relay_wait(&terminal->keyboard) : loop_readable(-1);
 }
@@ -45,7 +45,7 @@ static bool was_typed(const struct terminal *terminal, int key)
 
 static int carry_keys(struct loop_source *source, short events, struct error *error)
 {
-	struct terminal *terminal = LOOP_OWNER(source, struct terminal, keyboard_source);
+	struct terminal *terminal = CONTAINER_OF(source, struct terminal, keyboard_source);
 
 	(void)events;
 	(void)error;
@@ -82,14 +82,14 @@ static void screen_step(struct terminal *terminal)
 
 static struct loop_wait await_screen(struct loop_source *source)
 {
-	return relay_wait(&LOOP_OWNER(source, struct terminal, screen_source)->screen);
+	return relay_wait(&CONTAINER_OF(source, struct terminal, screen_source)->screen);
 }
 
 static int carry_screen(struct loop_source *source, short events, struct error *error)
 {
 	(void)events;
 	(void)error;
-	screen_step(LOOP_OWNER(source, struct terminal, screen_source));
+	screen_step(CONTAINER_OF(source, struct terminal, screen_source));
 	return 0;
 }
 

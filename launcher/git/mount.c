@@ -17,8 +17,17 @@ static int add_identity(const struct git *git, struct sources *sources, const ch
 	git_identity_print(&text, &git->layout, home);
 	if (text.length == 0)
 		return 0;
-	return sources_add_text(sources, "/etc/gitconfig", &text, "your name and email for git",
-				error);
+
+	const struct source *etc = sources_parent(sources, "/etc/gitconfig");
+	bool is_displaced =
+		etc && etc->kind == SOURCE_HOST && !sources_find(sources, "/etc/gitconfig");
+	const char *target = is_displaced ? "/.pinwrap/gitconfig" : "/etc/gitconfig";
+
+	if (is_displaced)
+		buffer_printf(&text, "[include]\n\tpath = /etc/gitconfig\n");
+	if (!sources_find(sources, target))
+		sources->git_config = target;
+	return sources_add_text(sources, target, &text, "your name and email for git", error);
 }
 
 /* A submodule's core.worktree is relative, and misses a workspace that has a target. */

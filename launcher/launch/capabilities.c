@@ -1,10 +1,34 @@
 #include "launcher/launch/capabilities.h"
 
-#include <sys/capability.h>
+#include <linux/capability.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-DEFINE_AUTO(capabilities, cap_t, cap_free)
+enum change {
+	DROP_ALL,
+	DROP_INHERITABLE,
+	SUSPEND,
+	RESUME,
+};
+
+static int change_sets(enum change change, struct error *error)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	long result = change == DROP_ALL ? 0 : syscall(SYS_capget, &header, sets);
+
+	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
+		/* The kernel takes out of the ambient set what is no longer inheritable. */
+		sets[i].inheritable = 0;
+		if (change == SUSPEND || change == RESUME)
+			sets[i].effective = change == RESUME ? sets[i].permitted : 0;
+	}
+	if (result < 0 || syscall(SYS_capset, &header, sets) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't change capabilities");
+	return 0;
+}
 
 static int refuse(const char *what, const char *remedy, struct error *error)
 {
@@ -23,32 +47,17 @@ int capabilities_refuse_privilege(struct error *error)
 	}
 	if ((file.st_mode & (S_ISUID | S_ISGID)) || getuid() != geteuid() || getgid() != getegid())
 		return refuse("setuid or setgid", "chmod ug-s", error);
-
-	AUTO(capabilities) cap_t granted = cap_get_file(self);
-	return granted ? refuse("with file capabilities", "setcap -r", error) : 0;
+	if (getxattr(self, "security.capability", NULL, 0) > 0)
+		return refuse("with file capabilities", "setcap -r", error);
+	return 0;
 }
 
 int capabilities_drop(struct error *error)
 {
-	AUTO(capabilities) cap_t kept = geteuid() == 0 ? cap_get_proc() : cap_init();
-
-	/* The kernel takes out of the ambient set what is no longer inheritable. */
-	if (!kept || cap_clear_flag(kept, CAP_INHERITABLE) < 0 || cap_set_proc(kept) < 0)
-		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't drop capabilities");
-	return 0;
+	return change_sets(geteuid() == 0 ? DROP_INHERITABLE : DROP_ALL, error);
 }
 
 int capabilities_suspend(bool suspend, struct error *error)
 {
-	if (geteuid() != 0)
-		return 0;
-
-	AUTO(capabilities) cap_t held = cap_get_proc();
-
-	if (!held ||
-	    (suspend ? cap_clear_flag(held, CAP_EFFECTIVE)
-		     : cap_fill(held, CAP_EFFECTIVE, CAP_PERMITTED)) < 0 ||
-	    cap_set_proc(held) < 0)
-		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't change capabilities");
-	return 0;
+	return geteuid() == 0 ? change_sets(suspend ? SUSPEND : RESUME, error) : 0;
 }

@@ -46,7 +46,7 @@ static bool is_same_inside(const struct plan *plan, const char *directory)
 {
 	const struct mount_op *op = directory[0] == '/' ? plan_deciding(plan, directory) : NULL;
 
-	if (!op || op->kind == OP_HIDE || op->source == plan->sources->workspace)
+	if (!op || op_hides(op) || op->source == plan->sources->workspace)
 		return false;
 	return op->source->kind == SOURCE_LINK ||
 	       (op->source->kind == SOURCE_HOST && !op->source->in_state &&
@@ -98,8 +98,6 @@ static void put_path(struct strings *environment, const struct rules *front,
 void environment_build(const struct policy *policy, const struct plan *plan,
 		       struct strings *environment)
 {
-	const struct source *identity = sources_find(plan->sources, "/etc/gitconfig");
-
 	for (char **entry = environ; *entry; entry++)
 		if (is_kept(&policy->env.keep, *entry) && !find(environment, *entry))
 			strings_add(environment, *entry);
@@ -110,8 +108,8 @@ void environment_build(const struct policy *policy, const struct plan *plan,
 	put(environment, xasprintf("PWD=%s", plan->sources->directory));
 	put(environment, xstrdup("PINWRAP=1"));
 	/* A git from outside /usr would look for the generated file under its own prefix. */
-	if (identity && !identity->rule)
-		put(environment, xstrdup("GIT_CONFIG_SYSTEM=/etc/gitconfig"));
+	if (plan->sources->git_config)
+		put(environment, xasprintf("GIT_CONFIG_SYSTEM=%s", plan->sources->git_config));
 	VEC_EACH (rule, &policy->env.set)
 		put(environment, xstrdup(rule->text));
 	put_path(environment, &policy->env.path, plan);

@@ -67,6 +67,36 @@ static int protect_outputs(struct launch *launch, struct error *error)
 	return protect_files(launch->sources, &paths, "an output file in use", error);
 }
 
+static struct plan_options plan_options_of(const struct launch *launch,
+					   const struct strings *omitted)
+{
+	return (struct plan_options){ .is_draft = launch->options.draft != NULL,
+				      .tmp_size = launch->policy->limits.tmp_size.value,
+				      .omitted = omitted };
+}
+
+static void offer_head_start(const struct launch *launch)
+{
+	struct head_start *head_start = launch->options.head_start;
+	AUTO(error) struct error found_again_later = { 0 };
+	AUTO(plan) struct plan *outline = NULL;
+
+	/* What is yet to be made or copied can't be mounted now. */
+	VEC_EACH (source, &launch->sources->mounts)
+		if ((*source)->kind == SOURCE_HOST &&
+		    ((*source)->fd < 0 || !source_is_live(*source)))
+			return;
+
+	AUTO(string) char *bwrap = locate_bwrap(launch->sources, &found_again_later);
+
+	/* Not all that the sandbox may write is known yet, so only the system's own bwrap will do.
+	 */
+	if (bwrap && locate_is_system(bwrap) &&
+	    plan_build(launch->sources, plan_options_of(launch, NULL), &outline,
+		       &found_again_later) == 0)
+		head_start->take(head_start, launch, bwrap, outline);
+}
+
 static int pin(struct launch *launch, struct error *error)
 {
 	struct pin_request request = {
@@ -81,29 +111,47 @@ static int pin(struct launch *launch, struct error *error)
 	/* The sandbox has no capabilities, so what root can read only through them is of no use. */
 	int result = capabilities_suspend(true, error);
 
-	result |= pin_sources(&request, &launch->sources, error);
+	result |= pin_main_sources(&request, &launch->sources, error);
+	if (result == 0 && launch->options.head_start) {
+		result |= capabilities_suspend(false, error);
+		offer_head_start(launch);
+		result |= capabilities_suspend(true, error);
+	}
+	result |= pin_other_sources(&request, launch->sources, error);
 	result |= capabilities_suspend(false, error);
 	return result | protect_outputs(launch, error);
 }
 
+static int build_plan(struct launch *launch, const struct strings *omitted, struct error *error)
+{
+	plan_cleanup(&launch->plan);
+	return plan_build(launch->sources, plan_options_of(launch, omitted), &launch->plan, error);
+}
+
+/* Plans again if the draft has removed a target. */
 static int fit_draft(struct launch *launch, struct error *error)
 {
 	const struct source *workspace = launch->sources->workspace;
 	const char *name = launch->options.draft;
+	AUTO(strings) struct strings omitted = { 0 };
 
 	if (is_run(launch) ? draft_open(name, workspace->fd, workspace->path, &launch->draft, error)
 			   : draft_peek(name, workspace->path, &launch->draft, error))
 		return -1;
-	launch->overlay.upper = draft_upper_path(launch->draft);
-	launch->overlay.work = draft_work_path(launch->draft);
-	return overlay_fit(&launch->overlay, launch->plan, error);
+	overlay_pin(&launch->overlay, draft_upper_path(launch->draft),
+		    draft_work_path(launch->draft));
+	if (overlay_fit(&launch->overlay, launch->plan, &omitted, error) < 0)
+		return -1;
+	/* A plan that had faults would only have them again. */
+	return omitted.count > 0 && error->faults.count == 0 ? build_plan(launch, &omitted, error)
+							     : 0;
 }
 
 static int make_plan(struct launch *launch, struct error *error)
 {
 	int result = pin(launch, error);
 
-	result |= plan_build(launch->sources, &launch->plan, error);
+	result |= build_plan(launch, NULL, error);
 	if (launch->options.draft && launch->sources->workspace && (result == 0 || !is_run(launch)))
 		result |= fit_draft(launch, error);
 	return result;

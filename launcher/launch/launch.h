@@ -7,9 +7,9 @@
 #include <sys/resource.h>
 
 #include "launcher/draft/draft.h"
+#include "launcher/mount/attachment.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/mountpoints.h"
-#include "launcher/mount/overlay.h"
 #include "launcher/report/output.h"
 #include "launcher/report/report.h"
 #include "policy/statement.h"
@@ -18,6 +18,15 @@ enum launch_purpose {
 	LAUNCH_PLAN,  /* stops at the plan, and writes nothing */
 	LAUNCH_CHECK, /* also refuses all that a run would, and writes nothing */
 	LAUNCH_RUN,
+};
+
+struct launch;
+
+/* Lets bwrap start while the rest of the launch is still being made. */
+struct head_start {
+	/* `outline` has only the main sources, and is gone after the call. The plan may differ. */
+	void (*take)(struct head_start *head_start, const struct launch *launch, const char *bwrap,
+		     const struct plan *outline);
 };
 
 /* The launch takes over `statements` and `labels`, and borrows the rest. */
@@ -29,7 +38,9 @@ struct launch_options {
 	struct strings labels;
 	const struct strings *command; /* for the report */
 	bool trace;
-	struct observer *observer; /* follows the copying of frozen sources, or NULL */
+	enum mount_method method;      /* to try first */
+	struct observer *observer;     /* follows the copying of frozen sources, or NULL */
+	struct head_start *head_start; /* or NULL */
 };
 
 /* After a failure, what could be made is there and the rest is NULL. */

@@ -87,20 +87,51 @@ static int check_free(const struct sources *sources, const char *target, struct 
 	return error_at(error, from.origin);
 }
 
-/* Globs come second: they yield to a rule that names the path. */
-static int pin_rules(struct sources *sources, const struct policy *policy, struct error *error)
+/* A profile's small and optional things come second, and globs last: each yields to those before.
+ */
+enum rule_rank {
+	RANK_NAMED,
+	RANK_OPTIONAL,
+	RANK_GLOB,
+};
+
+static enum rule_rank rank_of(const struct mount_rule *rule)
+{
+	if (rule->glob)
+		return RANK_GLOB;
+	return rule->from.built_in && rule->optional ? RANK_OPTIONAL : RANK_NAMED;
+}
+
+static int pin_rules(struct sources *sources, const struct policy *policy, enum rule_rank rank,
+		     struct error *error)
 {
 	int result = 0;
 
 	VEC_EACH (rule, &policy->mounts) {
-		int is_free = rule->glob ? 0 : check_free(sources, rule->target, rule->from, error);
+		if (rank_of(rule) != rank)
+			continue;
+
+		int is_free = rule->glob ? 1 : check_free(sources, rule->target, rule->from, error);
 
 		result |= is_free > 0 ? rule_pin(sources, rule, error) : is_free;
 	}
-	VEC_EACH (rule, &policy->mounts)
-		if (rule->glob)
-			result |= rule_pin(sources, rule, error);
 	return result;
+}
+
+static int pin_lower_ranks(struct sources *sources, const struct policy *policy,
+			   struct error *error)
+{
+	int result = pin_rules(sources, policy, RANK_OPTIONAL, error);
+
+	return result | pin_rules(sources, policy, RANK_GLOB, error);
+}
+
+static bool has_own_glob(const struct policy *policy)
+{
+	VEC_EACH (rule, &policy->mounts)
+		if (rule->glob && !rule->from.built_in)
+			return true;
+	return false;
 }
 
 static int pin_workspace_tmpfs(struct sources *sources, const struct rules *paths,
@@ -198,7 +229,7 @@ static char *start_directory(const struct sources *sources, const char *current)
 	return STEAL(inside);
 }
 
-int pin_sources(const struct pin_request *request, struct sources **out, struct error *error)
+int pin_main_sources(const struct pin_request *request, struct sources **out, struct error *error)
 {
 	const struct policy *policy = request->policy;
 	struct sources *sources = *out = xcalloc(1, sizeof(*sources));
@@ -206,11 +237,25 @@ int pin_sources(const struct pin_request *request, struct sources **out, struct 
 
 	sources->home_lock = -1;
 	result |= pin_workspace(sources, request, error);
-	result |= pin_rules(sources, policy, error);
+	result |= pin_rules(sources, policy, RANK_NAMED, error);
+	/* A user's glob may be meant for the home, or for /dev. */
+	if (has_own_glob(policy))
+		result |= pin_lower_ranks(sources, policy, error);
+	system_pin_kernel(sources, policy);
+	return result | home_pin(sources, &policy->kept_home, request->may_create, error);
+}
+
+int pin_other_sources(const struct pin_request *request, struct sources *sources,
+		      struct error *error)
+{
+	const struct policy *policy = request->policy;
+	int result = 0;
+
+	if (!has_own_glob(policy))
+		result |= pin_lower_ranks(sources, policy, error);
 	drop_from_workspace(sources);
 	result |= pin_workspace_tmpfs(sources, &policy->workspace.tmpfs, error);
-	result |= system_pin(sources, policy, request->resolv_conf, error);
-	result |= home_pin(sources, &policy->kept_home, request->may_create, error);
+	result |= system_pin_files(sources, policy, request->resolv_conf, error);
 	sources->directory = start_directory(sources, policy->directory);
 
 	/* Git may add writable mounts, so each stage that asks what is writable comes after it. */
@@ -225,5 +270,6 @@ int pin_sources(const struct pin_request *request, struct sources **out, struct 
 	result |= git_tell_hidden(&git, sources, error);
 	result |= settle_modes(sources, error);
 	result |= target_check_all(sources, error);
-	return result == 0 && request->may_create ? rule_create_missing(sources, error) : result;
+	return error->faults.count == 0 && request->may_create ? rule_create_missing(sources, error)
+							       : result;
 }

@@ -10,5 +10,10 @@ struct pin_request {
 	bool may_create; /* else nothing is written */
 };
 
-/* Goes on after a fault, so as to list them all. `*out` is set in any case. */
-int pin_sources(const struct pin_request *request, struct sources **out, struct error *error);
+/*
+ * The two steps. The first pins what bwrap will mount, and sets `*out` in any case. Both go on
+ * after a fault, so as to list them all.
+ */
+int pin_main_sources(const struct pin_request *request, struct sources **out, struct error *error);
+int pin_other_sources(const struct pin_request *request, struct sources *sources,
+		      struct error *error);

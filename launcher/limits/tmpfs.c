@@ -38,7 +38,7 @@ int tmpfs_open(struct tmpfs *tmpfs, int root, const struct strings *targets, str
 					   "can't measure %s in the sandbox", target);
 		if (system.f_type != TMPFS_MAGIC && system.f_type != OVERLAYFS_SUPER_MAGIC)
 			continue;
-		/* bwrap keeps the changes of all overlays on one tmpfs, which each shows. */
+		/* The changes of all overlays are on one tmpfs, which each shows. */
 		if (system.f_type == OVERLAYFS_SUPER_MAGIC && has_overlay)
 			continue;
 		has_overlay |= system.f_type == OVERLAYFS_SUPER_MAGIC;

@@ -19,27 +19,14 @@ static bool kernel_counts_by_namespace(void)
 	return uname(&system) == 0 && strverscmp(system.release, "5.14") >= 0;
 }
 
-static bool is_in_memory(const struct plan *plan, const struct mount_op *op)
-{
-	const struct source *source = op->source;
-
-	return op_is_writable(op) &&
-	       (source->kind == SOURCE_TMPFS ||
-		(source->mode == MOUNT_OVERLAY && source_is_live(source) &&
-		 !(source == plan->sources->workspace && source->rule->mode == MOUNT_RW)));
-}
-
-int usage_monitor_open(struct usage_monitor *monitor, const struct policy *policy,
-		       const struct plan *plan, bool reported, struct error *error)
+int usage_monitor_open(struct usage_monitor *monitor, const struct policy *policy, bool reported,
+		       struct error *error)
 {
 	const struct limits_policy *limits = &policy->limits;
 	bool wants_memory = reported || is_set(limits->memory);
 	bool wants_usage = wants_memory || is_set(limits->cpu_time);
 
 	monitor->policy = policy;
-	VEC_EACH (op, &plan->ops)
-		if (is_in_memory(plan, op))
-			strings_add(&monitor->in_memory, op->target);
 	if (cgroup_choose(&monitor->cgroup, limits, wants_usage || is_set(limits->processes),
 			  error) < 0)
 		return -1;
@@ -64,11 +51,14 @@ void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup 
 								   : RLIM_INFINITY;
 }
 
-int usage_monitor_attach(struct usage_monitor *monitor, const struct init_client *init,
-			 struct error *error)
+int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
+			 const struct init_client *init, struct error *error)
 {
 	const struct limits_policy *limits = &monitor->policy->limits;
 
+	VEC_EACH (op, &plan->ops)
+		if (op->kind == OP_TMPFS || op->kind == OP_OVERLAY)
+			strings_add(&monitor->in_memory, op->target);
 	if (monitor->cgroup.fd >= 0 && cgroup_arm(&monitor->cgroup, limits, error) < 0)
 		return -1;
 	if ((monitor->weighs_memory || is_set(limits->tmp_size)) &&

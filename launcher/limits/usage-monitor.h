@@ -28,13 +28,13 @@ struct usage_monitor {
 	}
 
 /* Chooses the means. A run that is `reported` is measured even if no limit needs it. */
-int usage_monitor_open(struct usage_monitor *monitor, const struct policy *policy,
-		       const struct plan *plan, bool reported, struct error *error);
+int usage_monitor_open(struct usage_monitor *monitor, const struct policy *policy, bool reported,
+		       struct error *error);
 /* Adds what the kernel is to enforce on each process. */
 void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup *setup);
 /* Once the sandbox is ready. */
-int usage_monitor_attach(struct usage_monitor *monitor, const struct init_client *init,
-			 struct error *error);
+int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
+			 const struct init_client *init, struct error *error);
 /* Whether there is anything to read while the command runs. */
 bool usage_monitor_is_needed(const struct usage_monitor *monitor);
 /* Brings `reading` and `files` up to date. */

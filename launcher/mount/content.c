@@ -86,7 +86,7 @@ void content_cleanup(struct content *content)
 
 int content_open(const struct mount_op *op)
 {
-	if (op->kind == OP_SOURCE)
+	if (!op->protects)
 		return fd_duplicate(op->source->fd);
 	if (source_is_live(op->source))
 		return fd_duplicate(op->protection->fd);

@@ -9,13 +9,12 @@
 #include "base/fd.h"
 #include "base/path.h"
 
-static void note(struct created_paths *created, const char *path, const char *consequence)
+void created_paths_note(struct created_paths *created, const char *path, const char *predicate)
 {
 	if (strings_contain(&created->paths, path))
 		return;
 	strings_add(&created->paths, path);
-	strings_take(&created->notices,
-		     xasprintf("%s appeared during the run%s", path, consequence));
+	strings_take(&created->notices, xasprintf("%s %s", path, predicate));
 }
 
 /* Returns 1 if there was something to rename. */
@@ -75,8 +74,9 @@ static int block(struct created_paths *created, const struct source *writer, con
 		return error_hint(error, "remove it before you run git there");
 	}
 	if (renamed)
-		note(created, path,
-		     ", and was renamed to end in .blocked: git would have obeyed it");
+		created_paths_note(
+			created, path,
+			"appeared during the run, and was renamed to end in .blocked: git would have obeyed it");
 	return 0;
 }
 
@@ -100,7 +100,9 @@ void created_paths_notice(struct created_paths *created, const struct sources *s
 
 	VEC_EACH (watched, &sources->watched)
 		if (!watched->block && lstat(watched->path, &status) == 0)
-			note(created, watched->path, "; it is meant to be read-only, so review it");
+			created_paths_note(
+				created, watched->path,
+				"appeared during the run; it is meant to be read-only, so review it");
 }
 
 void created_paths_cleanup(struct created_paths *created)

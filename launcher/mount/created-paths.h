@@ -9,6 +9,8 @@ struct created_paths {
 	struct strings notices; /* a sentence on each */
 };
 
+/* Adds the path, once, and a sentence of the path and `predicate`. */
+void created_paths_note(struct created_paths *created, const char *path, const char *predicate);
 /* Renames each one that must not exist. */
 int created_paths_block(struct created_paths *created, const struct sources *sources,
 			struct error *error);

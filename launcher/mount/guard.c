@@ -4,21 +4,17 @@
  */
 #include "launcher/mount/guard.h"
 
-#include <unistd.h>
+#include <mntent.h>
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "launcher/mount/cover.h"
+#include "launcher/mount/attacher.h"
 #include "launcher/mount/created-paths.h"
+#include "launcher/mount/guarded-path.h"
 #include "launcher/mount/notify.h"
 #include "launcher/mount/verify.h"
 
-/* A target that lies in a live tree of the host, and what to put there if its mount goes. */
-struct charge {
-	struct cover cover;
-	const struct source *tree;
-	int anchor; /* the directory that was anchored; held, so that its number isn't reused */
-};
+static const uint64_t attach_patience = 10 * SECOND;
 
 /* A tree's mount, held: the command can rename the directories above it that lie in a tmpfs. */
 struct top {
@@ -27,221 +23,137 @@ struct top {
 };
 
 struct guard {
-	struct loop_source source;
 	const struct plan *plan;
+	int root;
 	int mount_namespace;
-	struct notify notify;
-	VEC(struct charge) charges; /* a directory before all that is below it */
+	struct guarded_paths paths;
 	VEC(struct top) tops;
+	struct notify notify;
+	struct loop_source names;
+	FILE *mount_table; /* or NULL */
+	struct loop_source mounts;
 	struct created_paths created;
 };
 
-static enum cover_kind cover_for_protection(enum op_kind kind)
-{
-	if (kind == OP_HIDE)
-		return COVER_HIDE;
-	return kind == OP_READ_ONLY ? COVER_READ_ONLY : COVER_LINK;
-}
-
-/* Returns false for a step whose loss would expose nothing. */
-static bool cover_for(const struct mount_op *op, enum cover_kind *kind)
-{
-	const struct source *source = op->source;
-
-	if (!source_is_live(op->parent_mount) ||
-	    (op->kind == OP_SOURCE && source->mountpoint_missing))
-		return false;
-	if (op->kind != OP_SOURCE) {
-		*kind = cover_for_protection(op->kind);
-		return true;
-	}
-	if (source_is_in_place(source, op->parent_mount) &&
-	    !(source->rule && source->rule->freeze)) {
-		*kind = COVER_READ_ONLY;
-		return !(op_is_writable(op) && source_writes_host(source));
-	}
-	*kind = source->kind == SOURCE_TMPFS ? COVER_TMPFS : COVER_HIDE;
-	return true;
-}
-
-static int compare_charges(const void *left, const void *right)
-{
-	return path_compare(((const struct charge *)left)->cover.target,
-			    ((const struct charge *)right)->cover.target);
-}
-
-/* A mount in its own place can be lost too, so paths count from the outermost such tree. */
-static const struct source *outermost(const struct plan *plan, const struct source *tree)
-{
-	for (;;) {
-		const struct source *outer = plan_deciding(plan, tree->target)->parent_mount;
-
-		if (!source_is_live(outer) || !source_is_in_place(tree, outer))
-			return tree;
-		tree = outer;
-	}
-}
-
-static void add_charge(struct guard *guard, enum cover_kind kind, const char *target,
-		       const struct source *parent_mount)
-{
-	const struct source *tree = outermost(guard->plan, parent_mount);
-	struct cover cover = { kind, target, -1, path_below(target, tree->target) };
-
-	VEC_PUSH(&guard->charges, (struct charge){ cover, tree, -1 });
-}
-
-struct guard *guard_new(const struct plan *plan)
-{
-	struct guard *guard = xcalloc(1, sizeof(*guard));
-
-	guard->plan = plan;
-	guard->notify = NOTIFY_NONE;
-	VEC_EACH (op, &plan->ops) {
-		enum cover_kind kind;
-
-		if (cover_for(op, &kind))
-			add_charge(guard, kind, op->target, op->parent_mount);
-		VEC_EACH (anchor, &op->anchors)
-			if (source_is_live(op->source))
-				add_charge(guard, COVER_ANCHOR, *anchor, op->source);
-	}
-	if (guard->charges.count > 1)
-		qsort(guard->charges.items, guard->charges.count, sizeof(struct charge),
-		      compare_charges);
-	return guard;
-}
-
-static int watch_all(struct guard *guard, enum error_code code, struct error *error)
+static int watch(struct guard *guard, enum error_code code, struct error *error)
 {
 	const struct sources *sources = guard->plan->sources;
+	AUTO(notify_paths) struct notify_paths paths = { 0 };
 
-	VEC_EACH (charge, &guard->charges)
-		if (charge->cover.kind != COVER_ANCHOR &&
-		    notify_add(&guard->notify, charge->tree->fd, charge->cover.path, code, error) <
-			    0)
-			return -1;
+	VEC_EACH (path, &guard->paths.list)
+		if (path->op)
+			VEC_PUSH(&paths.list, (struct notify_path){ path->tree->fd,
+								    guarded_path_relative(path) });
 	VEC_EACH (watched, &sources->watched) {
 		const struct source *writer = sources_writer(sources, watched->path);
 
-		if (watched->block && writer &&
-		    notify_add(&guard->notify, writer->fd, path_below(watched->path, writer->path),
-			       code, error) < 0)
-			return -1;
+		if (watched->block && writer)
+			VEC_PUSH(&paths.list,
+				 (struct notify_path){ writer->fd,
+						       path_below(watched->path, writer->path) });
 	}
-	return 0;
+	return notify_watch(&guard->notify, &paths, code, error);
 }
 
-/* Whether the directory at an anchor's place is a new one, which from now on counts as anchored. */
-static bool anchor_moved(struct charge *charge)
+int guard_open(const struct plan *plan, struct guard **out, struct error *error)
 {
-	AUTO(fd) int before = charge->anchor;
-	struct stat old;
-	struct stat now;
+	struct guard *guard = *out = xcalloc(1, sizeof(*guard));
 
-	charge->anchor = fd_open(charge->tree->fd, charge->cover.path, O_PATH | O_DIRECTORY);
-	if (charge->anchor < 0) {
-		charge->anchor = fd_steal(&before);
-		return false;
-	}
-	return before < 0 || fstat(before, &old) < 0 || fstat(charge->anchor, &now) < 0 ||
-	       !fd_same_file(&old, &now);
+	guard->plan = plan;
+	guard->notify = NOTIFY_NONE;
+	guarded_paths_from_plan(&guard->paths, plan);
+	return watch(guard, ERROR_SANDBOX_UNAVAILABLE, error);
 }
 
-static int restore(struct guard *guard, struct error *error)
-{
-	AUTO(covers) struct covers covers = { 0 };
-
-	VEC_EACH (charge, &guard->charges) {
-		int mounted = charge->cover.kind == COVER_ANCHOR
-				      ? !anchor_moved(charge)
-				      : verify_is_mounted(charge->cover.top, charge->cover.path);
-
-		if (mounted < 0 && errno != ENOENT && errno != ENOTDIR) {
-			error_errno(error, ERROR_PROTECTION_LOST,
-				    "can't tell whether %s is still protected",
-				    charge->cover.target);
-			error_path(error, charge->cover.target);
-			return error_hint(
-				error, "a directory above it was closed, or replaced by a symlink");
-		}
-		if (mounted == 0)
-			VEC_PUSH(&covers.list, charge->cover);
-	}
-	return covers_apply(&covers, guard->mount_namespace, ERROR_PROTECTION_LOST, error);
-}
-
-static void add_cover(struct covers *covers, enum cover_kind kind, int root, const char *target)
-{
-	VEC_PUSH(&covers->list, (struct cover){ kind, target, root, path_below(target, "/") });
-}
-
-/* What bwrap can't do: mount on a symlink, and keep root from changing the host's device nodes. */
-static int complete(const struct guard *guard, int root, struct error *error)
-{
-	static const char *const nodes[] = { "/dev/null",   "/dev/zero",    "/dev/full",
-					     "/dev/random", "/dev/urandom", "/dev/tty" };
-	AUTO(covers) struct covers covers = { 0 };
-	struct stat null;
-	bool owns_nodes = stat("/dev/null", &null) == 0 && null.st_uid == getuid();
-
-	VEC_EACH (op, &guard->plan->ops) {
-		if (op->kind == OP_PIN_LINK)
-			add_cover(&covers, COVER_LINK, root, op->target);
-		else if (owns_nodes && op->kind == OP_SOURCE && op->source->mode == MOUNT_DEVICE)
-			add_cover(&covers, COVER_SEAL, root, op->target);
-	}
-	for (size_t i = 0; owns_nodes && i < ARRAY_SIZE(nodes); i++)
-		add_cover(&covers, COVER_SEAL, root, nodes[i]);
-	return covers_apply(&covers, guard->mount_namespace, ERROR_SANDBOX_UNAVAILABLE, error);
-}
-
-static int top_of(struct guard *guard, const struct source *tree, int root)
+static int top_of(struct guard *guard, const struct source *tree)
 {
 	VEC_EACH (top, &guard->tops)
 		if (top->tree == tree)
 			return top->fd;
 
-	int fd = fd_open(root, path_below(tree->target, "/"), O_PATH | O_DIRECTORY);
+	int fd = fd_open(guard->root, path_below(tree->target, "/"), O_PATH | O_DIRECTORY);
 
 	return VEC_PUSH(&guard->tops, (struct top){ tree, fd })->fd;
 }
 
-int guard_attach(struct guard *guard, int root, int mount_namespace, struct error *error)
+/* The kernel does not say who made the new one, so the user must be told. */
+static void note_loss(struct guard *guard, const struct guarded_path *path)
 {
-	guard->mount_namespace = mount_namespace;
-	VEC_EACH (charge, &guard->charges) {
-		charge->cover.top = top_of(guard, charge->tree, root);
-		if (charge->cover.top < 0) {
-			error_errno(error, ERROR_SOURCE_CHANGED, "can't find %s in the sandbox",
-				    charge->tree->target);
-			return error_hint(error, "find what else writes there, and run again");
+	AUTO(string) char *on_host = source_host_path(path->tree, path->target);
+
+	if (!path->op || !sources_writer(guard->plan->sources, on_host))
+		return;
+	if (path->kind == OP_TMPFS)
+		created_paths_note(
+			&guard->created, on_host,
+			"was removed and made anew during the run, so the sandbox lost its files there; some may be on the host");
+	else if (path->kind != OP_HIDE_FILE)
+		created_paths_note(
+			&guard->created, on_host,
+			"was replaced during the run; it is meant to be read-only, so review it unless that was you");
+}
+
+/* Returns 1 if something is at the path, with no mount on it. */
+static int is_bare(struct guard *guard, const struct guarded_path *path, struct error *error)
+{
+	/* An anchor lies under another mount, where it can't be seen. */
+	if (!path->op)
+		return path->is_new;
+
+	int mounted = verify_is_mounted(top_of(guard, path->tree), guarded_path_relative(path));
+
+	if (mounted >= 0 || errno == ENOENT || errno == ENOTDIR)
+		return mounted == 0;
+	error_errno(error, ERROR_PROTECTION_LOST, "can't tell whether %s is still protected",
+		    path->target);
+	error_path(error, path->target);
+	return error_hint(error, "a directory above it was closed, or replaced by a symlink");
+}
+
+static struct attachment attachment_for(struct guard *guard, const struct guarded_path *path)
+{
+	struct stat status;
+	bool is_directory = fd_stat(path->held, &status) == 0 && S_ISDIR(status.st_mode);
+	/* What has taken the place of a tmpfs or a file may be of the other type. */
+	bool fits = path->kind != (is_directory ? OP_FILE_MOUNT : OP_TMPFS);
+
+	return (struct attachment){ .kind = fits ? path->kind : OP_HIDE_FILE,
+				    .target = path->target,
+				    .top = top_of(guard, path->tree),
+				    .path = guarded_path_relative(path),
+				    .op = path->op,
+				    .is_directory = is_directory,
+				    .may_vanish = true };
+}
+
+static int find_bare(struct guard *guard, struct attachments *attachments, struct error *error)
+{
+	VEC_EACH (path, &guard->paths.list) {
+		int bare = is_bare(guard, path, error);
+
+		if (bare < 0)
+			return -1;
+		if (bare) {
+			note_loss(guard, path);
+			VEC_PUSH(&attachments->list, attachment_for(guard, path));
 		}
-		if (charge->cover.kind == COVER_ANCHOR)
-			anchor_moved(charge);
 	}
-	/* Watching comes first, so that nothing can change unseen after the check. */
-	if (watch_all(guard, ERROR_SANDBOX_UNAVAILABLE, error) < 0 ||
-	    complete(guard, root, error) < 0)
-		return -1;
 	return 0;
 }
 
-static struct loop_wait prepare(struct loop_source *source)
+/* Returns 1 if there are new paths to watch. */
+static int restore(struct guard *guard, struct error *error)
 {
-	return loop_readable(LOOP_OWNER(source, struct guard, source)->notify.fd);
-}
+	AUTO(attachments) struct attachments attachments = { .plan = guard->plan };
+	AUTO(attacher) struct attacher attacher = ATTACHER_NONE;
+	bool moved = guarded_paths_refresh(&guard->paths);
 
-static int dispatch(struct loop_source *source, short events, struct error *error)
-{
-	(void)events;
-	return guard_check(LOOP_OWNER(source, struct guard, source), error);
-}
-
-void guard_join(struct guard *guard, struct loop *loop)
-{
-	guard->source = (struct loop_source){ prepare, dispatch };
-	loop_add(loop, &guard->source);
+	if (find_bare(guard, &attachments, error) < 0 ||
+	    attacher_start(&attacher, &attachments, BWRAP_PIPES_NONE, error) < 0 ||
+	    attacher_finish(&attacher, guard->mount_namespace, clock_now() + attach_patience,
+			    ERROR_PROTECTION_LOST, error) < 0)
+		return -1;
+	return moved;
 }
 
 int guard_check(struct guard *guard, struct error *error)
@@ -249,18 +161,92 @@ int guard_check(struct guard *guard, struct error *error)
 	if (!notify_take(&guard->notify))
 		return 0;
 	/* Restoring can't wait; a new directory is watched only later, hence the second look. */
-	if (restore(guard, error) < 0 ||
-	    created_paths_block(&guard->created, guard->plan->sources, error) < 0)
+	if (restore(guard, error) < 0)
 		return -1;
-	if (watch_all(guard, ERROR_PROTECTION_LOST, error) < 0)
-		return -1;
-	return restore(guard, error);
+
+	int moved = 1;
+
+	while (moved > 0)
+		moved = watch(guard, ERROR_PROTECTION_LOST, error) < 0 ? -1 : restore(guard, error);
+	return moved | created_paths_block(&guard->created, guard->plan->sources, error);
+}
+
+static struct loop_wait await_names(struct loop_source *source)
+{
+	return loop_readable(CONTAINER_OF(source, struct guard, names)->notify.fd);
+}
+
+static int check_names(struct loop_source *source, short events, struct error *error)
+{
+	(void)events;
+	return guard_check(CONTAINER_OF(source, struct guard, names), error);
+}
+
+int guard_join(struct guard *guard, int root, int mount_namespace, struct loop *loop,
+	       struct error *error)
+{
+	guard->root = root;
+	guard->mount_namespace = mount_namespace;
+	VEC_EACH (path, &guard->paths.list) {
+		if (top_of(guard, path->tree) >= 0)
+			continue;
+		error_errno(error, ERROR_SOURCE_CHANGED, "can't find %s in the sandbox",
+			    path->tree->target);
+		return error_hint(error, "find what else writes there, and run again");
+	}
+	guard->names = (struct loop_source){ await_names, check_names };
+	loop_add(loop, &guard->names);
+	return 0;
+}
+
+static struct loop_wait await_mounts(struct loop_source *source)
+{
+	const struct guard *guard = CONTAINER_OF(source, struct guard, mounts);
+
+	return (struct loop_wait){ fileno(guard->mount_table), POLLPRI, NEVER };
+}
+
+static int check_mounts(struct loop_source *source, short events, struct error *error)
+{
+	const struct guard *guard = CONTAINER_OF(source, struct guard, mounts);
+
+	(void)events;
+	return verify_read_only(guard->plan, guard->root, guard->mount_table, ERROR_PROTECTION_LOST,
+				error);
+}
+
+int guard_watch_mounts(struct guard *guard, pid_t init, struct loop *loop, struct error *error)
+{
+	AUTO(string) char *path = xasprintf("/proc/%d/mounts", init);
+
+	guard->mount_table = setmntent(path, "re");
+	if (!guard->mount_table)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "can't read the sandbox's mounts");
+	guard->mounts = (struct loop_source){ await_mounts, check_mounts };
+	loop_add(loop, &guard->mounts);
+	return verify_read_only(guard->plan, guard->root, guard->mount_table, ERROR_SOURCE_CHANGED,
+				error);
 }
 
 int guard_finish(struct guard *guard, struct error *error)
 {
+	AUTO(attachments) struct attachments needless = { 0 };
+	AUTO(error) struct error harmless = { 0 };
+
+	/* The command may have made a protected path anew as its last act. */
+	if (guard->notify.by_name || notify_take(&guard->notify))
+		find_bare(guard, &needless, &harmless);
 	created_paths_notice(&guard->created, guard->plan->sources);
 	return created_paths_block(&guard->created, guard->plan->sources, error);
+}
+
+void guard_leave(struct guard *guard)
+{
+	VEC_EACH (top, &guard->tops)
+		fd_cleanup(&top->fd);
+	if (guard->mount_table)
+		endmntent(STEAL(guard->mount_table));
 }
 
 const struct strings *guard_blocked(const struct guard *guard)
@@ -275,12 +261,9 @@ const struct strings *guard_notices(const struct guard *guard)
 
 void guard_free(struct guard *guard)
 {
-	VEC_EACH (charge, &guard->charges)
-		fd_cleanup(&charge->anchor);
-	VEC_EACH (top, &guard->tops)
-		fd_cleanup(&top->fd);
+	guard_leave(guard);
 	free(guard->tops.items);
-	free(guard->charges.items);
+	guarded_paths_cleanup(&guard->paths);
 	notify_cleanup(&guard->notify);
 	created_paths_cleanup(&guard->created);
 	free(guard);

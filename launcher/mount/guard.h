@@ -6,20 +6,24 @@
 
 struct guard;
 
-/* Borrows the plan. */
-struct guard *guard_new(const struct plan *plan);
-
 /*
- * Checks that what bwrap mounted is what was planned; call it before the command starts. Borrows
- * the sandbox's mount namespace until the guard is freed.
+ * Starts to watch the host. Call it before the mounts are verified, so that nothing can change
+ * unseen after that. Borrows the plan, and sets `*out` in any case.
  */
-int guard_attach(struct guard *guard, int root, int mount_namespace, struct error *error);
-/* Has the loop call guard_check() when there is work. */
-void guard_join(struct guard *guard, struct loop *loop);
+int guard_open(const struct plan *plan, struct guard **out, struct error *error);
+/* Borrows the sandbox's root and mount namespace, and has the loop serve the guard. */
+int guard_join(struct guard *guard, int root, int mount_namespace, struct loop *loop,
+	       struct error *error);
+/* For mounts that could not be made private: the run ends if the host mounts into a read-only one.
+ */
+int guard_watch_mounts(struct guard *guard, pid_t init, struct loop *loop, struct error *error);
 /* Puts protections back. After a failure the run must end at once. */
 int guard_check(struct guard *guard, struct error *error);
 /* The last look, once no process is left in the sandbox. */
 int guard_finish(struct guard *guard, struct error *error);
+/* Lets go of the sandbox's mounts. */
+void guard_leave(struct guard *guard);
+
 /* Host paths that appeared during the run and were renamed or only noticed, for the report. */
 const struct strings *guard_blocked(const struct guard *guard);
 /* A sentence on each of those. */

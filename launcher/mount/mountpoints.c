@@ -124,10 +124,10 @@ static int hold_op(struct mountpoints *mountpoints, int records, const struct mo
 		   struct error *error)
 {
 	AUTO(strings) struct strings names = { 0 };
-	AUTO(fd) int directory = fd_duplicate(op->parent_mount->fd);
-	AUTO(string) char *path = xstrdup(op->parent_mount->path);
+	AUTO(fd) int directory = fd_duplicate(op_parent_source(op)->fd);
+	AUTO(string) char *path = xstrdup(op_parent_source(op)->path);
 
-	strings_split(&names, path_below(op->target, op->parent_mount->target), "/");
+	strings_split(&names, path_below(op->target, op_parent_source(op)->target), "/");
 	for (size_t i = 0; i < names.count; i++) {
 		AUTO(string) char *parent = path;
 		AUTO(fd) int above = fd_steal(&directory);
@@ -149,7 +149,7 @@ static int hold_op(struct mountpoints *mountpoints, int records, const struct mo
 
 static bool may_need_mountpoint(const struct mount_op *op)
 {
-	return op->kind == OP_SOURCE && source_writes_host(op->parent_mount);
+	return !op->protects && source_writes_host(op_parent_source(op));
 }
 
 int mountpoints_make(struct mountpoints *mountpoints, const struct plan *plan, struct error *error)

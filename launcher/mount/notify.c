@@ -1,21 +1,24 @@
 /*
- * F_NOTIFY, not inotify: closing an inotify descriptor waits for a grace period that outlasts a
- * whole launch, and a user has only 128 of them for all runs and editors together.
+ * It starts with F_NOTIFY, which does not say what name changed. inotify does, but closing its
+ * descriptor waits for a grace period that outlasts a whole launch, and a user has only 128 of them
+ * for all runs and editors together. So a run changes over once it proves busy, if it can.
  */
 #include "launcher/mount/notify.h"
 
 #include <signal.h>
+#include <string.h>
+#include <sys/inotify.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 
-/* It does nothing by default, and nothing else in pinwrap uses it. */
 enum {
-	NEWS_SIGNAL = SIGURG
+	NEWS_SIGNAL = SIGURG, /* it does nothing by default, and nothing else in pinwrap uses it */
+	BUSY_WAKEUPS = 16,
 };
 
-static int open_news(void)
+static int open_signals(void)
 {
 	sigset_t signals;
 
@@ -25,66 +28,170 @@ static int open_news(void)
 	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-static int add_directory(struct notify *notify, int directory)
+/* Returns inotify's number for the directory, or 0. */
+static int watch_directory(struct notify *notify, int top, const char *path)
 {
-	struct stat status;
+	AUTO(fd) int directory = fd_open(top, path, O_RDONLY | O_DIRECTORY);
 
-	if (fstat(directory, &status) < 0)
+	if (directory < 0)
 		return -1;
-	VEC_EACH (known, &notify->directories)
-		if (fd_same_file(&known->status, &status))
-			return 0;
-	if (notify->fd < 0)
-		notify->fd = open_news();
+	if (notify->by_name) {
+		AUTO(string) char *link = xasprintf("/proc/self/fd/%d", directory);
 
-	AUTO(fd) int fd = notify->fd < 0 ? -1 : fd_open(directory, ".", O_RDONLY | O_DIRECTORY);
-
-	/* DN_CREATE takes in names that are renamed into place. */
-	if (fd < 0 || fcntl(fd, F_SETSIG, NEWS_SIGNAL) < 0 ||
-	    fcntl(fd, F_NOTIFY, DN_CREATE | DN_MULTISHOT) < 0)
+		return inotify_add_watch(notify->fd, link, IN_CREATE | IN_DELETE | IN_MOVE);
+	}
+	/* These two take in renames. */
+	if (fcntl(directory, F_SETSIG, NEWS_SIGNAL) < 0 ||
+	    fcntl(directory, F_NOTIFY, DN_CREATE | DN_DELETE | DN_MULTISHOT) < 0)
 		return -1;
-	VEC_PUSH(&notify->directories, (struct notify_directory){ fd_steal(&fd), status });
+	VEC_PUSH(&notify->directories, fd_steal(&directory));
 	return 0;
 }
 
-int notify_add(struct notify *notify, int top, const char *path, enum error_code code,
-	       struct error *error)
+/* The watches on the way to the latest path, from its top down. */
+struct trail {
+	VEC(int) watches;
+	struct notify_path latest;
+};
+
+static void trail_cleanup(struct trail *trail)
 {
-	AUTO(strings) struct strings names = { 0 };
-	AUTO(fd) int below = -1;
+	free(trail->watches.items);
+}
 
-	strings_split(&names, path, "/");
-	for (size_t i = 0; i < names.count && (i == 0 || below >= 0); i++) {
-		AUTO(fd) int held = fd_steal(&below);
-		int directory = i == 0 ? top : held;
+static int watch_path(struct notify *notify, struct trail *trail, struct notify_path next)
+{
+	const char *latest = next.top == trail->latest.top ? trail->latest.path : NULL;
+	size_t depth = 0;
 
-		if (add_directory(notify, directory) < 0) {
-			bool is_missing = errno == EINVAL;
+	trail->latest = next;
+	for (const char *name = next.path; *name; depth++) {
+		size_t above = (size_t)(name - next.path), length = strcspn(name, "/");
 
-			error_errno(error, code, "can't watch %s for replacement", path);
-			if (is_missing)
-				error_hint(
-					error,
-					"this takes CONFIG_DNOTIFY, and fs.dir-notify-enable = 1");
-			return error_hint(error, "make the directories above it readable");
+		if (!latest || depth >= trail->watches.count ||
+		    strncmp(latest, next.path, above) != 0) {
+			AUTO(string)
+			char *directory = above ? xstrndup(next.path, above - 1) : xstrdup(".");
+			int watch = watch_directory(notify, next.top, directory);
+
+			trail->watches.count = depth;
+			if (watch < 0)
+				return errno == ENOENT || errno == ENOTDIR || errno == ELOOP ? 0
+											     : -1;
+			VEC_PUSH(&trail->watches, watch);
 		}
-		if (i + 1 < names.count)
-			below = fd_open(directory, names.items[i], O_PATH | O_DIRECTORY);
+		if (notify->by_name)
+			VEC_PUSH(&notify->names, (struct notify_name){ trail->watches.items[depth],
+								       xstrndup(name, length) });
+		name += length + (name[length] == '/');
 	}
+	trail->watches.count = depth;
 	return 0;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct notify_name *one = left, *other = right;
+
+	return one->watch != other->watch ? one->watch - other->watch
+					  : strcmp(one->name, other->name);
+}
+
+/* Returns the path that can't be watched, or NULL. */
+static const char *watch_all(struct notify *notify, const struct notify_paths *paths)
+{
+	AUTO(trail) struct trail trail = { .latest.top = -1 };
+
+	VEC_EACH (path, &paths->list)
+		if (notify->fd < 0 || watch_path(notify, &trail, *path) < 0)
+			return path->path;
+	if (notify->names.count > 1)
+		qsort(notify->names.items, notify->names.count, sizeof(struct notify_name),
+		      compare_names);
+	return NULL;
+}
+
+/* The old watches go only when the new ones stand. */
+static const char *replace(struct notify *notify, bool by_name, const struct notify_paths *paths)
+{
+	AUTO(notify) struct notify fresh = { .by_name = by_name, .wakeups = notify->wakeups };
+
+	if (notify->fd >= 0 && by_name == notify->by_name)
+		fresh.fd = fd_duplicate(notify->fd);
+	else
+		fresh.fd = by_name ? inotify_init1(IN_CLOEXEC | IN_NONBLOCK) : open_signals();
+
+	const char *failed = watch_all(&fresh, paths);
+	struct notify old = *notify;
+
+	if (!failed) {
+		*notify = fresh;
+		fresh = old;
+	}
+	return failed;
+}
+
+int notify_watch(struct notify *notify, const struct notify_paths *paths, enum error_code code,
+		 struct error *error)
+{
+	bool wants_names = notify->by_name || notify->wakeups == BUSY_WAKEUPS;
+
+	if (paths->list.count == 0 || (wants_names && !replace(notify, true, paths)))
+		return 0;
+
+	const char *failed = replace(notify, false, paths);
+
+	if (!failed)
+		return 0;
+	error_errno(error, errno == EMFILE ? ERROR_LIMIT_EXCEEDED : code,
+		    "can't watch %s for replacement", failed);
+	if (errno == EMFILE)
+		error_hint(error, "each protected path takes descriptors: raise \"ulimit -Hn\"");
+	if (errno == EINVAL)
+		error_hint(error, "this takes CONFIG_DNOTIFY, and fs.dir-notify-enable = 1");
+	return error_hint(error, "make the directories above it readable");
+}
+
+/* An event with no name says that some were lost, or that a directory is gone. */
+static bool is_news(const struct notify *notify, struct inotify_event *event)
+{
+	struct notify_name key = { event->wd, event->name };
+
+	return event->len == 0 ||
+	       bsearch(&key, notify->names.items, notify->names.count, sizeof(key), compare_names);
 }
 
 bool notify_take(struct notify *notify)
 {
-	struct signalfd_siginfo news;
+	_Alignas(struct inotify_event) char bytes[16384];
+	ssize_t length = read(notify->fd, bytes, sizeof(bytes));
+	bool news = false;
 
-	return read(notify->fd, &news, sizeof(news)) > 0;
+	if (!notify->by_name) {
+		notify->wakeups += length > 0;
+		return length > 0;
+	}
+	for (ssize_t at = 0; at < length;) {
+		struct inotify_event *event = (void *)(bytes + at);
+
+		news |= is_news(notify, event);
+		at += (ssize_t)(sizeof(*event) + event->len);
+	}
+	return news;
 }
 
 void notify_cleanup(struct notify *notify)
 {
 	VEC_EACH (directory, &notify->directories)
-		fd_cleanup(&directory->fd);
+		fd_cleanup(directory);
+	VEC_EACH (name, &notify->names)
+		free(name->name);
 	free(notify->directories.items);
+	free(notify->names.items);
 	fd_cleanup(&notify->fd);
+}
+
+void notify_paths_cleanup(struct notify_paths *paths)
+{
+	free(paths->list.items);
 }

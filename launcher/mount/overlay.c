@@ -53,7 +53,7 @@ static enum fit fit_of(int upper, const struct mount_op *op)
 	AUTO(fd) int at = fd_duplicate(upper);
 	bool covered = false;
 
-	strings_split(&names, path_below(op->target, op->parent_mount->target), "/");
+	strings_split(&names, path_below(op->target, op_parent_source(op)->target), "/");
 	for (size_t i = 0; i < names.count; i++) {
 		AUTO(fd) int parent = fd_steal(&at);
 		bool needs_directory = i + 1 < names.count || op_is_directory(op);
@@ -74,21 +74,32 @@ static enum fit fit_of(int upper, const struct mount_op *op)
 	return FIT_CLEAR;
 }
 
-int overlay_fit(const struct overlay *overlay, struct plan *plan, struct error *error)
+static struct layer_directory pin_layer(const char *path)
 {
-	AUTO(fd) int upper = fd_open(AT_FDCWD, overlay->upper, O_PATH | O_DIRECTORY);
+	return (struct layer_directory){ path, fd_open(AT_FDCWD, path, O_PATH | O_DIRECTORY) };
+}
+
+void overlay_pin(struct overlay *overlay, const char *upper, const char *work)
+{
+	overlay->upper = pin_layer(upper);
+	overlay->work = pin_layer(work);
+}
+
+int overlay_fit(const struct overlay *overlay, const struct plan *plan, struct strings *omitted,
+		struct error *error)
+{
 	int result = 0;
 
-	for (size_t i = plan->ops.count; upper >= 0 && i-- > 0;) {
+	for (size_t i = 0; overlay->upper.fd >= 0 && i < plan->ops.count; i++) {
 		const struct mount_op *op = &plan->ops.items[i];
-		enum fit fit = op->parent_mount == plan->sources->workspace ? fit_of(upper, op)
-									    : FIT_CLEAR;
-		struct provenance from =
-			op->kind == OP_SOURCE ? op->source->from : op->protection->from;
+		enum fit fit = op_parent_source(op) == plan->sources->workspace
+				       ? fit_of(overlay->upper.fd, op)
+				       : FIT_CLEAR;
+		struct provenance from = op->protects ? op->protection->from : op->source->from;
 
 		if (fit == FIT_GONE &&
-		    (op->kind == OP_HIDE || (op->kind == OP_SOURCE && op->source->best_effort))) {
-			plan_remove(plan, i);
+		    (op_hides(op) || (!op->protects && op->source->best_effort))) {
+			strings_add(omitted, op->target);
 		} else if (fit != FIT_CLEAR) {
 			error_set(error, ERROR_DRAFT_REFUSED,
 				  "can't mount on %s: the draft has %s it, or a directory above it",
@@ -105,7 +116,7 @@ int overlay_fit(const struct overlay *overlay, struct plan *plan, struct error *
 
 static int make_mountpoint(int layer, const struct mount_op *op)
 {
-	const char *path = path_below(op->target, op->parent_mount->target);
+	const char *path = path_below(op->target, op_parent_source(op)->target);
 	AUTO(string) char *parent = path_parent(path);
 	bool is_directory = op_is_directory(op);
 	AUTO(fd) int directory = fd_make_directories(layer, is_directory ? path : parent, 0755);
@@ -118,7 +129,7 @@ static int make_mountpoint(int layer, const struct mount_op *op)
 int overlay_make_mountpoints(struct overlay *overlay, const struct plan *plan, struct error *error)
 {
 	VEC_EACH (op, &plan->ops) {
-		if (op->parent_mount != plan->sources->workspace || op->kind != OP_SOURCE ||
+		if (op_parent_source(op) != plan->sources->workspace || op->protects ||
 		    !op->source->mountpoint_missing)
 			continue;
 		if (!overlay->mountpoints.path && scratch_create(&overlay->mountpoints, error) < 0)
@@ -132,5 +143,9 @@ int overlay_make_mountpoints(struct overlay *overlay, const struct plan *plan, s
 
 void overlay_cleanup(struct overlay *overlay)
 {
+	if (!overlay->upper.path)
+		return;
+	fd_cleanup(&overlay->upper.fd);
+	fd_cleanup(&overlay->work.fd);
 	scratch_cleanup(&overlay->mountpoints);
 }

@@ -4,21 +4,28 @@
 #include "launcher/mount/plan.h"
 #include "launcher/tree/scratch.h"
 
+struct layer_directory {
+	const char *path; /* borrowed */
+	int fd;           /* -1 for a draft that is only planned */
+};
+
 /* No draft when zeroed. */
 struct overlay {
-	const char *upper; /* host paths, borrowed */
-	const char *work;
+	struct layer_directory upper;
+	struct layer_directory work;
 	/* The lowest layer holds missing mount points, which would else count as changes. */
 	struct scratch mountpoints;
 };
 
 /* Refuses a source that has another file system mounted below it. */
 int overlay_check_lower(const struct source *source, struct error *error);
+void overlay_pin(struct overlay *overlay, const char *upper, const char *work);
 /*
- * Where earlier runs removed or replaced a path, drops the steps that have lost their purpose, and
- * refuses the others.
+ * Where earlier runs removed or replaced a path, lists the targets that have lost their purpose,
+ * and refuses the others.
  */
-int overlay_fit(const struct overlay *overlay, struct plan *plan, struct error *error);
+int overlay_fit(const struct overlay *overlay, const struct plan *plan, struct strings *omitted,
+		struct error *error);
 /* Makes `mountpoints`, if any is missing. */
 int overlay_make_mountpoints(struct overlay *overlay, const struct plan *plan, struct error *error);
 void overlay_cleanup(struct overlay *overlay);

@@ -123,7 +123,7 @@ static unsigned char type_at(int directory, const char *name, int flags)
 {
 	struct stat status;
 
-	if (fstatat(directory, name, &status, flags) < 0)
+	if (fstatat(directory, name, &status, flags | AT_STATX_DONT_SYNC) < 0)
 		return DT_UNKNOWN;
 	return (unsigned char)IFTODT(status.st_mode);
 }
@@ -237,11 +237,12 @@ static int open_visit(const struct scanner *scanner, const struct visit *visit, 
 /* An earlier run may have closed a directory just to get what is in it past this search. */
 static void note_closed(struct scanner *scanner, const struct visit *visit)
 {
+	bool is_dead = errno == ENOTCONN;
 	AUTO(fd) int directory = open_visit(scanner, visit, "", O_PATH);
 	struct stat status;
 
-	if (directory < 0 || fstat(directory, &status) < 0 ||
-	    (status.st_uid != geteuid() &&
+	if (directory < 0 || fd_stat(directory, &status) < 0 ||
+	    (!is_dead && status.st_uid != geteuid() &&
 	     faccessat(directory, "", X_OK, AT_EMPTY_PATH | AT_EACCESS) < 0))
 		return;
 	VEC_EACH (state, &visit->states)
@@ -263,7 +264,8 @@ static int visit_directory(struct scanner *scanner, const struct visit *visit)
 	if (directory >= 0 && (needs_listing ? consider_listing(scanner, visit, directory)
 					     : consider_names(scanner, visit, directory)) == 0)
 		return 0;
-	if (errno == EACCES)
+	/* ENOTCONN: a FUSE mount whose server is gone, perhaps not for good. */
+	if (errno == EACCES || errno == ENOTCONN)
 		note_closed(scanner, visit);
 	else if (errno != ENOENT)
 		return -1;

@@ -6,33 +6,89 @@
 
 /* Far more than the limit on mounts can be left of, yet few enough to sort out quickly. */
 enum {
-	MAX_CANDIDATES = 8 * POLICY_MAX_MOUNTS
+	MAX_CANDIDATES = 8 * SOURCES_MAX_MOUNTS
 };
+
+const char *op_kind_name(enum op_kind kind)
+{
+	static const char *const names[OP_KIND_COUNT] = {
+		[OP_BIND] = "bind",
+		[OP_BIND_READ_ONLY] = "ro-bind",
+		[OP_DEVICE] = "device",
+		[OP_OVERLAY] = "overlay",
+		[OP_DRAFT] = "draft",
+		[OP_TMPFS] = "tmpfs",
+		[OP_PROC] = "proc",
+		[OP_DEV] = "dev",
+		[OP_FILE] = "file",
+		[OP_FILE_MOUNT] = "file-mount",
+		[OP_LINK] = "symlink",
+		[OP_HIDE_FILE] = "hide-file",
+		[OP_HIDE_DIRECTORY] = "hide-directory",
+		[OP_REBIND] = "rebind",
+		[OP_REBIND_READ_ONLY] = "ro-rebind",
+		[OP_DIRECTORY] = "directory",
+		[OP_DEVPTS] = "devpts",
+		[OP_SEAL] = "seal",
+	};
+
+	return names[kind];
+}
 
 bool op_is_writable(const struct mount_op *op)
 {
-	const struct source *source = op->source;
-
-	if (op->protection)
-		return false;
-	if (source->kind == SOURCE_HOST)
-		return source->mode != MOUNT_RO;
-	return source->kind == SOURCE_TMPFS || source->kind == SOURCE_DEV;
+	/* A socket works under a read-only mount. */
+	if (op->kind == OP_BIND_READ_ONLY)
+		return !op->protection && op->source->mode == MOUNT_SOCKET;
+	return op->kind == OP_BIND || op->kind == OP_DEVICE || op->kind == OP_OVERLAY ||
+	       op->kind == OP_DRAFT || op->kind == OP_TMPFS;
 }
 
 bool op_is_directory(const struct mount_op *op)
 {
-	if (op->kind != OP_SOURCE)
-		return S_ISDIR(op->protection->status.st_mode);
-	return source_is_directory(op->source);
+	return op->protects ? S_ISDIR(op->protection->status.st_mode)
+			    : source_is_directory(op->source);
 }
 
+bool op_hides(const struct mount_op *op)
+{
+	return op->kind == OP_HIDE_FILE || op->kind == OP_HIDE_DIRECTORY;
+}
+
+const struct source *op_parent_source(const struct mount_op *op)
+{
+	return op->parent ? op->parent->source : NULL;
+}
+
+mode_t op_tmpfs_mode(const char *target)
+{
+	static const char *const shared[] = { "/tmp", "/var/tmp", "/dev/shm" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
+		if (strcmp(target, shared[i]) == 0)
+			return S_ISVTX | ACCESSPERMS;
+	return 0755;
+}
+
+/* It is the last one that sorts before the path, or one of that one's parents. */
 const struct mount_op *plan_deciding(const struct plan *plan, const char *path)
 {
-	for (size_t i = plan->ops.count; i-- > 0;)
-		if (path_within(path, plan->ops.items[i].target))
-			return &plan->ops.items[i];
-	return NULL;
+	size_t low = 0, high = plan->ops.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (path_compare(plan->ops.items[middle].target, path) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+
+	const struct mount_op *op = low ? &plan->ops.items[low - 1] : NULL;
+
+	while (op && !path_within(path, op->target))
+		op = op->parent;
+	return op;
 }
 
 static int refuse_hidden(const struct source *source, const char *path,
@@ -76,11 +132,33 @@ static const struct protection *covering(const struct sources *sources, const st
 	return found;
 }
 
-static enum op_kind kind_for(const struct protection *protection)
+static enum op_kind kind_for_protection(const struct protection *protection)
 {
+	mode_t type = protection->status.st_mode;
+
 	if (protection->kind == PROTECT_HIDE)
-		return OP_HIDE;
-	return S_ISLNK(protection->status.st_mode) ? OP_PIN_LINK : OP_READ_ONLY;
+		return S_ISDIR(type) ? OP_HIDE_DIRECTORY : OP_HIDE_FILE;
+	return S_ISLNK(type) ? OP_REBIND : OP_BIND_READ_ONLY;
+}
+
+static enum op_kind kind_for_source(const struct source *source, bool is_draft)
+{
+	static const enum op_kind by_kind[] = { [SOURCE_TMPFS] = OP_TMPFS,
+						[SOURCE_LINK] = OP_LINK,
+						[SOURCE_PROC] = OP_PROC,
+						[SOURCE_DEV] = OP_DEV };
+
+	if (source->kind == SOURCE_COPY)
+		return source->replaces ? OP_FILE_MOUNT : OP_FILE;
+	if (source->kind != SOURCE_HOST)
+		return by_kind[source->kind];
+	if (source->mode == MOUNT_DEVICE)
+		return OP_DEVICE;
+	/* A frozen copy is private already. */
+	if (source->mode == MOUNT_OVERLAY && source_is_live(source))
+		return is_draft ? OP_DRAFT : OP_OVERLAY;
+	return source->mode == MOUNT_RW || source->mode == MOUNT_OVERLAY ? OP_BIND
+									 : OP_BIND_READ_ONLY;
 }
 
 static void add_protections(struct plan *candidates, const struct source *source)
@@ -90,26 +168,38 @@ static void add_protections(struct plan *candidates, const struct source *source
 
 		if (below && strcmp(below, ".") != 0 && candidates->ops.count <= MAX_CANDIDATES)
 			VEC_PUSH(&candidates->ops,
-				 (struct mount_op){ .kind = kind_for(protection),
+				 (struct mount_op){ .kind = kind_for_protection(protection),
 						    .target = path_join(source->target, below),
 						    .source = source,
-						    .protection = protection });
+						    .protection = protection,
+						    .protects = true });
 	}
 }
 
-static int add_source(struct plan *candidates, const struct source *source, struct error *error)
+static int add_source(struct plan *candidates, const struct source *source, bool is_draft,
+		      struct error *error)
 {
 	const struct protection *protection = covering(candidates->sources, source);
 
 	if (protection && protection->kind == PROTECT_HIDE)
 		return refuse_hidden(source, source->path, protection, error);
-	VEC_PUSH(&candidates->ops, (struct mount_op){ .kind = OP_SOURCE,
-						      .target = xstrdup(source->target),
-						      .source = source,
-						      .protection = protection });
+	VEC_PUSH(&candidates->ops,
+		 (struct mount_op){ .kind = protection && source->kind == SOURCE_HOST
+						    ? OP_BIND_READ_ONLY
+						    : kind_for_source(source, is_draft),
+				    .target = xstrdup(source->target),
+				    .source = source,
+				    .protection = protection });
 	if (source->kind == SOURCE_HOST)
 		add_protections(candidates, source);
 	return 0;
+}
+
+static int rank(const struct mount_op *op)
+{
+	if (!op->protects)
+		return 0;
+	return op_hides(op) ? 1 : 2;
 }
 
 /* On one target: a source, a hide, a read-only; and the user's own rule before a profile's. */
@@ -120,7 +210,7 @@ static int compare_ops(const void *left, const void *right)
 	int order = path_compare(one->target, other->target);
 
 	if (order == 0)
-		order = (int)one->kind - (int)other->kind;
+		order = rank(one) - rank(other);
 	if (order == 0)
 		order = (int)other->protection->from.layer - (int)one->protection->from.layer;
 	return order ? order : strcmp(one->protection->reason, other->protection->reason);
@@ -139,75 +229,99 @@ static int refuse_missing(const struct source *source, const struct mount_op *ab
 	return error_at(error, source->from.origin);
 }
 
+static void drop_last(struct plan *plan)
+{
+	struct mount_op *op = &plan->ops.items[--plan->ops.count];
+
+	free(op->target);
+	strings_cleanup(&op->anchors);
+}
+
 /* A read-only path wins against a writable mount on the same target. Returns 1 to replace it. */
 static int break_tie(struct plan *plan, struct mount_op *op)
 {
 	struct mount_op *mount = &plan->ops.items[plan->ops.count - 1];
 
-	if (op->kind != OP_READ_ONLY || mount->parent_mount != op->source || !op_is_writable(mount))
+	if (op->kind != OP_BIND_READ_ONLY || op_parent_source(mount) != op->source ||
+	    !op_is_writable(mount))
 		return 0;
 	if (mount->source->kind == SOURCE_HOST) {
+		mount->kind = OP_BIND_READ_ONLY;
 		mount->protection = op->protection;
 		return 0;
 	}
-	op->parent_mount = op->source;
-	plan_remove(plan, plan->ops.count - 1);
+	op->parent = mount->parent;
+	drop_last(plan);
 	return 1;
 }
 
-/* Returns 1 if the step belongs in the plan, given all that comes before it. */
+/* Returns 1 if the operation belongs in the plan, given all that comes before it. */
 static int admit(struct plan *plan, struct mount_op *op, struct error *error)
 {
-	const struct mount_op *above = plan_deciding(plan, op->target);
+	const struct mount_op *above = op->parent = plan_deciding(plan, op->target);
 	const struct source *source = op->source;
 
-	op->parent_mount = above ? above->source : NULL;
 	if (above && strcmp(above->target, op->target) == 0)
 		return break_tie(plan, op);
-	if (op->kind != OP_SOURCE)
-		return above && above->source == source && above->kind != OP_HIDE &&
-		       (op->kind == OP_HIDE || op_is_writable(above));
-	if (above && above->kind == OP_HIDE)
+	if (op->protects)
+		return above && above->source == source && !op_hides(above) &&
+		       (op_hides(op) || op_is_writable(above));
+	if (above && op_hides(above))
 		return refuse_hidden(source, source->target, above->protection, error);
 	if (above && source->mountpoint_missing && !op_is_writable(above))
 		return refuse_missing(source, above, error);
 	return 1;
 }
 
-/* An overlay needs no anchors: it renames no directory of its lower layer. */
-static bool is_writable_bind(const struct mount_op *op)
+/*
+ * bwrap gets what the policy names. What lies in a tree of the host is attached all the same: the
+ * tree's flags are set on every mount below it first, and old versions follow links in a target.
+ */
+static bool is_attached(const struct plan *plan, const struct mount_op *op)
 {
 	const struct source *source = op->source;
+	const struct mount_op *parent = op->parent;
 
-	return op_is_writable(op) && source->kind == SOURCE_HOST &&
-	       !(source->mode == MOUNT_OVERLAY && source_is_live(source));
+	if (parent && (parent->attached || parent->kind != OP_TMPFS))
+		return true;
+	if (op->kind == OP_TMPFS)
+		return plan->tmp_size != LIMIT_NONE;
+	/* Such a mirror may yet become a link or a copy. */
+	if (source->rule && source->rule->mode == MOUNT_MIRROR &&
+	    (source->crossed.count > 0 || !source_is_directory(source)))
+		return true;
+	if (op->kind == OP_BIND || op->kind == OP_BIND_READ_ONLY || op->kind == OP_DEVICE)
+		return source->rule ? source->from.built_in && source->rule->optional
+				    : !source->in_state;
+	return op->kind != OP_PROC;
 }
 
-/* A mount point can't be renamed, but a directory above it could, and the protection with it. */
+/*
+ * A mount point can't be renamed, but a directory above it could, and the protection with it. An
+ * overlay needs no anchors: it renames no directory of its lower layer.
+ */
 static void add_anchors(struct plan *plan, const struct mount_op *op)
 {
-	const struct mount_op *deciding = plan_deciding(plan, op->target);
-
-	if (!deciding || !is_writable_bind(deciding) ||
+	if (!op->parent || op->parent->kind != OP_BIND ||
 	    (op->source->replaces && op->source->mountpoint_missing))
 		return;
 
-	struct mount_op *above = &plan->ops.items[deciding - plan->ops.items];
-	const char *slash = op->target + strlen(above->target);
+	struct strings *anchors = &plan->ops.items[op->parent - plan->ops.items].anchors;
+	const char *slash = op->target + strlen(op->parent->target);
 
 	while ((slash = strchr(slash + 1, '/'))) {
-		size_t length = (size_t)(slash - op->target);
-		AUTO(string) char *directory = xstrndup(op->target, length);
+		AUTO(string) char *directory = xstrndup(op->target, (size_t)(slash - op->target));
 
-		if (!strings_contain(&above->anchors, directory))
-			strings_add(&above->anchors, directory);
+		if (anchors->count == 0 ||
+		    !path_within(anchors->items[anchors->count - 1], directory))
+			strings_take(anchors, STEAL(directory));
 	}
 }
 
 /* What every sandbox has does not count against the user. */
 static bool counts(const struct mount_op *op)
 {
-	if (op->kind != OP_SOURCE)
+	if (op->protects)
 		return op->protection->from.origin.file != NULL;
 	return op->source->rule && !op->source->from.built_in;
 }
@@ -220,34 +334,55 @@ static int check_size(const struct plan *plan, size_t candidates, struct error *
 		return -1;
 	VEC_EACH (op, &plan->ops)
 		mounts += op->anchors.count + counts(op);
-	if (candidates <= MAX_CANDIDATES && mounts <= POLICY_MAX_MOUNTS)
+	if (candidates <= MAX_CANDIDATES && mounts <= SOURCES_MAX_MOUNTS)
 		return 0;
 	error_set(
 		error, ERROR_LIMIT_EXCEEDED,
 		"the sandbox would need more than %d mounts, counting protected paths and their parents",
-		POLICY_MAX_MOUNTS);
-	return error_hint(error,
-			  "name whole directories; with many submodules, try \"git = read-only\"");
+		SOURCES_MAX_MOUNTS);
+	return error_hint(error, "name the directories that hold them, or use a smaller workspace");
 }
 
-int plan_build(const struct sources *sources, struct plan **out, struct error *error)
+/* Targets come in order, so `*next` only moves on. */
+static bool is_omitted(const struct strings *omitted, size_t *next, const char *target)
+{
+	for (; omitted && *next < omitted->count; ++*next) {
+		if (path_within(target, omitted->items[*next]))
+			return true;
+		if (path_compare(target, omitted->items[*next]) < 0)
+			break;
+	}
+	return false;
+}
+
+int plan_build(const struct sources *sources, struct plan_options options, struct plan **out,
+	       struct error *error)
 {
 	struct plan *plan = *out = xcalloc(1, sizeof(*plan));
 	AUTO(plan) struct plan *candidates = xcalloc(1, sizeof(*candidates));
+	size_t next_omitted = 0;
 	int result = 0;
 
 	plan->sources = candidates->sources = sources;
+	plan->tmp_size = options.tmp_size;
 	VEC_EACH (source, &sources->mounts)
-		result |= add_source(candidates, *source, error);
+		result |= add_source(candidates, *source,
+				     options.is_draft && *source == sources->workspace, error);
 	if (candidates->ops.count > 1)
 		qsort(candidates->ops.items, candidates->ops.count, sizeof(struct mount_op),
 		      compare_ops);
+	/* Operations point at their parents, so the array must never move. */
+	plan->ops.capacity = candidates->ops.count + 1;
+	plan->ops.items = xcalloc(plan->ops.capacity, sizeof(struct mount_op));
 	VEC_EACH (op, &candidates->ops) {
-		int admitted = admit(plan, op, error);
+		int admitted = is_omitted(options.omitted, &next_omitted, op->target)
+				       ? 0
+				       : admit(plan, op, error);
 
 		if (admitted > 0) {
+			op->attached = is_attached(plan, op);
 			add_anchors(plan, op);
-			VEC_PUSH(&plan->ops, *op);
+			plan->ops.items[plan->ops.count++] = *op;
 			op->target = NULL;
 		}
 		result |= admitted < 0 ? -1 : 0;
@@ -255,19 +390,10 @@ int plan_build(const struct sources *sources, struct plan **out, struct error *e
 	return result | check_size(plan, candidates->ops.count, error);
 }
 
-void plan_remove(struct plan *plan, size_t index)
-{
-	struct mount_op *op = &plan->ops.items[index];
-
-	free(op->target);
-	strings_cleanup(&op->anchors);
-	memmove(op, op + 1, (--plan->ops.count - index) * sizeof(*op));
-}
-
 void plan_free(struct plan *plan)
 {
 	while (plan->ops.count > 0)
-		plan_remove(plan, plan->ops.count - 1);
+		drop_last(plan);
 	free(plan->ops.items);
 	free(plan);
 }

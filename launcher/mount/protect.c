@@ -26,11 +26,11 @@ static int add(struct sources *sources, enum protection_kind kind, struct resolv
 	if (sources->overflowed)
 		return -1;
 	/* The plan has the exact limit. This one only bounds the work before it. */
-	if (sources->protections.count == 2 * (size_t)POLICY_MAX_MOUNTS) {
+	if (sources->protections.count == 2 * (size_t)SOURCES_MAX_MOUNTS) {
 		sources->overflowed = true;
 		error_set(error, ERROR_LIMIT_EXCEEDED,
 			  "more than %d paths are hidden or read-only, %s among them",
-			  POLICY_MAX_MOUNTS, resolved->path);
+			  SOURCES_MAX_MOUNTS, resolved->path);
 		error_hint(error, "each takes a mount: name the directories that hold them");
 		return error_at(error, from.origin);
 	}

@@ -49,7 +49,7 @@ int resolve_path(const char *path, struct resolved *resolved)
 
 	resolved->path = path_clean(unclean);
 	errno = saved;
-	return resolved->fd < 0 ? -1 : fstat(resolved->fd, &resolved->status);
+	return resolved->fd < 0 ? -1 : fd_stat(resolved->fd, &resolved->status);
 }
 
 int resolve_hint(int cause, struct error *error)

@@ -203,8 +203,19 @@ static int pin_glob(struct sources *sources, const struct mount_rule *rule, stru
 		AUTO(string) char *path = path_clean(matches.gl_pathv[i]);
 
 		/* A rule that names the path is more exact, and ".*" matches no parent. */
-		if (!sources_find(sources, path) && !path_has_dotdot(matches.gl_pathv[i]) &&
-		    strcmp(path_name(matches.gl_pathv[i]), ".") != 0)
+		if (path_has_dotdot(matches.gl_pathv[i]) ||
+		    strcmp(path_name(matches.gl_pathv[i]), ".") == 0)
+			continue;
+		if (path_within(path, "/proc") || strcmp(path, "/") == 0) {
+			error_set(error, ERROR_TARGET_INVALID,
+				  "%s matches %s, which can't be a mount target", rule->source,
+				  path);
+			error_path(error, path);
+			result = error_hint(
+				error, "narrow the pattern, so that it leaves out / and /proc");
+			break;
+		}
+		if (!sources_find(sources, path))
 			result |= pin_path(sources, rule, path, path, error);
 	}
 	globfree(&matches);

@@ -10,6 +10,11 @@
 #include "base/error.h"
 #include "policy/policy.h"
 
+/* In one sandbox, counting protected paths and their parents. */
+enum {
+	SOURCES_MAX_MOUNTS = 20000
+};
+
 enum source_kind {
 	SOURCE_HOST, /* a directory, file, socket or device, mounted as `mode` says */
 	SOURCE_TMPFS,
@@ -69,13 +74,14 @@ struct sources {
 	char *home;               /* inside */
 	char *user;               /* the name, inside */
 	char *directory;          /* inside: where the command starts */
+	const char *git_config;   /* inside: the generated one, or NULL */
 	struct strings warnings;
 };
 
 /* Adds a zeroed source without a descriptor. */
 struct source *sources_add(struct sources *sources, enum source_kind kind, const char *target);
 void sources_remove(struct sources *sources, struct source *source);
-/* Adds a dispensable file that holds `content`, unless something has that target already. */
+/* Adds a best-effort file that holds `content`, unless something has that target already. */
 int sources_add_text(struct sources *sources, const char *target, const struct buffer *content,
 		     const char *reason, struct error *error);
 
@@ -89,7 +95,8 @@ struct source *sources_deciding(const struct sources *sources, const char *path)
 bool source_is_directory(const struct source *source);
 /* The host's path that a SOURCE_HOST shows at `inside`, in its tree. The caller frees it. */
 char *source_host_path(const struct source *source, const char *inside);
-/* Whether `holder`, which may be NULL, would show the source's own path at its target anyway. */
+/* Whether `parent_mount`, which may be NULL, would show the source's own path at its target anyway.
+ */
 bool source_is_in_place(const struct source *source, const struct source *parent_mount);
 /* Whether `source`, which may be NULL, shows the host's files as they change. */
 bool source_is_live(const struct source *source);

@@ -65,6 +65,41 @@ static void append_host_file(struct buffer *text, const char *path)
 		fd_read_all(fd, LARGEST_HOST_FILE, text);
 }
 
+/*
+ * A file that the network depends on. Where the policy mounts a tree in its place, such as all of
+ * /etc, it covers that tree's file, or takes the place that the host's link leads to.
+ */
+static int add_network_file(struct sources *sources, const char *target, const struct buffer *text,
+			    bool is_needed, struct error *error)
+{
+	const struct source *tree = sources_deciding(sources, target);
+
+	if (!is_needed || !tree || tree->kind != SOURCE_HOST || !source_is_directory(tree))
+		return sources_add_text(sources, target, text, generated, error);
+
+	AUTO(string) char *on_host = source_host_path(tree, target);
+	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
+	bool exists = resolve_path(on_host, &resolved) == 0 && S_ISREG(resolved.status.st_mode);
+	bool follows = resolved.links.count > 0 && strcmp(on_host, target) == 0;
+	const char *place = follows ? resolved.path : target;
+	const struct source *holder = sources_deciding(sources, place);
+	bool covers = holder && holder->kind == SOURCE_HOST;
+
+	if (sources_find(sources, place) || (resolved.links.count > 0 && !follows) ||
+	    (covers && !exists)) {
+		strings_take(
+			&sources->warnings,
+			xasprintf(
+				"%s has no regular file for the sandbox's own %s to cover, so names may not resolve",
+				tree->path, target));
+		return 0;
+	}
+	if (sources_add_text(sources, place, text, generated, error) < 0)
+		return -1;
+	sources_find(sources, place)->replaces = covers;
+	return 0;
+}
+
 static int add_name_service(struct sources *sources, enum network_mode mode,
 			    const char *resolv_conf, struct error *error)
 {
@@ -81,24 +116,44 @@ static int add_name_service(struct sources *sources, enum network_mode mode,
 	} else if (resolv_conf) {
 		buffer_printf(&resolver, "%s", resolv_conf);
 	}
-	if (sources_add_text(sources, "/etc/hosts", &hosts, generated, error) < 0 ||
-	    sources_add_text(sources, "/etc/resolv.conf", &resolver, generated, error) < 0)
+
+	const struct source *etc = sources_deciding(sources, "/etc");
+	/* An /etc from elsewhere is left as it is, unless the allowlist's resolver must be found.
+	 */
+	bool is_needed = mode == NETWORK_ALLOWLIST ||
+			 (etc && etc->path && strcmp(etc->path, etc->target) == 0);
+
+	if (add_network_file(sources, "/etc/hosts", &hosts, is_needed, error) < 0 ||
+	    add_network_file(sources, "/etc/resolv.conf", &resolver,
+			     is_needed && resolver.length > 0, error) < 0)
 		return -1;
-	return sources_add_text(sources, "/etc/nsswitch.conf", &order, generated, error);
+	return add_network_file(sources, "/etc/nsswitch.conf", &order, mode == NETWORK_ALLOWLIST,
+				error);
 }
 
-int system_pin(struct sources *sources, const struct policy *policy, const char *resolv_conf,
-	       struct error *error)
+static const char *name_of(const struct passwd *account)
 {
-	const struct passwd *account = getpwuid(getuid());
-	bool has_home = policy->home && strcmp(policy->home, "/") != 0;
-	const char *shell = account && account->pw_shell[0] ? account->pw_shell : "/bin/sh";
+	return account ? account->pw_name : "user";
+}
 
-	sources->user = xstrdup(account ? account->pw_name : "user");
-	sources->home = has_home ? xstrdup(policy->home) : xasprintf("/home/%s", sources->user);
+void system_pin_kernel(struct sources *sources, const struct policy *policy)
+{
+	bool has_home = policy->home && strcmp(policy->home, "/") != 0;
+
+	sources->home = has_home ? xstrdup(policy->home)
+				 : xasprintf("/home/%s", name_of(getpwuid(getuid())));
 	add_kernel_mount(sources, SOURCE_PROC, "/proc");
 	add_kernel_mount(sources, SOURCE_DEV, "/dev");
 	add_kernel_mount(sources, SOURCE_TMPFS, "/dev/shm");
+}
+
+int system_pin_files(struct sources *sources, const struct policy *policy, const char *resolv_conf,
+		     struct error *error)
+{
+	const struct passwd *account = getpwuid(getuid());
+	const char *shell = account && account->pw_shell[0] ? account->pw_shell : "/bin/sh";
+
+	sources->user = xstrdup(name_of(account));
 	if (shield_sysctls(sources, error) < 0 || add_accounts(sources, shell, error) < 0)
 		return -1;
 	return add_name_service(sources, policy->network.mode, resolv_conf, error);

@@ -5,9 +5,11 @@
 
 #define SANDBOX_HOST_NAME "pinwrap"
 
+/* Sets sources->home too. */
+void system_pin_kernel(struct sources *sources, const struct policy *policy);
 /*
- * Sets sources->user and sources->home too. `resolv_conf` is the text of /etc/resolv.conf, which
+ * Sets sources->user too. `resolv_conf` is the text of /etc/resolv.conf, which
  * the host's network ignores in favour of the host's own.
  */
-int system_pin(struct sources *sources, const struct policy *policy, const char *resolv_conf,
-	       struct error *error);
+int system_pin_files(struct sources *sources, const struct policy *policy, const char *resolv_conf,
+		     struct error *error);

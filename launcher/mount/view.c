@@ -19,7 +19,7 @@ const char *view_state_name(enum view_state state)
 
 static enum view_state state_under(const struct mount_op *op)
 {
-	if (op && op->kind == OP_HIDE)
+	if (op && op_hides(op))
 		return VIEW_HIDDEN;
 	if (!op || !op_is_writable(op))
 		return VIEW_READ_ONLY;
@@ -55,7 +55,7 @@ static bool exists(const struct plan *plan, const char *path, char **link)
 	const struct source *source = op ? op->source : NULL;
 	const char *below = op ? path_below(path, source->target) : NULL;
 
-	if (op && (op->kind == OP_HIDE || source->kind == SOURCE_PROC))
+	if (op && (op_hides(op) || source->kind == SOURCE_PROC))
 		return true;
 	if (op && source->kind == SOURCE_LINK)
 		*link = xstrdup(source->link);

@@ -3,12 +3,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum {
-	EXIT_LIMIT = 124,
-	EXIT_FAILED = 125,
-	EXIT_SIGNAL_BASE = 128,
-};
-
 static void pass_on_interrupt(enum interrupt interrupt)
 {
 	sigset_t one;

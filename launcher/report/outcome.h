@@ -6,6 +6,12 @@
 
 #include "base/memory.h"
 
+enum {
+	EXIT_LIMIT = 124,
+	EXIT_FAILED = 125,
+	EXIT_SIGNAL_BASE = 128,
+};
+
 enum outcome_status {
 	OUTCOME_REFUSED, /* the command never started */
 	OUTCOME_EXITED,

@@ -80,7 +80,7 @@ static bool is_listed(const struct mount_op *op)
 	const struct source *source = op->source;
 	bool is_mirror = source->rule && source->rule->mode == MOUNT_MIRROR;
 
-	return op->kind == OP_SOURCE && source->kind != SOURCE_COPY && source->from.origin.file &&
+	return !op->protects && source->kind != SOURCE_COPY && source->from.origin.file &&
 	       !(is_mirror && source->from.built_in);
 }
 

@@ -1,73 +1,163 @@
 #include "launcher/sandbox/sandbox.h"
 
+#include <string.h>
+
 #include "base/fd.h"
+#include "launcher/bwrap/argv.h"
+#include "launcher/bwrap/mounts.h"
 #include "launcher/mount/verify.h"
-#include "launcher/seccomp/seccomp.h"
 
 static const uint64_t setup_patience = 30 * SECOND;
 
-static int start_bwrap(struct sandbox *sandbox, struct error *error)
+static int open_placeholders(struct sandbox *sandbox)
+{
+	AUTO(error) struct error done_without = { 0 };
+
+	VEC_EACH (op, &sandbox->launch->plan->ops)
+		if (op->kind == OP_HIDE_FILE)
+			return scratch_create(&sandbox->placeholders, &done_without) < 0
+				       ? -1
+				       : sandbox->placeholders.fd;
+	return -1;
+}
+
+/* bwrap starts in the cgroup, if there is one. */
+static int open_monitor(struct sandbox *sandbox, struct error *error)
 {
 	const struct launch *launch = sandbox->launch;
-	AUTO(bwrap_call) struct bwrap_call call = { 0 };
+
+	return sandbox->monitor.policy ? 0
+				       : usage_monitor_open(&sandbox->monitor, launch->policy,
+							    launch->report != NULL, error);
+}
+
+static int start_bwrap(struct sandbox *sandbox, const char *program, const struct plan *plan,
+		       struct error *error)
+{
+	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
 	AUTO(fd) int control = init_client_open(&sandbox->init, error);
 	struct bwrap_request request = {
-		.program = launch->bwrap,
-		.policy = launch->policy,
-		.plan = launch->plan,
-		.overlay = &launch->overlay,
+		.program = program,
+		.policy = sandbox->launch->policy,
+		.plan = plan,
+		.overlay = &sandbox->launch->overlay,
+		.method = sandbox->method,
 		.control = control,
 		.filter = sandbox->trace ? trace_init_filter(sandbox->trace) : -1,
+		.placeholders =
+			sandbox->method == MOUNTS_SPELLED_OUT ? open_placeholders(sandbox) : -1,
 	};
 
-	if (control < 0 || bwrap_call_build(&call, &request, error) < 0)
+	if (control < 0 || bwrap_argv_build(&call, &request, error) < 0)
 		return -1;
 	return bwrap_child_start(&sandbox->bwrap, &call, sandbox->monitor.cgroup.fd, error);
 }
 
-static int await_init(struct sandbox *sandbox, uint64_t deadline, struct error *error)
+static void end_processes(struct sandbox *sandbox)
 {
+	free(STEAL(sandbox->outline));
+	attacher_cleanup(&sandbox->attacher);
+	attachments_cleanup(&sandbox->attachments);
+	init_client_cleanup(&sandbox->init);
+	bwrap_child_cleanup(&sandbox->bwrap);
+}
+
+/* Nothing that bwrap does here touches the host, and no command starts unless the plan agrees. */
+void sandbox_take_head_start(struct head_start *head_start, const struct launch *launch,
+			     const char *bwrap, const struct plan *outline)
+{
+	struct sandbox *sandbox = CONTAINER_OF(head_start, struct sandbox, head_start);
+	AUTO(error) struct error found_again_later = { 0 };
+
+	/* A trace's filter needs the plan. */
+	if (launch->options.method != MOUNTS_ATTACHED || launch->options.trace)
+		return;
+	sandbox->launch = launch;
+	if (open_monitor(sandbox, &found_again_later) < 0)
+		sandbox->monitor.policy = NULL;
+	else if (start_bwrap(sandbox, bwrap, outline, &found_again_later) == 0)
+		sandbox->outline = bwrap_mounts_summary(bwrap, outline);
+}
+
+static int mount_all(struct sandbox *sandbox, enum mount_method method, uint64_t deadline,
+		     struct error *error)
+{
+	const struct launch *launch = sandbox->launch;
+	AUTO(string) char *wanted = bwrap_mounts_summary(launch->bwrap, launch->plan);
+
+	if (method != MOUNTS_ATTACHED || !sandbox->outline ||
+	    strcmp(sandbox->outline, wanted) != 0) {
+		end_processes(sandbox);
+		sandbox->method = method;
+		if (start_bwrap(sandbox, launch->bwrap, launch->plan, error) < 0)
+			return -1;
+	}
+	attachments_from_plan(&sandbox->attachments, launch->plan, &launch->overlay, method);
+	if (attacher_start(&sandbox->attacher, &sandbox->attachments, sandbox->bwrap.pipes, error) <
+		    0 ||
+	    (!sandbox->guard && guard_open(launch->plan, &sandbox->guard, error) < 0))
+		return -1;
+
 	int ready = init_client_accept(&sandbox->init, deadline, error);
 
-	return ready == 0 ? bwrap_child_diagnose(&sandbox->bwrap, error) : ready;
+	if (ready <= 0)
+		return ready == 0 ? bwrap_child_diagnose(&sandbox->bwrap, error) : -1;
+	return attacher_finish(&sandbox->attacher, sandbox->init.mount_namespace, deadline,
+			       ERROR_SOURCE_CHANGED, error);
+}
+
+/* Only trying tells whether a system allows attaching. */
+static int mount_either_way(struct sandbox *sandbox, uint64_t deadline, struct error *error)
+{
+	enum mount_method method = sandbox->launch->options.method;
+
+	if (mount_all(sandbox, method, deadline, error) == 0)
+		return 0;
+	if (method == MOUNTS_SPELLED_OUT || !sandbox->attacher.is_denied)
+		return -1;
+	error_cleanup(error);
+	return mount_all(sandbox, MOUNTS_SPELLED_OUT, deadline, error);
 }
 
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error)
 {
 	const struct init_client *init = &sandbox->init;
+	struct loop *loop = &sandbox->loop;
 	uint64_t deadline = clock_now() + setup_patience;
 
 	sandbox->launch = launch;
-	sandbox->guard = guard_new(launch->plan);
 	if (launch->options.trace &&
 	    trace_open(launch->policy, launch->plan, &sandbox->trace, error) < 0)
 		return -1;
 	if (network_prepare(&launch->policy->network, &sandbox->network, error) < 0 ||
-	    usage_monitor_open(&sandbox->monitor, launch->policy, launch->plan,
-			       launch->report != NULL, error) < 0 ||
-	    start_bwrap(sandbox, error) < 0 || await_init(sandbox, deadline, error) < 0 ||
-	    guard_attach(sandbox->guard, init->root, init->mount_namespace, error) < 0 ||
+	    open_monitor(sandbox, error) < 0 || mount_either_way(sandbox, deadline, error) < 0 ||
 	    verify_mounts(launch->plan, init->root, error) < 0 ||
-	    usage_monitor_attach(&sandbox->monitor, init, error) < 0 ||
+	    guard_join(sandbox->guard, init->root, init->mount_namespace, loop, error) < 0 ||
+	    (sandbox->method == MOUNTS_SPELLED_OUT &&
+	     guard_watch_mounts(sandbox->guard, init->pid, loop, error) < 0) ||
+	    usage_monitor_attach(&sandbox->monitor, launch->plan, init, error) < 0 ||
 	    network_attach(sandbox->network, init->network_namespace, deadline, error) < 0)
 		return -1;
-	guard_join(sandbox->guard, &sandbox->loop);
 	if (sandbox->trace)
-		trace_join(sandbox->trace, &sandbox->loop);
+		trace_join(sandbox->trace, loop);
+	attacher_cleanup(&sandbox->attacher);
+	attachments_cleanup(&sandbox->attachments);
 	return 0;
 }
 
 void sandbox_stop(struct sandbox *sandbox)
 {
+	if (sandbox->guard)
+		guard_leave(sandbox->guard);
 	usage_monitor_detach(&sandbox->monitor);
-	init_client_cleanup(&sandbox->init);
-	bwrap_child_cleanup(&sandbox->bwrap);
+	end_processes(sandbox);
 	network_finish(sandbox->network, &sandbox->refusals);
 }
 
 void sandbox_cleanup(struct sandbox *sandbox)
 {
 	sandbox_stop(sandbox);
+	scratch_cleanup(&sandbox->placeholders);
 	usage_monitor_cleanup(&sandbox->monitor);
 	network_log_cleanup(&sandbox->refusals);
 	network_cleanup(&sandbox->network);

@@ -8,15 +8,22 @@
 #include "launcher/bwrap/child.h"
 #include "launcher/launch/launch.h"
 #include "launcher/limits/usage-monitor.h"
+#include "launcher/mount/attacher.h"
 #include "launcher/mount/guard.h"
 #include "launcher/net/network.h"
 #include "launcher/trace/trace.h"
 
 struct sandbox {
 	const struct launch *launch;
-	struct loop loop; /* has the guard and the trace */
+	struct loop loop;             /* has the guard and the trace */
+	struct head_start head_start; /* for the launch's options */
+	char *outline;                /* the summary of what bwrap was given then, or NULL */
 	struct bwrap_child bwrap;
 	struct init_client init;
+	enum mount_method method; /* that was used */
+	struct attachments attachments;
+	struct attacher attacher;
+	struct scratch placeholders; /* of hidden files, for MOUNTS_SPELLED_OUT */
 	struct guard *guard;
 	struct usage_monitor monitor;
 	struct network *network; /* or NULL */
@@ -24,12 +31,15 @@ struct sandbox {
 	struct trace *trace; /* or NULL */
 };
 
-#define SANDBOX_NONE                                                 \
-	{                                                            \
-		.bwrap = BWRAP_CHILD_NONE, .init = INIT_CLIENT_NONE, \
-		.monitor = USAGE_MONITOR_EMPTY                       \
+#define SANDBOX_NONE                                                                  \
+	{                                                                             \
+		.head_start = { sandbox_take_head_start }, .bwrap = BWRAP_CHILD_NONE, \
+		.init = INIT_CLIENT_NONE, .attacher = ATTACHER_NONE,                  \
+		.monitor = USAGE_MONITOR_EMPTY                                        \
 	}
 
+void sandbox_take_head_start(struct head_start *head_start, const struct launch *launch,
+			     const char *bwrap, const struct plan *outline);
 /* Borrows the launch. Returns when every mount is in place and verified. */
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error);
 /* Leaves no process. What the guard, the trace and `refusals` have recorded stays. */

@@ -76,7 +76,7 @@ static void add_call(struct stage *stage, const char *name, uint32_t action)
 	if (!recent) {
 		int call = seccomp_syscall_resolve_name(name);
 
-		note(stage, seccomp_rule_add(stage->context, action, call, 0));
+		note(stage, seccomp_rule_add_array(stage->context, action, call, 0, NULL));
 		return;
 	}
 	emit(&stage->program,

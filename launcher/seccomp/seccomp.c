@@ -82,12 +82,14 @@ struct filter_request seccomp_filter_request(const struct seccomp_policy *policy
 int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error)
 {
 	AUTO(filter) struct filter filter = { 0 };
-	struct filter_request request = seccomp_filter_request(policy, FILTER_FAIL);
 
 	if (seccomp_filter_check(policy, error) < 0)
 		return -1;
 	if (policy->allow.count == 0 && !policy->nested_sandboxes.value && !policy->multiarch.value)
 		return store(default_filter, ARRAY_SIZE(default_filter), error);
+
+	struct filter_request request = seccomp_filter_request(policy, FILTER_FAIL);
+
 	if (filter_add_allowlist(&filter, &request, error) < 0)
 		return -1;
 	return seccomp_filter_store(&filter, error);

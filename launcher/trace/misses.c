@@ -99,7 +99,7 @@ static void look(const struct plan *plan, const struct path_use *path_use, struc
 
 	if (own && own->protection) {
 		view->op = own;
-		view->if_made = own->kind == OP_HIDE ? VIEW_HIDDEN : VIEW_READ_ONLY;
+		view->if_made = op_hides(own) ? VIEW_HIDDEN : VIEW_READ_ONLY;
 	}
 }
 

@@ -104,12 +104,12 @@ static int decide(struct trace *trace, const struct seccomp_notif *request)
 
 static struct loop_wait await_call(struct loop_source *source)
 {
-	return loop_readable(LOOP_OWNER(source, struct trace, source)->listener);
+	return loop_readable(CONTAINER_OF(source, struct trace, source)->listener);
 }
 
 static int answer_call(struct loop_source *source, short events, struct error *error)
 {
-	struct trace *trace = LOOP_OWNER(source, struct trace, source);
+	struct trace *trace = CONTAINER_OF(source, struct trace, source);
 	struct seccomp_notif request = { 0 };
 
 	if (!(events & POLLIN)) {

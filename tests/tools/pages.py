@@ -84,7 +84,9 @@ def policies(page):
                      for name in re.findall(r"\$\{?(\w+)", body)}
         result = execute("pinwrap", "check", "--json", "-p", save(body), env=variables | os.environ)
         for fault in json.loads(result.stdout)["faults"]:
-            if fault["code"] != "source-unavailable":
+            # A page's policy names sources, and directories for its output, that are not here.
+            lacks_directory = fault["hint"] == "make the directory that is to hold it"
+            if fault["code"] != "source-unavailable" and not lacks_directory:
                 yield f"line {fault['line']}: {fault['message']}, in:\n{body}"
 
 

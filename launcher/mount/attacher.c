@@ -1,0 +1,295 @@
+#include "launcher/mount/attacher.h"
+
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/loop.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "launcher/mount/detached.h"
+#include "launcher/mount/place.h"
+
+enum stage {
+	STAGE_FIND, /* the sandbox */
+	STAGE_ENTER,
+	STAGE_PREPARE,
+	STAGE_PLACE,
+	STAGE_DONE,
+};
+
+/* The child's one message. */
+struct progress_report {
+	enum stage stage;
+	int number; /* errno */
+	size_t index;
+};
+
+/* All that it holds ends with the process. */
+struct child {
+	const struct attachments *attachments;
+	struct bwrap_pipes bwrap;
+	int channel;
+	int mount_namespace;
+	bool may_place;
+	VEC(int) prepared;
+	struct progress_report report;
+};
+
+/* Fails if the parent is gone. */
+static int await(const struct child *child, int fd, short events)
+{
+	struct pollfd waits[] = { { .fd = fd, .events = events }, { .fd = child->channel } };
+
+	return loop_poll(waits, ARRAY_SIZE(waits), NEVER) < 0 || waits[1].revents ? -1 : 0;
+}
+
+static int await_parent(struct child *child)
+{
+	char go;
+
+	child->may_place = true;
+	return message_receive(child->channel, &go, 1, &child->mount_namespace, 1, NULL) > 0 ? 0
+											     : -1;
+}
+
+/* bwrap writes this first, and at once. Returns that process's directory in /proc. */
+static int find_bwrap_child(const struct child *child)
+{
+	static const char key[] = "\"child-pid\":";
+	char text[256] = "";
+
+	if (await(child, child->bwrap.info, POLLIN) < 0 ||
+	    read(child->bwrap.info, text, sizeof(text) - 1) < 0)
+		return -1;
+
+	const char *found = strstr(text, key);
+	AUTO(string)
+	char *path = xasprintf("/proc/%ld", found ? strtol(found + strlen(key), NULL, 10) : 0);
+
+	return open(path, O_PATH | O_CLOEXEC);
+}
+
+/* No file can be made before the ID maps are written. bwrap does that, and then mounts. */
+static int await_maps(const struct child *child, int process)
+{
+	AUTO(fd) int mounts = openat(process, "mountinfo", O_RDONLY | O_CLOEXEC);
+	AUTO(fd) int map = open("/proc/self/gid_map", O_RDONLY | O_CLOEXEC);
+	ssize_t length;
+
+	if (mounts < 0)
+		return -1;
+	while ((length = pread(map, &(char){ 0 }, 1, 0)) == 0)
+		if (await(child, mounts, POLLPRI) < 0)
+			return -1;
+	return length < 0 ? -1 : 0;
+}
+
+static int enter(struct child *child, struct staging *staging)
+{
+	AUTO(fd) int process = child->bwrap.info < 0 ? -1 : find_bwrap_child(child);
+
+	if (child->bwrap.info < 0 ? await_parent(child) < 0 : process < 0)
+		return -1;
+	child->report.stage = STAGE_ENTER;
+	if (process >= 0)
+		child->mount_namespace = openat(process, "ns/mnt", O_RDONLY | O_CLOEXEC);
+
+	int owner = child->mount_namespace < 0 ? -1 : ioctl(child->mount_namespace, NS_GET_USERNS);
+
+	if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0 ||
+	    (process >= 0 && await_maps(child, process) < 0))
+		return -1;
+	return detached_enter_staging(staging);
+}
+
+static int place_staged(struct attachment attachment, const struct staging *staging, int prepared)
+{
+	attachment.top = staging->scratch;
+	attachment.path = attachment.target + 1;
+	return place_attachment(&attachment, prepared);
+}
+
+static int prepare_all(struct child *child, struct staging *staging)
+{
+	child->report.stage = STAGE_PREPARE;
+	VEC_EACH (attachment, &child->attachments->list) {
+		bool is_needed = detached_is_needed(attachment);
+		int prepared =
+			is_needed ? detached_make(staging, child->attachments, attachment) : -1;
+
+		child->report.index = child->prepared.count;
+		if (is_needed && prepared < 0)
+			return -1;
+		VEC_PUSH(&child->prepared, prepared);
+		if (attachment->staged && place_staged(*attachment, staging, prepared) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* bwrap takes a byte and closes the pipe once its mounts stand, a millisecond before the init is
+ * ready. */
+static int await_turn(struct child *child)
+{
+	struct pollfd waits[] = { { .fd = child->bwrap.block },
+				  { .fd = child->channel, .events = POLLIN } };
+	int unread;
+
+	if (child->may_place)
+		return 0;
+	if (loop_poll(waits, ARRAY_SIZE(waits), NEVER) > 0 && waits[0].revents &&
+	    ioctl(child->bwrap.block, FIONREAD, &unread) == 0 && unread == 0)
+		return 0;
+	return await_parent(child);
+}
+
+static int place_all(struct child *child)
+{
+	const struct attachments *attachments = child->attachments;
+
+	child->report.stage = STAGE_ENTER;
+	/* The first holds the staging namespace, so that it is taken apart only after the report.
+	 */
+	if (open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC) < 0 || await_turn(child) < 0 ||
+	    setns(child->mount_namespace, CLONE_NEWNS) < 0)
+		return -1;
+
+	AUTO(fd) int root = fd_open(AT_FDCWD, "/", O_PATH);
+
+	if (attachments->makes_private && detached_restrict(root, OP_REBIND) < 0)
+		return -1;
+	child->report.stage = STAGE_PLACE;
+	for (size_t i = 0; i < child->prepared.count; i++) {
+		const struct attachment *attachment = &attachments->list.items[i];
+
+		child->report.index = i;
+		if (!attachment->staged &&
+		    place_attachment(attachment, child->prepared.items[i]) < 0 &&
+		    !(attachment->may_vanish && errno == ENOENT))
+			return -1;
+	}
+	return 0;
+}
+
+static _Noreturn void run_child(const struct attachments *attachments, int channel,
+				struct bwrap_pipes bwrap)
+{
+	struct child child = { .attachments = attachments, .bwrap = bwrap, .channel = channel };
+	struct staging staging;
+
+	umask(0);
+	if (enter(&child, &staging) == 0 && prepare_all(&child, &staging) == 0 &&
+	    place_all(&child) == 0)
+		child.report.stage = STAGE_DONE;
+	child.report.number = errno;
+	_exit(message_send(channel, &child.report, sizeof(child.report), NULL, 0) < 0);
+}
+
+int attacher_start(struct attacher *attacher, const struct attachments *attachments,
+		   struct bwrap_pipes bwrap, struct error *error)
+{
+	int ends[2];
+
+	*attacher = (struct attacher){ .attachments = attachments, .channel = -1 };
+	if (attachments->list.count == 0)
+		return 0;
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return error_errno(error, ERROR_IO, "can't prepare to attach mounts");
+
+	AUTO(fd) int theirs = ends[1];
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		close(ends[0]);
+		run_child(attachments, theirs, bwrap);
+	}
+	attacher->channel = ends[0];
+	if (pid < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "can't start a process to attach mounts");
+	attacher->pid = pid;
+	return 0;
+}
+
+static int refuse_attachment(const struct attachment *attachment, enum stage stage,
+			     enum error_code changed, struct error *error)
+{
+	const struct mount_op *op = attachment->op;
+	const char *target = attachment->target;
+	bool is_overlay = attachment->kind == OP_OVERLAY || attachment->kind == OP_DRAFT;
+
+	if (errno == ESTALE || errno == ENOENT || errno == ENOTDIR) {
+		error_set(error, changed, "%s, or what belongs there, changed while it was mounted",
+			  target);
+		error_hint(error, "find what else writes there, and run again");
+	} else if (errno == ELOOP) {
+		error_set(error, changed, "can't mount on %s: a symlink has taken its place",
+			  target);
+		error_hint(error, "look at the path on the host, and run again");
+	} else if (errno == EMFILE || errno == ENOSPC) {
+		error_errno(error, ERROR_LIMIT_EXCEEDED, "can't mount %s", target);
+		error_hint(error,
+			   errno == EMFILE
+				   ? "each mount takes descriptors: raise \"ulimit -Hn\""
+				   : "raise the sysctls fs.mount-max and user.max_mnt_namespaces");
+	} else if (is_overlay && stage == STAGE_PREPARE) {
+		error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "the kernel refused an overlay on %s",
+			    target);
+		error_hint(
+			error,
+			"its directory can't have another file system mounted below it, and a draft can't be kept on NFS or on another overlay");
+	} else {
+		error_errno(error, stage == STAGE_PLACE ? changed : ERROR_SANDBOX_UNAVAILABLE,
+			    "can't mount %s", target);
+		error_hint(error, "look at the path on the host, and run again");
+	}
+	return error_path(error,
+			  op && !op->protects && op->source->path ? op->source->path : target);
+}
+
+int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t deadline,
+		    enum error_code changed, struct error *error)
+{
+	enum error_code unavailable =
+		changed == ERROR_SOURCE_CHANGED ? ERROR_SANDBOX_UNAVAILABLE : changed;
+	struct pollfd answer = { .fd = attacher->channel, .events = POLLIN };
+	struct progress_report report;
+
+	if (attacher->pid == 0)
+		return 0;
+	/* A child that has failed is gone, but its report is not. */
+	message_send(attacher->channel, "", 1, &mount_namespace, 1);
+	if (loop_poll(&answer, 1, deadline) <= 0 ||
+	    message_receive(attacher->channel, &report, sizeof(report), NULL, 0, NULL) <= 0) {
+		error_set(error, unavailable, "the process that attaches mounts did not answer");
+		return error_hint(error, "look for a mount source on a file system that hangs");
+	}
+	errno = report.number;
+	if (report.stage == STAGE_DONE)
+		return 0;
+	if (report.stage > STAGE_ENTER)
+		return refuse_attachment(&attacher->attachments->list.items[report.index],
+					 report.stage, changed, error);
+	attacher->is_denied = true;
+	error_errno(error, unavailable, "can't enter the sandbox to mount %s",
+		    attacher->attachments->list.items[0].target);
+	return error_hint(error, errno == ENOSYS
+					 ? "this takes Linux 5.12 or later"
+					 : "\"pinwrap doctor\" tries each feature on this machine");
+}
+
+void attacher_cleanup(struct attacher *attacher)
+{
+	if (attacher->pid > 0) {
+		kill(attacher->pid, SIGKILL);
+		process_wait(attacher->pid);
+	}
+	attacher->pid = 0;
+	fd_cleanup(&attacher->channel);
+}

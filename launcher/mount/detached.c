@@ -1,0 +1,232 @@
+#include "launcher/mount/detached.h"
+
+#include <inttypes.h>
+#include <linux/mount.h>
+#include <sched.h>
+#include <sys/sendfile.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "launcher/mount/content.h"
+
+enum {
+	WRITABLE = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
+	READ_ONLY = WRITABLE | MOUNT_ATTR_RDONLY,
+};
+
+static const unsigned flags_of[OP_KIND_COUNT] = {
+	[OP_BIND] = WRITABLE,
+	[OP_BIND_READ_ONLY] = READ_ONLY,
+	[OP_DEVICE] = MOUNT_ATTR_NOSUID,
+	[OP_OVERLAY] = WRITABLE,
+	[OP_DRAFT] = WRITABLE,
+	[OP_TMPFS] = WRITABLE,
+	[OP_FILE_MOUNT] = READ_ONLY,
+	[OP_HIDE_FILE] = READ_ONLY,
+	[OP_HIDE_DIRECTORY] = READ_ONLY,
+	[OP_REBIND_READ_ONLY] = READ_ONLY,
+	[OP_DEVPTS] = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC,
+	[OP_SEAL] = MOUNT_ATTR_RDONLY,
+};
+
+int detached_restrict(int mount, enum op_kind kind)
+{
+	struct mount_attr change = { .attr_set = flags_of[kind], .propagation = MS_PRIVATE };
+
+	return (int)syscall(SYS_mount_setattr, mount, "",
+			    AT_EMPTY_PATH | (kind == OP_SEAL ? 0 : AT_RECURSIVE), &change,
+			    sizeof(change));
+}
+
+static int clone_at(int directory, const char *name, enum op_kind kind)
+{
+	const unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH | AT_RECURSIVE;
+	AUTO(fd) int mount = (int)syscall(SYS_open_tree, directory, name, flags);
+
+	return mount < 0 || detached_restrict(mount, kind) < 0 ? -1 : fd_steal(&mount);
+}
+
+int detached_clone(int fd, enum op_kind kind)
+{
+	return clone_at(fd, "", kind);
+}
+
+int detached_attach(int mount, int target)
+{
+	return (int)syscall(SYS_move_mount, mount, "", target, "",
+			    MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH);
+}
+
+/* `options` has keys and values in turn, and ends in NULL. A value of NULL makes its key a flag. */
+static int make_file_system(const char *type, const char *const *options, enum op_kind kind)
+{
+	AUTO(fd) int context = (int)syscall(SYS_fsopen, type, FSOPEN_CLOEXEC);
+
+	if (context < 0 ||
+	    syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, "source", type, 0) < 0)
+		return -1;
+	for (; options[0]; options += 2)
+		if (syscall(SYS_fsconfig, context,
+			    options[1] ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG, options[0],
+			    options[1], 0) < 0)
+			return -1;
+	if (syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
+		return -1;
+	return (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, flags_of[kind]);
+}
+
+static int make_tmpfs(mode_t mode, uint64_t size)
+{
+	AUTO(string) char *octal = xasprintf("%o", mode);
+	AUTO(string) char *bytes = xasprintf("%" PRIu64, size);
+	const char *options[] = { "mode", octal, size == LIMIT_NONE ? NULL : "size", bytes, NULL };
+
+	return make_file_system("tmpfs", options, OP_TMPFS);
+}
+
+int detached_enter_staging(struct staging *staging)
+{
+	if (unshare(CLONE_NEWNS) < 0)
+		return -1;
+
+	/* Before Linux 6.15, nothing can be cloned from a detached mount. This covers no source. */
+	AUTO(fd) int place = fd_open(AT_FDCWD, "/proc/fs", O_PATH);
+
+	*staging = (struct staging){ .scratch = place < 0 ? -1 : make_tmpfs(0755, LIMIT_NONE) };
+	return staging->scratch < 0 ? -1 : detached_attach(staging->scratch, place);
+}
+
+/* The file that `pinned` holds in the host's namespace, found in this one. */
+static int open_again(int pinned)
+{
+	AUTO(string) char *path = fd_path(pinned);
+	AUTO(fd) int fd = path ? fd_open(AT_FDCWD, path, O_PATH) : -1;
+	struct stat was, is;
+
+	if (fd >= 0 && fd_stat(pinned, &was) == 0 && fd_stat(fd, &is) == 0 &&
+	    fd_same_file(&was, &is))
+		return fd_steal(&fd);
+	if (fd >= 0 || errno != EMFILE)
+		errno = ESTALE;
+	return -1;
+}
+
+static int make_bind(const struct attachment *attachment)
+{
+	AUTO(fd)
+	int pinned = attachment->op ? content_open(attachment->op)
+				    : open(attachment->text, O_PATH | O_CLOEXEC);
+	AUTO(fd)
+	int source = pinned < 0 || !attachment->op ? fd_steal(&pinned) : open_again(pinned);
+
+	return source < 0 ? -1 : detached_clone(source, attachment->kind);
+}
+
+static char *next_name(struct staging *staging)
+{
+	return xasprintf("%u", staging->names++);
+}
+
+static int make_scratch_directory(struct staging *staging)
+{
+	AUTO(string) char *name = next_name(staging);
+
+	return mkdirat(staging->scratch, name, 0755) < 0 ? -1
+							 : fd_open(staging->scratch, name, O_PATH);
+}
+
+/* Layers are named by descriptor, so the kernel takes the very directories that were compared. */
+static int make_overlay(struct staging *staging, const struct overlay *draft, int pinned)
+{
+	bool has_mountpoints = draft && draft->mountpoints.path;
+	AUTO(fd) int lower = open_again(pinned);
+	AUTO(fd) int lowest = has_mountpoints ? open_again(draft->mountpoints.fd) : -1;
+	AUTO(fd) int upper = draft ? open_again(draft->upper.fd) : make_scratch_directory(staging);
+	AUTO(fd) int work = draft ? open_again(draft->work.fd) : make_scratch_directory(staging);
+	AUTO(buffer) struct buffer lower_paths = { 0 };
+
+	if (lower < 0 || upper < 0 || work < 0 || (has_mountpoints && lowest < 0))
+		return -1;
+	buffer_printf(&lower_paths, "/proc/self/fd/%d", lower);
+	if (has_mountpoints)
+		buffer_printf(&lower_paths, ":/proc/self/fd/%d", lowest);
+
+	AUTO(string) char *upper_path = xasprintf("/proc/self/fd/%d", upper);
+	AUTO(string) char *work_path = xasprintf("/proc/self/fd/%d", work);
+	const char *options[] = { "lowerdir", lower_paths.data, "upperdir", upper_path, "workdir",
+				  work_path,  "userxattr",      NULL,       NULL };
+
+	return make_file_system("overlay", options, OP_OVERLAY);
+}
+
+int detached_write_file(int directory, const char *name, int content, mode_t mode)
+{
+	AUTO(fd) int file = fd_create(directory, name, O_WRONLY, mode & ACCESSPERMS);
+	ssize_t count = file < 0 ? -1 : 1;
+
+	for (off_t offset = 0; count > 0;)
+		count = sendfile(file, content, &offset, INT32_MAX / 2);
+	return (int)count;
+}
+
+/*
+ * A hidden file is a socket that nobody listens on: it can't be opened, git won't add it, cp and
+ * tar get past it, and no write to another file wakes a program that watches it.
+ */
+static int make_from_scratch(struct staging *staging, const struct attachment *attachment)
+{
+	AUTO(string) char *name = next_name(staging);
+	const struct source *source = attachment->op ? attachment->op->source : NULL;
+	int made;
+
+	if (source && attachment->kind == OP_FILE_MOUNT)
+		made = detached_write_file(staging->scratch, name, source->fd,
+					   source->status.st_mode);
+	else if (attachment->is_directory)
+		made = mkdirat(staging->scratch, name, 0755);
+	else
+		made = mknodat(staging->scratch, name, S_IFSOCK, 0);
+	return made < 0 ? -1 : clone_at(staging->scratch, name, attachment->kind);
+}
+
+bool detached_is_needed(const struct attachment *attachment)
+{
+	enum op_kind kind = attachment->kind;
+
+	return !attachment->made_by_bwrap && kind != OP_LINK && kind != OP_SEAL &&
+	       kind != OP_REBIND && kind != OP_REBIND_READ_ONLY;
+}
+
+int detached_make(struct staging *staging, const struct attachments *attachments,
+		  const struct attachment *attachment)
+{
+	static const char *const devpts[] = { "ptmxmode", "666", "mode", "620", NULL };
+
+	switch (attachment->kind) {
+	case OP_BIND:
+	case OP_BIND_READ_ONLY:
+	case OP_DEVICE:
+		return make_bind(attachment);
+	case OP_OVERLAY:
+		return make_overlay(staging, NULL, attachment->op->source->fd);
+	case OP_DRAFT:
+		return make_overlay(staging, attachments->overlay, attachment->op->source->fd);
+	case OP_TMPFS:
+		return make_tmpfs(op_tmpfs_mode(attachment->target), attachments->plan->tmp_size);
+	case OP_DEVPTS:
+		return make_file_system("devpts", devpts, OP_DEVPTS);
+	case OP_FILE:
+		return fd_reopen(attachment->op->source->fd, O_RDONLY);
+	case OP_DEV:
+	case OP_DIRECTORY: /* files in /dev would take memory that no limit counts */
+		return clone_at(staging->scratch, attachment->target + 1, OP_SEAL);
+	case OP_FILE_MOUNT:
+	case OP_HIDE_FILE:
+	case OP_HIDE_DIRECTORY:
+		return make_from_scratch(staging, attachment);
+	default:
+		errno = EINVAL;
+		return -1;
+	}
+}
