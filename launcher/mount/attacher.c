@@ -15,6 +15,11 @@
 #include "launcher/mount/detached.h"
 #include "launcher/mount/place.h"
 
+/* Each prepared mount takes a descriptor. */
+enum {
+	BATCH = 256
+};
+
 enum stage {
 	STAGE_FIND, /* the sandbox */
 	STAGE_ENTER,
@@ -37,7 +42,8 @@ struct child {
 	int channel;
 	int mount_namespace;
 	bool may_place;
-	VEC(int) prepared;
+	struct staging staging;
+	int prepared[BATCH];
 	struct progress_report report;
 };
 
@@ -90,7 +96,7 @@ static int await_maps(const struct child *child, int process)
 	return length < 0 ? -1 : 0;
 }
 
-static int enter(struct child *child, struct staging *staging)
+static int enter(struct child *child)
 {
 	AUTO(fd) int process = child->bwrap.info < 0 ? -1 : find_bwrap_child(child);
 
@@ -105,7 +111,7 @@ static int enter(struct child *child, struct staging *staging)
 	if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0 ||
 	    (process >= 0 && await_maps(child, process) < 0))
 		return -1;
-	return detached_enter_staging(staging);
+	return detached_enter_staging(&child->staging);
 }
 
 static int place_staged(struct attachment attachment, const struct staging *staging, int prepared)
@@ -115,19 +121,21 @@ static int place_staged(struct attachment attachment, const struct staging *stag
 	return place_attachment(&attachment, prepared);
 }
 
-static int prepare_all(struct child *child, struct staging *staging)
+static int prepare_batch(struct child *child, size_t first, size_t count)
 {
 	child->report.stage = STAGE_PREPARE;
-	VEC_EACH (attachment, &child->attachments->list) {
+	for (size_t i = 0; i < count; i++) {
+		const struct attachment *attachment = &child->attachments->list.items[first + i];
 		bool is_needed = detached_is_needed(attachment);
 		int prepared =
-			is_needed ? detached_make(staging, child->attachments, attachment) : -1;
+			is_needed ? detached_make(&child->staging, child->attachments, attachment)
+				  : -1;
 
-		child->report.index = child->prepared.count;
-		if (is_needed && prepared < 0)
-			return -1;
-		VEC_PUSH(&child->prepared, prepared);
-		if (attachment->staged && place_staged(*attachment, staging, prepared) < 0)
+		child->report.index = first + i;
+		child->prepared[i] = prepared;
+		if ((is_needed && prepared < 0) ||
+		    (attachment->staged &&
+		     place_staged(*attachment, &child->staging, prepared) < 0))
 			return -1;
 	}
 	return 0;
@@ -141,37 +149,50 @@ static int await_turn(struct child *child)
 				  { .fd = child->channel, .events = POLLIN } };
 	int unread;
 
-	if (child->may_place)
-		return 0;
 	if (loop_poll(waits, ARRAY_SIZE(waits), NEVER) > 0 && waits[0].revents &&
 	    ioctl(child->bwrap.block, FIONREAD, &unread) == 0 && unread == 0)
-		return 0;
-	return await_parent(child);
+		child->may_place = true;
+	return child->may_place ? 0 : await_parent(child);
 }
 
-static int place_all(struct child *child)
+static int make_private(void)
 {
-	const struct attachments *attachments = child->attachments;
-
-	child->report.stage = STAGE_ENTER;
-	/* The first holds the staging namespace, so that it is taken apart only after the report.
-	 */
-	if (open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC) < 0 || await_turn(child) < 0 ||
-	    setns(child->mount_namespace, CLONE_NEWNS) < 0)
-		return -1;
-
 	AUTO(fd) int root = fd_open(AT_FDCWD, "/", O_PATH);
 
-	if (attachments->makes_private && detached_restrict(root, OP_REBIND) < 0)
+	return root < 0 ? -1 : detached_restrict(root, OP_REBIND);
+}
+
+static int place_batch(struct child *child, size_t first, size_t count)
+{
+	child->report.stage = STAGE_ENTER;
+	if ((!child->may_place && await_turn(child) < 0) ||
+	    setns(child->mount_namespace, CLONE_NEWNS) < 0 ||
+	    (first == 0 && child->attachments->makes_private && make_private() < 0))
 		return -1;
 	child->report.stage = STAGE_PLACE;
-	for (size_t i = 0; i < child->prepared.count; i++) {
-		const struct attachment *attachment = &attachments->list.items[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct attachment *attachment = &child->attachments->list.items[first + i];
+		AUTO(fd) int prepared = child->prepared[i];
 
-		child->report.index = i;
-		if (!attachment->staged &&
-		    place_attachment(attachment, child->prepared.items[i]) < 0 &&
+		child->report.index = first + i;
+		if (!attachment->staged && place_attachment(attachment, prepared) < 0 &&
 		    !(attachment->may_vanish && errno == ENOENT))
+			return -1;
+	}
+	return 0;
+}
+
+static int attach_all(struct child *child)
+{
+	size_t total = child->attachments->list.count;
+	/* Left open, so that the kernel takes the namespace apart only after the report. */
+	int staging = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+
+	for (size_t first = 0; first < total; first += BATCH) {
+		size_t count = total - first < BATCH ? total - first : BATCH;
+
+		if ((first > 0 && setns(staging, CLONE_NEWNS) < 0) ||
+		    prepare_batch(child, first, count) < 0 || place_batch(child, first, count) < 0)
 			return -1;
 	}
 	return 0;
@@ -181,11 +202,9 @@ static _Noreturn void run_child(const struct attachments *attachments, int chann
 				struct bwrap_pipes bwrap)
 {
 	struct child child = { .attachments = attachments, .bwrap = bwrap, .channel = channel };
-	struct staging staging;
 
 	umask(0);
-	if (enter(&child, &staging) == 0 && prepare_all(&child, &staging) == 0 &&
-	    place_all(&child) == 0)
+	if (enter(&child) == 0 && attach_all(&child) == 0)
 		child.report.stage = STAGE_DONE;
 	child.report.number = errno;
 	_exit(message_send(channel, &child.report, sizeof(child.report), NULL, 0) < 0);

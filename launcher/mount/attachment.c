@@ -66,7 +66,7 @@ static void add_dev_entries(struct attachments *attachments)
 static void add_anchors(struct attachments *attachments, const struct mount_op *op)
 {
 	for (size_t i = op->anchors.count; i-- > 0;)
-		add(attachments, OP_HIDE_DIRECTORY, op->anchors.items[i])->is_directory = true;
+		add(attachments, OP_ANCHOR, op->anchors.items[i]);
 	if (op->anchors.count > 0)
 		add_op(attachments, op);
 }

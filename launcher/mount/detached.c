@@ -94,7 +94,9 @@ int detached_enter_staging(struct staging *staging)
 	AUTO(fd) int place = fd_open(AT_FDCWD, "/proc/fs", O_PATH);
 
 	*staging = (struct staging){ .scratch = place < 0 ? -1 : make_tmpfs(0755, LIMIT_NONE) };
-	return staging->scratch < 0 ? -1 : detached_attach(staging->scratch, place);
+	if (staging->scratch < 0 || mkdirat(staging->scratch, "empty", 0) < 0)
+		return -1;
+	return detached_attach(staging->scratch, place);
 }
 
 /* The file that `pinned` holds in the host's namespace, found in this one. */
@@ -190,6 +192,13 @@ static int make_from_scratch(struct staging *staging, const struct attachment *a
 	return made < 0 ? -1 : clone_at(staging->scratch, name, attachment->kind);
 }
 
+/* Nothing can reach an anchor, so they all share one directory, and need no flags. */
+static int clone_empty_directory(const struct staging *staging)
+{
+	return (int)syscall(SYS_open_tree, staging->scratch, "empty",
+			    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC);
+}
+
 bool detached_is_needed(const struct attachment *attachment)
 {
 	enum op_kind kind = attachment->kind;
@@ -216,6 +225,8 @@ int detached_make(struct staging *staging, const struct attachments *attachments
 		return make_tmpfs(op_tmpfs_mode(attachment->target), attachments->plan->tmp_size);
 	case OP_DEVPTS:
 		return make_file_system("devpts", devpts, OP_DEVPTS);
+	case OP_ANCHOR:
+		return clone_empty_directory(staging);
 	case OP_FILE:
 		return fd_reopen(attachment->op->source->fd, O_RDONLY);
 	case OP_DEV:

@@ -61,7 +61,10 @@ int guard_open(const struct plan *plan, struct guard **out, struct error *error)
 
 	guard->plan = plan;
 	guard->notify = NOTIFY_NONE;
-	guarded_paths_from_plan(&guard->paths, plan);
+	if (guarded_paths_from_plan(&guard->paths, plan) < 0) {
+		error_errno(error, ERROR_LIMIT_EXCEEDED, "can't hold each protected path");
+		return error_hint(error, "each takes a descriptor: raise \"ulimit -Hn\"");
+	}
 	return watch(guard, ERROR_SANDBOX_UNAVAILABLE, error);
 }
 

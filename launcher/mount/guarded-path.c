@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -58,30 +59,54 @@ static void sort(struct guarded_paths *paths)
 		qsort(paths->list.items, paths->list.count, sizeof(struct guarded_path), compare);
 }
 
-static void add(struct guarded_paths *paths, struct guarded_path path, const char *target)
+/* An anchor is never followed, so it can do without a descriptor. */
+static void identify_anchor(struct guarded_path *path)
 {
-	path.target = xstrdup(target);
-	path.held = fd_open(path.tree->fd, guarded_path_relative(&path), O_PATH | O_NOFOLLOW);
-	VEC_PUSH(&paths->list, path);
+	struct guarded_path before = *path;
+	struct statx status;
+
+	path->is_new = false;
+	if (statx(path->tree->fd, guarded_path_relative(path),
+		  AT_SYMLINK_NOFOLLOW | AT_STATX_DONT_SYNC, STATX_INO | STATX_BTIME, &status) < 0) {
+		path->inode = 0;
+		return;
+	}
+	path->inode = status.stx_ino;
+	path->born = (struct timespec){ status.stx_btime.tv_sec, status.stx_btime.tv_nsec };
+	path->is_new = path->inode != before.inode ||
+		       clock_nanoseconds(path->born) != clock_nanoseconds(before.born);
 }
 
-void guarded_paths_from_plan(struct guarded_paths *paths, const struct plan *plan)
+static int open_on_host(const struct guarded_path *path)
+{
+	return fd_open(path->tree->fd, guarded_path_relative(path), O_PATH | O_NOFOLLOW);
+}
+
+int guarded_paths_from_plan(struct guarded_paths *paths, const struct plan *plan)
 {
 	VEC_EACH (op, &plan->ops) {
 		struct guarded_path path = { .op = op };
 
 		if (restoring_kind(op, &path.kind)) {
 			path.tree = outermost(plan, op_parent_source(op));
-			add(paths, path, op->target);
+			path.target = xstrdup(op->target);
+			path.held = open_on_host(&path);
+			VEC_PUSH(&paths->list, path);
+			if (path.held < 0 && errno == EMFILE)
+				return -1;
 		}
 		if (op->anchors.count == 0 || !source_is_live(op->source))
 			continue;
 		path = (struct guarded_path){ .kind = OP_REBIND,
-					      .tree = outermost(plan, op->source) };
-		VEC_EACH (anchor, &op->anchors)
-			add(paths, path, *anchor);
+					      .tree = outermost(plan, op->source),
+					      .held = -1 };
+		VEC_EACH (anchor, &op->anchors) {
+			path.target = xstrdup(*anchor);
+			identify_anchor(VEC_PUSH(&paths->list, path));
+		}
 	}
 	sort(paths);
+	return 0;
 }
 
 const char *guarded_path_relative(const struct guarded_path *path)
@@ -139,13 +164,12 @@ static void refresh(struct guarded_paths *paths, size_t index)
 	struct guarded_path moved = *path;
 	struct stat old, now;
 
-	path->held = fd_open(path->tree->fd, guarded_path_relative(path), O_PATH | O_NOFOLLOW);
+	path->held = open_on_host(path);
 
 	bool is_same = fd_stat(moved.held, &old) == 0 && fd_stat(path->held, &now) == 0 &&
 		       fd_same_file(&old, &now);
 
-	path->is_new = !is_same && path->held >= 0;
-	moved.target = is_same || !path->op || moved.held < 0 ? NULL : present_target(&moved);
+	moved.target = is_same || moved.held < 0 ? NULL : present_target(&moved);
 	moved.followed = true;
 	if (moved.target && strcmp(moved.target, path->target) != 0)
 		VEC_PUSH(&paths->list, moved);
@@ -158,7 +182,10 @@ bool guarded_paths_refresh(struct guarded_paths *paths)
 	size_t count = paths->list.count;
 
 	for (size_t i = 0; i < paths->list.count; i++)
-		refresh(paths, i);
+		if (paths->list.items[i].op)
+			refresh(paths, i);
+		else
+			identify_anchor(&paths->list.items[i]);
 
 	bool any = paths->list.count > count;
 

@@ -9,8 +9,11 @@ struct guarded_path {
 	const struct source *tree;
 	char *target;
 	int held;      /* the host's file that was there last, or -1 */
-	bool is_new;   /* that is another file than before the last refresh */
 	bool followed; /* the host has moved a protected file here */
+	/* Of an anchor: its directory, and whether the last refresh found another one there. */
+	uint64_t inode;
+	struct timespec born;
+	bool is_new;
 };
 
 /* Empty when zeroed. */
@@ -18,7 +21,8 @@ struct guarded_paths {
 	VEC(struct guarded_path) list; /* a directory before all that is below it */
 };
 
-void guarded_paths_from_plan(struct guarded_paths *paths, const struct plan *plan);
+/* Fails only with EMFILE. */
+int guarded_paths_from_plan(struct guarded_paths *paths, const struct plan *plan);
 /* From the top of its tree, inside and on the host. */
 const char *guarded_path_relative(const struct guarded_path *path);
 /*

@@ -16,6 +16,7 @@
 enum {
 	NEWS_SIGNAL = SIGURG, /* it does nothing by default, and nothing else in pinwrap uses it */
 	BUSY_WAKEUPS = 16,
+	MANY_PATHS = 1000, /* F_NOTIFY takes a descriptor for each directory */
 };
 
 static int open_signals(void)
@@ -134,7 +135,8 @@ static const char *replace(struct notify *notify, bool by_name, const struct not
 int notify_watch(struct notify *notify, const struct notify_paths *paths, enum error_code code,
 		 struct error *error)
 {
-	bool wants_names = notify->by_name || notify->wakeups == BUSY_WAKEUPS;
+	bool wants_names = notify->by_name || notify->wakeups == BUSY_WAKEUPS ||
+			   (notify->fd < 0 && paths->list.count > MANY_PATHS);
 
 	if (paths->list.count == 0 || (wants_names && !replace(notify, true, paths)))
 		return 0;

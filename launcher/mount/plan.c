@@ -28,6 +28,7 @@ const char *op_kind_name(enum op_kind kind)
 		[OP_REBIND] = "rebind",
 		[OP_REBIND_READ_ONLY] = "ro-rebind",
 		[OP_DIRECTORY] = "directory",
+		[OP_ANCHOR] = "anchor",
 		[OP_DEVPTS] = "devpts",
 		[OP_SEAL] = "seal",
 	};

@@ -22,7 +22,8 @@ enum op_kind {
 	OP_REBIND_READ_ONLY,
 	OP_DIRECTORY, /* read-only, and put together beforehand */
 	OP_DEVPTS,
-	OP_SEAL, /* makes one mount read-only, and none below it */
+	OP_ANCHOR, /* any mount, under a second bind of the tree */
+	OP_SEAL,   /* makes one mount read-only, and none below it */
 	OP_KIND_COUNT,
 };
 
