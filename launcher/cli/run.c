@@ -7,7 +7,6 @@
 #include "launcher/cli/progress-line.h"
 #include "launcher/cli/trace.h"
 #include "launcher/exec/exec.h"
-#include "launcher/exec/jobcontrol.h"
 #include "launcher/mount/view.h"
 
 static void choose_shell(const struct plan *plan, struct strings *command)
@@ -37,12 +36,14 @@ static int run_in_sandbox(struct sandbox *sandbox, const struct launch *launch,
 			  const struct strings *command, struct outcome *outcome,
 			  struct error *error)
 {
+	struct exec exec;
+	int result = -1;
+
 	jobcontrol_block_signals();
-
-	int result = sandbox_start(sandbox, launch, error);
-
-	if (result == 0)
-		result = exec_run(sandbox, command, outcome, error);
+	if (exec_open(&exec, launch, command, error) == 0 &&
+	    sandbox_start(sandbox, launch, error) == 0)
+		result = exec_run(&exec, sandbox, outcome, error);
+	exec_cleanup(&exec);
 	sandbox_stop(sandbox);
 	if (outcome->status != OUTCOME_REFUSED || !jobcontrol_conclude_early(outcome))
 		return result;

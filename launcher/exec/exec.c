@@ -3,77 +3,59 @@
 #include <sys/wait.h>
 
 #include "base/fd.h"
-#include "launcher/exec/jobcontrol.h"
-#include "launcher/exec/streams.h"
 #include "launcher/init/landlock.h"
 #include "launcher/launch/environment.h"
-#include "launcher/limits/limits.h"
 #include "launcher/report/results.h"
 #include "launcher/seccomp/seccomp.h"
 
 static const uint64_t setup_patience = 30 * SECOND;
 
-struct exec {
-	struct sandbox *sandbox;
-	const struct launch *launch;
-	struct terminal terminal;
-	struct streams streams;
-	struct jobcontrol control;
-	struct limits limits;
-	struct loop_source messages; /* from the init */
-	int workspace;               /* as the sandbox sees it, if something is to be collected */
-	bool running;
-	bool has_ending; /* false if the init was killed */
-	struct ending ending;
-};
-
-static void exec_cleanup(struct exec *exec)
+int exec_open(struct exec *exec, const struct launch *launch, const struct strings *argv,
+	      struct error *error)
 {
-	terminal_cleanup(&exec->terminal);
-	streams_cleanup(&exec->streams);
-	jobcontrol_cleanup(&exec->control);
-	fd_cleanup(&exec->workspace);
-}
+	const struct policy *policy = launch->policy;
+	AUTO(strings) struct strings environment = { 0 };
 
-static int fill_setup(struct exec *exec, struct setup *setup, struct outcome *outcome,
-		      struct error *error)
-{
-	const struct launch *launch = exec->launch;
-
-	if (launch->policy->network.mode == NETWORK_HOST) {
-		setup->scopes_sockets = landlock_can_scope_sockets();
-		outcome->abstract_sockets_open = !setup->scopes_sockets;
-	}
-	setup->files = launch->files;
-	setup->wants_listener = exec->sandbox->trace != NULL;
-	usage_monitor_fill_setup(&exec->sandbox->monitor, setup);
-	if (jobcontrol_open(&exec->control, setup, error) < 0 ||
-	    terminal_open(&exec->terminal, launch->output, setup, error) < 0)
+	*exec = (struct exec){
+		.launch = launch,
+		.setup = { .files = launch->files,
+			   .scopes_sockets = policy->network.mode == NETWORK_HOST &&
+					     landlock_can_scope_sockets() },
+		.terminal = TERMINAL_EMPTY,
+		.streams = STREAMS_EMPTY,
+		.control = { .terminal = &exec->terminal,
+			     .limited = limits_need_watching(&policy->limits),
+			     .signals = -1 },
+		.limits.policy = &policy->limits,
+		.workspace = -1,
+	};
+	environment_build(policy, launch->plan, &environment);
+	exec->spec = exec_spec_write(launch->sources->directory, argv, &environment);
+	if (exec->spec < 0)
+		return error_errno(error, ERROR_IO, "can't hand the command to the sandbox");
+	if (jobcontrol_open(&exec->control, &exec->setup, error) < 0 ||
+	    terminal_open(&exec->terminal, launch->output, &exec->setup, error) < 0)
 		return -1;
 	return streams_open(&exec->streams, launch->output, &exec->terminal,
-			    limits_quota(&exec->limits), setup, error);
+			    limits_quota(&exec->limits), &exec->setup, error);
 }
 
-static int send_setup(struct exec *exec, const struct strings *argv, const struct message *message,
-		      struct error *error)
+static int send_setup(struct exec *exec, struct error *error)
 {
-	const struct launch *launch = exec->launch;
+	const struct seccomp_policy *seccomp = &exec->launch->policy->seccomp;
 	const struct trace *trace = exec->sandbox->trace;
-	bool denies = !trace && launch->policy->seccomp.deny.count > 0;
-	AUTO(fd)
-	int denials = denies ? seccomp_filter_open_denials(&launch->policy->seccomp, error) : -1;
-	AUTO(strings) struct strings environment = { 0 };
+	bool denies = !trace && seccomp->deny.count > 0;
+	AUTO(fd) int denials = denies ? seccomp_filter_open_denials(seccomp, error) : -1;
+	struct message message = { .type = MESSAGE_SETUP, .setup = exec->setup };
+	const int *inside = exec->streams.inside;
+	int fds[MESSAGE_SLOTS] = { inside[0], inside[1], inside[2], exec->spec,
+				   trace ? trace_command_filter(trace) : denials };
 
 	if (denies && denials < 0)
 		return -1;
-	environment_build(launch->policy, launch->plan, &environment);
-
-	const int *inside = exec->streams.inside;
-	AUTO(fd) int spec = exec_spec_write(launch->sources->directory, argv, &environment);
-	int fds[MESSAGE_SLOTS] = { inside[0], inside[1], inside[2], spec,
-				   trace ? trace_command_filter(trace) : denials };
-
-	if (spec < 0 || protocol_send(exec->sandbox->init.control, message, fds) < 0)
+	message.setup.wants_listener = trace != NULL;
+	usage_monitor_fill_setup(&exec->sandbox->monitor, &message.setup);
+	if (protocol_send(exec->sandbox->init.control, &message, fds) < 0)
 		return error_errno(error, ERROR_IO, "can't hand the command to the sandbox");
 	streams_release(&exec->streams);
 	return 0;
@@ -85,16 +67,13 @@ static int refuse_killed(struct error *error)
 }
 
 /* All that can still refuse the command. */
-static int prepare(struct exec *exec, const struct strings *argv, struct outcome *outcome,
-		   struct error *error)
+static int prepare(struct exec *exec, struct error *error)
 {
 	const struct launch *launch = exec->launch;
 	const struct init_client *init = &exec->sandbox->init;
-	struct message setup = { .type = MESSAGE_SETUP };
 	AUTO(packet) struct packet answer = PACKET_EMPTY;
 
-	if (fill_setup(exec, &setup.setup, outcome, error) < 0 ||
-	    send_setup(exec, argv, &setup, error) < 0)
+	if (send_setup(exec, error) < 0)
 		return -1;
 
 	int answered = init_client_expect(init, MESSAGE_PREPARED, clock_now() + setup_patience,
@@ -102,7 +81,7 @@ static int prepare(struct exec *exec, const struct strings *argv, struct outcome
 
 	if (answered <= 0)
 		return answered == 0 ? refuse_killed(error) : -1;
-	if (setup.setup.wants_terminal &&
+	if (exec->setup.wants_terminal &&
 	    terminal_connect(&exec->terminal, fd_steal(&answer.fds[0]), limits_quota(&exec->limits),
 			     error) < 0)
 		return -1;
@@ -256,26 +235,23 @@ static int run(struct exec *exec, struct outcome *outcome, struct error *error)
 	return result;
 }
 
-int exec_run(struct sandbox *sandbox, const struct strings *argv, struct outcome *outcome,
+int exec_run(struct exec *exec, struct sandbox *sandbox, struct outcome *outcome,
 	     struct error *error)
 {
-	const struct limits_policy *limits = &sandbox->launch->policy->limits;
-	AUTO(exec)
-	struct exec exec = {
-		.sandbox = sandbox,
-		.launch = sandbox->launch,
-		.terminal = TERMINAL_EMPTY,
-		.streams = STREAMS_EMPTY,
-		.control = { .init = &sandbox->init,
-			     .terminal = &exec.terminal,
-			     .limited = limits_need_watching(limits),
-			     .signals = -1 },
-		.limits = { .policy = limits,
-			    .init = &sandbox->init,
-			    .monitor = &sandbox->monitor },
-		.messages = { await_message, take_message },
-		.workspace = -1,
-	};
+	exec->sandbox = sandbox;
+	exec->control.init = exec->limits.init = &sandbox->init;
+	exec->limits.monitor = &sandbox->monitor;
+	exec->messages = (struct loop_source){ await_message, take_message };
+	outcome->abstract_sockets_open =
+		exec->launch->policy->network.mode == NETWORK_HOST && !exec->setup.scopes_sockets;
+	return prepare(exec, error) < 0 ? -1 : run(exec, outcome, error);
+}
 
-	return prepare(&exec, argv, outcome, error) < 0 ? -1 : run(&exec, outcome, error);
+void exec_cleanup(struct exec *exec)
+{
+	terminal_cleanup(&exec->terminal);
+	streams_cleanup(&exec->streams);
+	jobcontrol_cleanup(&exec->control);
+	fd_cleanup(&exec->spec);
+	fd_cleanup(&exec->workspace);
 }

@@ -1,13 +1,37 @@
-/* One command in a sandbox: its streams, terminal, signals, limits and outcome. */
+/*
+ * One command in a sandbox: its streams, terminal, signals, limits and outcome. Call these after
+ * jobcontrol_block_signals().
+ */
 #pragma once
 
-#include "launcher/report/outcome.h"
+#include "launcher/exec/jobcontrol.h"
+#include "launcher/exec/streams.h"
+#include "launcher/limits/limits.h"
 #include "launcher/sandbox/sandbox.h"
 
+struct exec {
+	const struct launch *launch;
+	struct sandbox *sandbox;
+	struct setup setup;
+	int spec; /* argv, environment and directory, for the init */
+	struct terminal terminal;
+	struct streams streams;
+	struct jobcontrol control;
+	struct limits limits;
+	struct loop_source messages; /* from the init */
+	int workspace;               /* as the sandbox sees it, if something is to be collected */
+	bool running;
+	bool has_ending; /* false if the init was killed */
+	struct ending ending;
+};
+
+/* Does what needs no sandbox yet. Borrows the launch. Clean up after a failure too. */
+int exec_open(struct exec *exec, const struct launch *launch, const struct strings *argv,
+	      struct error *error);
 /*
- * Runs the command to its end, and serves the sandbox's loop meanwhile. Call it after
- * jobcontrol_block_signals(). After -1, `outcome` still says whether the command started, and what
- * it used.
+ * Runs the command to its end, and serves the sandbox's loop meanwhile. After -1, `outcome` still
+ * says whether the command started, and what it used.
  */
-int exec_run(struct sandbox *sandbox, const struct strings *argv, struct outcome *outcome,
+int exec_run(struct exec *exec, struct sandbox *sandbox, struct outcome *outcome,
 	     struct error *error);
+void exec_cleanup(struct exec *exec);

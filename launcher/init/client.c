@@ -105,12 +105,17 @@ void init_client_kill(const struct init_client *init)
 		loop_poll(&(struct pollfd){ .fd = init->pidfd, .events = POLLIN }, 1, NEVER);
 }
 
-void init_client_cleanup(struct init_client *init)
+void init_client_release(struct init_client *init)
 {
 	fd_cleanup(&init->root);
 	fd_cleanup(&init->mount_namespace);
 	fd_cleanup(&init->network_namespace);
 	fd_cleanup(&init->segments);
+}
+
+void init_client_cleanup(struct init_client *init)
+{
+	init_client_release(init);
 	init_client_kill(init);
 	fd_cleanup(&init->pidfd);
 	fd_cleanup(&init->control);

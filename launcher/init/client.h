@@ -41,5 +41,7 @@ void init_client_signal(const struct init_client *init, int number, enum signal_
 
 /* Kills the init, and with it all else in the sandbox, and returns when they are gone. */
 void init_client_kill(const struct init_client *init);
-/* The same, and lets go of the namespaces. An init that is not ready yet ends when it is. */
+/* Lets go of the namespaces. Whoever does so last waits while they are taken apart. */
+void init_client_release(struct init_client *init);
+/* Does both. An init that is not ready yet ends when it is. */
 void init_client_cleanup(struct init_client *init);

@@ -248,6 +248,8 @@ void guard_leave(struct guard *guard)
 {
 	VEC_EACH (top, &guard->tops)
 		fd_cleanup(&top->fd);
+	guarded_paths_cleanup(&guard->paths);
+	notify_cleanup(&guard->notify);
 	if (guard->mount_table)
 		endmntent(STEAL(guard->mount_table));
 }
@@ -266,8 +268,6 @@ void guard_free(struct guard *guard)
 {
 	guard_leave(guard);
 	free(guard->tops.items);
-	guarded_paths_cleanup(&guard->paths);
-	notify_cleanup(&guard->notify);
 	created_paths_cleanup(&guard->created);
 	free(guard);
 }

@@ -21,7 +21,7 @@ int guard_watch_mounts(struct guard *guard, pid_t init, struct loop *loop, struc
 int guard_check(struct guard *guard, struct error *error);
 /* The last look, once no process is left in the sandbox. */
 int guard_finish(struct guard *guard, struct error *error);
-/* Lets go of the sandbox's mounts. */
+/* Stops watching, and lets go of the sandbox's mounts. */
 void guard_leave(struct guard *guard);
 
 /* Host paths that appeared during the run and were renamed or only noticed, for the report. */

@@ -200,4 +200,5 @@ void guarded_paths_cleanup(struct guarded_paths *paths)
 	VEC_EACH (path, &paths->list)
 		release(path);
 	free(paths->list.items);
+	*paths = (struct guarded_paths){ 0 };
 }

@@ -191,6 +191,7 @@ void notify_cleanup(struct notify *notify)
 	free(notify->directories.items);
 	free(notify->names.items);
 	fd_cleanup(&notify->fd);
+	*notify = NOTIFY_NONE;
 }
 
 void notify_paths_cleanup(struct notify_paths *paths)

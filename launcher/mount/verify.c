@@ -23,10 +23,10 @@ int verify_is_mounted(int top, const char *path)
 
 static bool is_at(int directory, const char *path, const struct stat *expected)
 {
-	AUTO(fd) int fd = fd_open(directory, path, O_PATH | O_NOFOLLOW);
 	struct stat status;
 
-	return fd >= 0 && fd_stat(fd, &status) == 0 && fd_same_file(&status, expected);
+	return fstatat(directory, path, &status, AT_SYMLINK_NOFOLLOW | AT_STATX_DONT_SYNC) == 0 &&
+	       fd_same_file(&status, expected);
 }
 
 /* Whether the sandbox has the pinned file itself at the target. */

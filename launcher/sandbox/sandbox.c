@@ -147,6 +147,8 @@ int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct e
 
 void sandbox_stop(struct sandbox *sandbox)
 {
+	/* First, so that the init takes the mounts apart while the rest is closed here. */
+	init_client_release(&sandbox->init);
 	if (sandbox->guard)
 		guard_leave(sandbox->guard);
 	usage_monitor_detach(&sandbox->monitor);
