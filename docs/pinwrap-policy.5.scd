@@ -69,7 +69,8 @@ false, off or 0.
 	has passed its checks. It stays after the run. *check* makes nothing.
 
 *glob*
-	The source is a *glob*(7) pattern, and each match is mounted.
+	The source is a *glob*(7) pattern, and each match is mounted. A match that is
+	/ or /proc, or lies in /proc, is refused.
 
 *private*
 	The allowed host may have a loopback, private or link-local address.
@@ -150,13 +151,15 @@ cancels every *hide*, and nothing is forgiven for being built in.
 	or .bare. Mount any other yourself, and it is protected the same way.
 
 	Unless it is *read-only*, your *user.name* and *user.email* are put in
-	/etc/gitconfig, which GIT_CONFIG_SYSTEM names.
+	/etc/gitconfig, which GIT_CONFIG_SYSTEM names. If you mount /etc, they go in
+	/.pinwrap/gitconfig, which includes that.
 
 *read-only* = _PATTERN_
 	What matches can't be changed.
 
 *hide* = _PATTERN_
-	A hidden file can't be read, and a hidden directory is empty.
+	A hidden file is a socket of mode 000, which can't be opened. A hidden
+	directory is empty.
 
 *show* = _PATTERN_
 	Cancels matches of *hide* from this layer or an earlier one. It does not
@@ -183,6 +186,10 @@ any component. A target is absolute, has no *..*, and is not / or in /proc. The
 order of lines does not matter: the deepest mount or *read-only* decides. A
 target that is missing in a writable tree is made and removed again; in a
 read-only one it is refused.
+
+A mount of the host's /etc keeps the sandbox's generated hosts file, and with an
+allowlist its resolv.conf and nsswitch.conf. A file system that the host mounts
+during a run does not appear inside, but see *PINWRAP_MOUNTS* in *pinwrap*(1).
 
 *ro* = _PATH_++
 *rw* = _PATH_
@@ -343,7 +350,8 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 
 *system*
 	/usr, and what programs need of /etc and /sys, read-only. A temporary /tmp,
-	/var/tmp and home. No workspace and no network.
+	/var/tmp, /dev/shm and home; the rest of /dev is read-only. No workspace and
+	no network.
 
 *default*
 	*system*, and the current directory as a writable workspace, with .env,
@@ -382,11 +390,12 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 |  Rules for mounts
 :  1,000, the base's included
 |  Mounts that they come to
-:  1,000, the base's aside
+:  20,000, the base's aside
 
 Each hidden or read-only path takes a mount, and in a writable tree so does each
-directory above one. With *git = commit* a submodule takes five. Reading a file
-stops after 50 faults.
+directory above one. With *git = commit* a submodule takes five. Where bwrap makes
+all mounts, its 9,000 arguments allow about 2,000. Reading a file stops after 50
+faults.
 
 # SEE ALSO
 

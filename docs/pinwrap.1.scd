@@ -42,9 +42,15 @@ Flags can't be abbreviated, and *--* ends them. Every command takes *-h* or
 ## run
 
 Runs _COMMAND_ in the sandbox, or your shell if there is none. Options end at the
-command, whose arguments arrive as they are: no shell reads them. TERM, INT,
-HUP, QUIT, USR1 and USR2 are passed on to it. pinwrap writes nothing of its own
-to standard output, and nothing at all when all is well.
+command, whose arguments arrive as they are: no shell reads them. pinwrap writes
+nothing of its own to standard output, and nothing at all when all is well.
+
+Every signal that is sent to end a process, such as TERM, INT, HUP, ALRM or XCPU,
+is passed on to the command. When one ends the run, output that nobody reads for
+a second is dropped, and the run then counts as ended by that signal.
+
+Setting the sandbox up may take 30 seconds, and waiting for another pinwrap's lock
+on mount points 10. After that the run is refused.
 
 *--trace*
 	After the run, lists on standard error the system calls that were refused,
@@ -55,7 +61,10 @@ to standard output, and nothing at all when all is well.
 ## check
 
 Validates the policy and every source, lists every fault at once, and runs
-nothing. It says nothing when all is well.
+nothing. It refuses what *run* would refuse before the command, such as an output
+file that can't be made, a port in use or a busy draft. It starts no sandbox, so it
+can't tell what bwrap or the kernel would refuse: *doctor* tries those. It says
+nothing when all is well.
 
 *--json*
 	Prints *ok*, *faults* and *warnings*.
@@ -68,7 +77,9 @@ the sandbox, it says of each whether it is *read-write*, *read-only*,
 writes no file.
 
 *--argv*
-	Prints bwrap's arguments instead.
+	Prints bwrap's arguments instead, and then, as comments, the mounts that
+	pinwrap attaches itself. In JSON these are *argv*, and *attached*, each with
+	*kind* and *target*.
 
 *--json*
 	Prints JSON.
@@ -363,7 +374,8 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 
 *protection-lost*
 	The host replaced a hidden or read-only path during the run, and it could
-	not be protected again. The run was ended.
+	not be protected again; or, where bwrap makes all mounts, the host mounted a
+	writable file system in a read-only tree. The run was ended.
 
 *tree-special-file*
 	A tree holds a FIFO, a socket or a device.
@@ -423,6 +435,13 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 *GIT_CONFIG_NOSYSTEM*++
 *GIT_AUTHOR_NAME*, *GIT_AUTHOR_EMAIL*
 	As for *git*(1), in finding your name and email for commits.
+
+*PINWRAP_MOUNTS*
+	With the value *bwrap*, bwrap makes all the mounts that it can, as it does on
+	a system where pinwrap can't attach them, such as Linux 5.11. That is slower,
+	allows about 2,000 mounts, and needs bubblewrap 0.11 for overlays and drafts.
+	A file system that the host mounts during the run can then appear inside.
+	Any other value that is not empty is refused.
 
 *PINWRAP_PAGER*++
 *PAGER*
