@@ -5,6 +5,8 @@
 # shellcheck disable=SC2034 # for the cases
 MINIMAL_BWRAP=(bwrap --unshare-all --ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/lib /lib
 	--symlink usr/lib64 /lib64 --proc /proc --dev /dev --tmpfs /tmp --bind "$PWD" "$PWD")
+# shellcheck disable=SC2034
+FIREJAIL=(firejail --quiet --noprofile --net=none --private --seccomp)
 
 CONTENDERS=()
 

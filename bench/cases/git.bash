@@ -8,6 +8,7 @@ echo TOKEN=secret >.env
 
 contender pinwrap pinwrap run true
 contender bwrap "${MINIMAL_BWRAP[@]}" true
-race 200
-ratio pinwrap bwrap '<= 1.9'
+contender firejail "${FIREJAIL[@]}" true
+race 400
 ratio pinwrap bwrap '<= 1.4'
+ratio pinwrap firejail '<= 1/4'

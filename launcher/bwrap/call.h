@@ -3,6 +3,10 @@
 
 #include "launcher/mount/attacher.h"
 
+enum {
+	BWRAP_PLACEHOLDERS_PLANNED = -2 /* the call is only looked at, and a run would have some */
+};
+
 /* All of it is borrowed. */
 struct bwrap_request {
 	const char *program;

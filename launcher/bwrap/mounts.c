@@ -75,7 +75,9 @@ static void add_hidden_file(struct bwrap_call *call, const char *target, int pla
 {
 	AUTO(string) char *name = xasprintf("%zu", call->argv.count);
 
-	if (placeholders >= 0 && mknodat(placeholders, name, S_IFSOCK, 0) == 0) {
+	if (placeholders == BWRAP_PLACEHOLDERS_PLANNED) {
+		BWRAP_CALL_ADD(call, "--ro-bind-fd", "N");
+	} else if (placeholders >= 0 && mknodat(placeholders, name, S_IFSOCK, 0) == 0) {
 		BWRAP_CALL_ADD(call, "--ro-bind-fd");
 		bwrap_call_add_fd(call, "", fd_open(placeholders, name, O_PATH));
 	} else {

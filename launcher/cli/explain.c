@@ -1,9 +1,6 @@
 #include <string.h>
 
-#include "base/fd.h"
 #include "base/text.h"
-#include "launcher/bwrap/argv.h"
-#include "launcher/bwrap/locate.h"
 #include "launcher/cli/launch-flags.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
@@ -177,20 +174,10 @@ static int explain_argv(const struct launch *launch, bool as_json, struct error 
 {
 	AUTO(attachments) struct attachments attachments = { 0 };
 	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
-	AUTO(string) char *program = locate_bwrap(launch->sources, error);
-	AUTO(fd) int placeholder = fd_from_bytes("", 0);
-	struct bwrap_request request = { .program = program,
-					 .policy = launch->policy,
-					 .plan = launch->plan,
-					 .overlay = &launch->overlay,
-					 .control = placeholder,
-					 .filter = -1,
-					 .method = launch->options.method,
-					 .placeholders = -1 };
 
-	if (!program || bwrap_argv_build(&call, &request, error) < 0)
+	if (launch_rehearse_call(launch, &call, error) < 0)
 		return -1;
-	attachments_from_plan(&attachments, launch->plan, &launch->overlay, request.method);
+	attachments_from_plan(&attachments, launch->plan, &launch->overlay, launch->options.method);
 	if (as_json) {
 		print_json(json_pack("{s:o, s:o}", "argv", json_texts(&call.argv), "attached",
 				     json_attachments(&attachments)));

@@ -6,12 +6,7 @@
 #include <stdint.h>
 
 #include "base/loop.h"
-
-/* What the command may still print. All of its outputs share one. */
-struct quota {
-	uint64_t left;
-	bool exceeded;
-};
+#include "launcher/limits/quota.h"
 
 struct relay {
 	struct loop_source source; /* takes the steps */

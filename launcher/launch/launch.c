@@ -1,6 +1,8 @@
 #include "launcher/launch/launch.h"
 
+#include "base/fd.h"
 #include "base/path.h"
+#include "launcher/bwrap/argv.h"
 #include "launcher/bwrap/locate.h"
 #include "launcher/launch/capabilities.h"
 #include "launcher/launch/pin.h"
@@ -163,15 +165,33 @@ static int find_bwrap(struct launch *launch, struct error *error)
 	return launch->bwrap ? 0 : -1;
 }
 
+int launch_rehearse_call(const struct launch *launch, struct bwrap_call *call, struct error *error)
+{
+	AUTO(string) char *program = locate_bwrap(launch->sources, error);
+	AUTO(fd) int unconnected = fd_from_bytes("", 0);
+	struct bwrap_request request = { .program = program,
+					 .policy = launch->policy,
+					 .plan = launch->plan,
+					 .overlay = &launch->overlay,
+					 .method = launch->options.method,
+					 .control = unconnected,
+					 .filter = -1,
+					 .placeholders = BWRAP_PLACEHOLDERS_PLANNED };
+
+	return program ? bwrap_argv_build(call, &request, error) : -1;
+}
+
 /* What a run finds out by doing it, a check tries and undoes. */
 static int prepare_check(struct launch *launch, struct error *error)
 {
+	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
 	AUTO(cgroup) struct cgroup cgroup = CGROUP_EMPTY;
 	int result = open_outputs(launch, error);
 
 	result |= make_plan(launch, error);
 	result |= content_check(launch->sources, error);
-	result |= find_bwrap(launch, error);
+	result |= error->faults.count ? find_bwrap(launch, error)
+				      : launch_rehearse_call(launch, &call, error);
 	result |= network_try_ports(&launch->policy->network, error);
 	result |= cgroup_choose(&cgroup, &launch->policy->limits, false, error);
 	return launch->draft ? result | draft_check_idle(launch->draft, error) : result;

@@ -6,8 +6,8 @@
 
 #include <sys/resource.h>
 
+#include "launcher/bwrap/call.h"
 #include "launcher/draft/draft.h"
-#include "launcher/mount/attachment.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/mountpoints.h"
 #include "launcher/report/output.h"
@@ -65,4 +65,6 @@ struct launch {
  */
 int launch_load(struct launch *launch, struct launch_options options, struct error *error);
 int launch_prepare(struct launch *launch, struct error *error);
+/* Finds bwrap and builds its call, as a run would, to look at. */
+int launch_rehearse_call(const struct launch *launch, struct bwrap_call *call, struct error *error);
 void launch_cleanup(struct launch *launch);

@@ -1,7 +1,7 @@
 /* Holds a run to [limits]: decides when to measure, which limit was reached, and how it ends. */
 #pragma once
 
-#include "launcher/exec/relay.h"
+#include "launcher/limits/quota.h"
 #include "launcher/limits/usage-monitor.h"
 #include "launcher/report/outcome.h"
 

@@ -3,5 +3,6 @@
 
 #include "launcher/mount/sources.h"
 
-/* Sets `point_missing`, refuses what bwrap could not safely mount on, and drops what may go. */
+/* Sets `mountpoint_missing`, refuses what bwrap could not safely mount on, and drops what may go.
+ */
 int target_check_all(struct sources *sources, struct error *error);
