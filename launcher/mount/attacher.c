@@ -12,6 +12,7 @@
 #include "base/loop.h"
 #include "base/message.h"
 #include "base/process.h"
+#include "base/signals.h"
 #include "launcher/mount/detached.h"
 #include "launcher/mount/place.h"
 
@@ -111,7 +112,10 @@ static int enter(struct child *child)
 	if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0 ||
 	    (process >= 0 && await_maps(child, process) < 0))
 		return -1;
-	return detached_enter_staging(&child->staging);
+	VEC_EACH (attachment, &child->attachments->list)
+		if (detached_is_needed(attachment))
+			return detached_enter_staging(&child->staging);
+	return 0;
 }
 
 static int place_staged(struct attachment attachment, const struct staging *staging, int prepared)
@@ -176,7 +180,7 @@ static int place_batch(struct child *child, size_t first, size_t count)
 
 		child->report.index = first + i;
 		if (!attachment->staged && place_attachment(attachment, prepared) < 0 &&
-		    !(attachment->may_vanish && errno == ENOENT))
+		    !(child->attachments->restores && errno == ENOENT))
 			return -1;
 	}
 	return 0;
@@ -236,9 +240,11 @@ int attacher_start(struct attacher *attacher, const struct attachments *attachme
 	return 0;
 }
 
-static int refuse_attachment(const struct attachment *attachment, enum stage stage,
-			     enum error_code changed, struct error *error)
+static int refuse_attachment(const struct attachment *attachment, enum stage stage, bool restores,
+			     struct error *error)
 {
+	enum error_code changed = restores ? ERROR_PROTECTION_LOST : ERROR_SOURCE_CHANGED;
+	enum error_code other = restores ? ERROR_PROTECTION_LOST : ERROR_SANDBOX_UNAVAILABLE;
 	const struct mount_op *op = attachment->op;
 	const char *target = attachment->target;
 	bool is_overlay = attachment->kind == OP_OVERLAY || attachment->kind == OP_DRAFT;
@@ -252,19 +258,19 @@ static int refuse_attachment(const struct attachment *attachment, enum stage sta
 			  target);
 		error_hint(error, "look at the path on the host, and run again");
 	} else if (errno == EMFILE || errno == ENOSPC) {
-		error_errno(error, ERROR_LIMIT_EXCEEDED, "can't mount %s", target);
+		error_errno(error, restores ? other : ERROR_LIMIT_EXCEEDED, "can't mount %s",
+			    target);
 		error_hint(error,
 			   errno == EMFILE
 				   ? "each mount takes descriptors: raise \"ulimit -Hn\""
 				   : "raise the sysctls fs.mount-max and user.max_mnt_namespaces");
 	} else if (is_overlay && stage == STAGE_PREPARE) {
-		error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "the kernel refused an overlay on %s",
-			    target);
+		error_errno(error, other, "the kernel refused an overlay on %s", target);
 		error_hint(
 			error,
 			"its directory can't have another file system mounted below it, and a draft can't be kept on NFS or on another overlay");
 	} else {
-		error_errno(error, stage == STAGE_PLACE ? changed : ERROR_SANDBOX_UNAVAILABLE,
+		error_errno(error, stage == STAGE_PLACE && errno == EINVAL ? changed : other,
 			    "can't mount %s", target);
 		error_hint(error, "look at the path on the host, and run again");
 	}
@@ -272,32 +278,44 @@ static int refuse_attachment(const struct attachment *attachment, enum stage sta
 			  op && !op->protects && op->source->path ? op->source->path : target);
 }
 
-int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t deadline,
-		    enum error_code changed, struct error *error)
+/* A signal ends a launch, but during a run it is the command's, and protections must come back. */
+static bool await_report(const struct attacher *attacher, uint64_t deadline)
 {
-	enum error_code unavailable =
-		changed == ERROR_SOURCE_CHANGED ? ERROR_SANDBOX_UNAVAILABLE : changed;
-	struct pollfd answer = { .fd = attacher->channel, .events = POLLIN };
+	if (!attacher->attachments->restores)
+		return signals_wait_readable(attacher->channel, deadline) == 0;
+	return loop_poll(&(struct pollfd){ .fd = attacher->channel, .events = POLLIN }, 1,
+			 deadline) > 0;
+}
+
+int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t deadline,
+		    struct error *error)
+{
+	const struct attachments *attachments = attacher->attachments;
+	enum error_code code =
+		attachments->restores ? ERROR_PROTECTION_LOST : ERROR_SANDBOX_UNAVAILABLE;
 	struct progress_report report;
 
 	if (attacher->pid == 0)
 		return 0;
-	/* A child that has failed is gone, but its report is not. */
+	/* A child that has ended is gone, but its report is not. */
 	message_send(attacher->channel, "", 1, &mount_namespace, 1);
-	if (loop_poll(&answer, 1, deadline) <= 0 ||
+	if (!await_report(attacher, deadline) ||
 	    message_receive(attacher->channel, &report, sizeof(report), NULL, 0, NULL) <= 0) {
-		error_set(error, unavailable, "the process that attaches mounts did not answer");
+		error_set(error, code, "the process that attaches mounts did not answer");
 		return error_hint(error, "look for a mount source on a file system that hangs");
 	}
-	errno = report.number;
 	if (report.stage == STAGE_DONE)
 		return 0;
-	if (report.stage > STAGE_ENTER)
-		return refuse_attachment(&attacher->attachments->list.items[report.index],
-					 report.stage, changed, error);
-	attacher->is_denied = true;
-	error_errno(error, unavailable, "can't enter the sandbox to mount %s",
-		    attacher->attachments->list.items[0].target);
+
+	const struct attachment *failed = &attachments->list.items[report.index];
+
+	errno = report.number;
+	attacher->is_denied = report.stage <= STAGE_ENTER || (report.stage == STAGE_PREPARE &&
+							      (errno == ENOSYS || errno == EPERM));
+	if (!attacher->is_denied)
+		return refuse_attachment(failed, report.stage, attachments->restores, error);
+	error_errno(error, code, "this system does not let pinwrap mount %s in the sandbox",
+		    failed->target);
 	return error_hint(error, errno == ENOSYS
 					 ? "this takes Linux 5.12 or later"
 					 : "\"pinwrap doctor\" tries each feature on this machine");

@@ -30,8 +30,8 @@ struct attacher {
 /* Borrows the list. Without the pipes, the child does nothing before attacher_finish(). */
 int attacher_start(struct attacher *attacher, const struct attachments *attachments,
 		   struct bwrap_pipes bwrap, struct error *error);
-/* Returns when all is attached. A source or target that has changed is a fault of `changed`. */
+/* Returns when all is attached. */
 int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t deadline,
-		    enum error_code changed, struct error *error);
+		    struct error *error);
 /* Leaves no child. */
 void attacher_cleanup(struct attacher *attacher);

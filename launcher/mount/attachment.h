@@ -21,7 +21,6 @@ struct attachment {
 	bool is_directory;
 	bool may_create;    /* its mount point; never so in a tree of the host */
 	bool staged;        /* goes into an OP_DEV or OP_DIRECTORY that follows it in the list */
-	bool may_vanish;    /* a missing target is no fault */
 	bool made_by_bwrap; /* so only the flags are set, on all that the host has mounted below too
 			     */
 };
@@ -31,6 +30,8 @@ struct attachments {
 	VEC(struct attachment) list;
 	const struct plan *plan;
 	const struct overlay *overlay;
+	bool restores;      /* for the guard: a missing target is no fault, and any other is
+			       `protection-lost` */
 	bool makes_private; /* no later mount of the host is to appear in the sandbox */
 };
 

@@ -125,8 +125,7 @@ static struct attachment attachment_for(struct guard *guard, const struct guarde
 				    .top = top_of(guard, path->tree),
 				    .path = guarded_path_relative(path),
 				    .op = path->op,
-				    .is_directory = is_directory,
-				    .may_vanish = true };
+				    .is_directory = is_directory };
 }
 
 static int find_bare(struct guard *guard, struct attachments *attachments, struct error *error)
@@ -147,14 +146,15 @@ static int find_bare(struct guard *guard, struct attachments *attachments, struc
 /* Returns 1 if there are new paths to watch. */
 static int restore(struct guard *guard, struct error *error)
 {
-	AUTO(attachments) struct attachments attachments = { .plan = guard->plan };
+	AUTO(attachments)
+	struct attachments attachments = { .plan = guard->plan, .restores = true };
 	AUTO(attacher) struct attacher attacher = ATTACHER_NONE;
 	bool moved = guarded_paths_refresh(&guard->paths);
 
 	if (find_bare(guard, &attachments, error) < 0 ||
 	    attacher_start(&attacher, &attachments, BWRAP_PIPES_NONE, error) < 0 ||
 	    attacher_finish(&attacher, guard->mount_namespace, clock_now() + attach_patience,
-			    ERROR_PROTECTION_LOST, error) < 0)
+			    error) < 0)
 		return -1;
 	return moved;
 }

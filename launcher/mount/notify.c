@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -166,18 +167,26 @@ static bool is_news(const struct notify *notify, struct inotify_event *event)
 bool notify_take(struct notify *notify)
 {
 	_Alignas(struct inotify_event) char bytes[16384];
-	ssize_t length = read(notify->fd, bytes, sizeof(bytes));
 	bool news = false;
 
 	if (!notify->by_name) {
-		notify->wakeups += length > 0;
-		return length > 0;
+		news = read(notify->fd, bytes, sizeof(bytes)) > 0;
+		notify->wakeups += news;
+		return news;
 	}
-	for (ssize_t at = 0; at < length;) {
-		struct inotify_event *event = (void *)(bytes + at);
 
-		news |= is_news(notify, event);
-		at += (ssize_t)(sizeof(*event) + event->len);
+	/* All that waits now, but no more: a busy command would never let the queue run empty. */
+	int waiting = 0;
+
+	ioctl(notify->fd, FIONREAD, &waiting);
+	for (ssize_t left = waiting, length;
+	     left > 0 && (length = read(notify->fd, bytes, sizeof(bytes))) > 0; left -= length) {
+		for (ssize_t at = 0; at < length;) {
+			struct inotify_event *event = (void *)(bytes + at);
+
+			news |= is_news(notify, event);
+			at += (ssize_t)(sizeof(*event) + event->len);
+		}
 	}
 	return news;
 }

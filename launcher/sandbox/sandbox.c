@@ -102,8 +102,7 @@ static int mount_all(struct sandbox *sandbox, enum mount_method method, uint64_t
 
 	if (ready <= 0)
 		return ready == 0 ? bwrap_child_diagnose(&sandbox->bwrap, error) : -1;
-	return attacher_finish(&sandbox->attacher, sandbox->init.mount_namespace, deadline,
-			       ERROR_SOURCE_CHANGED, error);
+	return attacher_finish(&sandbox->attacher, sandbox->init.mount_namespace, deadline, error);
 }
 
 /* Only trying tells whether a system allows attaching. */
