@@ -72,7 +72,15 @@ bwrap_without() {
 	[[ -s $T/pid && ! -e /proc/$(<"$T/pid") ]]
 }
 
-@test "a bwrap without overlays limits those alone" {
+@test "a bwrap without overlays limits nothing where mounts are attached" {
+	attached
+	bwrap_without --overlay-src
+	run -0 pinwrap doctor --json
+	assert_equal "$(verdict overlays) $(verdict drafts) $(verdict protection)" 'ok ok ok'
+}
+
+@test "spelled out, a bwrap without overlays limits those alone" {
+	spelled_out
 	bwrap_without --overlay-src
 	run -0 pinwrap doctor --json
 	assert_equal "$(verdict overlays) $(verdict drafts) $(verdict protection)" 'limited skipped ok'

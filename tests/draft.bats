@@ -87,7 +87,8 @@ load draft-helpers
 	[[ ! -e $DRAFTS/fix ]]
 }
 
-@test "a bubblewrap without overlays is refused with the version that has them" {
+@test "spelled out, a bubblewrap without overlays is refused with the version that has them" {
+	export PINWRAP_MOUNTS=bwrap
 	mkdir "$T/bin"
 	printf '#!/bin/sh\necho "bwrap: Unknown option --overlay-src" >&2; exit 1\n' >"$T/bin/bwrap"
 	chmod +x "$T/bin/bwrap"

@@ -1,5 +1,10 @@
 # For the tests of what gets mounted.
 
+# "./dev test" runs the files on mounts both ways. A test that is about one way names it.
+attached() { unset PINWRAP_MOUNTS; }
+spelled_out() { export PINWRAP_MOUNTS=bwrap; }
+is_spelled_out() { [[ ${PINWRAP_MOUNTS-} == bwrap ]]; }
+
 # inside [OPTIONS] SCRIPT: runs a line of shell in the sandbox.
 inside() {
 	pinwrap run "${@:1:$#-1}" -- sh -c "${!#}"

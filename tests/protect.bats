@@ -151,17 +151,49 @@ readable() {
 	assert_equal "$(readable --set workspace.show=.env/ 2>&1)" .env/pyvenv.cfg
 }
 
-@test "1,500 hidden files are one clear refusal" {
-	touch {1..1500}.key
-	never_starts limit-exceeded --hide '*.key'
+@test "1,500 hidden files are attached, and each is hidden" {
+	attached
+	plant {1..1500}.key open
+	assert_equal "$(readable --hide '*.key')" open
+}
+
+@test "spelled out, more hidden files than bwrap takes arguments for are one clear refusal" {
+	spelled_out
+	touch {1..3000}.key
+	refused limit-exceeded run --hide '*.key' touch started
+	assert_equal "${#lines[@]}" 2
+	[[ ! -e started ]]
+}
+
+@test "check refuses those too" {
+	spelled_out
+	touch {1..3000}.key
+	refused limit-exceeded check --hide '*.key'
+}
+
+@test "the limit on mounts holds from both sides, and counts parents" {
+	attached
+	mkdir -p a/b
+	seq -f a/b/%g.key 19997 | xargs touch
+	pinwrap check --hide '*.key' --ro "$HOME:/one"
+	never_starts limit-exceeded --hide '*.key' --ro "$HOME:/one" --ro "$HOME:/two"
+	assert_contains "$output" 20000
 	assert_equal "${#lines[@]}" 2
 }
 
-@test "the limit on mounts holds from both sides" {
-	touch {1..999}.key
-	pinwrap check --hide '*.key' --ro "$HOME:/one"
-	refused limit-exceeded check --hide '*.key' --ro "$HOME:/one" --ro "$HOME:/two"
-	pinwrap run --hide '*.key' --ro "$HOME:/one" test ! -f 999.key
+@test "12,000 hidden files run" {
+	attached
+	(($(ulimit -Hn) >= 16384)) || skip "the hard limit on open files is too low"
+	seq -f %g.key 12000 | xargs touch
+	succeeds --hide '*.key' 'test -e 12000.key && test -z "$(find . -type f)"'
+}
+
+@test "more hidden files than there are descriptors for are refused with the way out, by check too" {
+	touch {1..300}.key
+	ulimit -n 256
+	refused limit-exceeded run --hide '*.key' true
+	assert_contains "$output" ulimit
+	never_starts limit-exceeded --hide '*.key'
 }
 
 @test "policy files in use can't be changed or swapped from inside" {
