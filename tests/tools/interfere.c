@@ -3,8 +3,9 @@
  *
  * Runs COMMAND, and holds one of its system calls while the shell runs ACTION, with the calling
  * thread in $CALLER. ACTION's exit status becomes the call's errno; 0 lets the call go on.
- * CALLS is a list with commas of names, "writes" and "reads". WHEN is a number, counted over all
- * threads, or the end of the path of the call's first argument. The exit status is the command's.
+ * CALLS is a list with commas of names, "writes", "reads" and "mounts". WHEN is a number, counted
+ * over all threads, or the end of the path of the call's first argument. The exit status is the
+ * command's.
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -41,6 +42,8 @@ static const struct call {
 	CALL(syncfs, "writes"),    CALL(unlinkat, "writes"),  CALL(utimensat, "writes"),
 	CALL(write, "writes"),     CALL(getdents64, "reads"), CALL(read, "reads"),
 	CALL(readlinkat, "reads"), CALL(newfstatat, "reads"), CALL(fstat, "reads"),
+	CALL(fsopen, "mounts"),    CALL(fsmount, "mounts"),   CALL(move_mount, "mounts"),
+	CALL(open_tree, "mounts"), CALL(setns, "mounts"),     CALL(pivot_root, "mounts"),
 };
 
 enum {
