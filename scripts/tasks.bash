@@ -9,6 +9,8 @@ SANITIZE=('-Db_sanitize=address,undefined' -Db_lundef=false -Dc_args=-fno-saniti
 RUFF_VERSION=0.17.8
 # What "./dev check" runs: one launch from the policy to the report, and the stored formats.
 CHECK_FILES=(sandbox sources protect seccomp streams supervise release)
+# These run once more with the plan spelled out for bwrap, as where a system allows no attaching.
+MOUNT_FILES=(sandbox sources protect pinned home git draft guard host-mounts swaps launch)
 
 say() { echo "dev: $*" >&2; }
 
@@ -142,6 +144,17 @@ task_test() {
 	(($# > 0)) || unit_tests "$BUILD"
 	bats_files "as $(id -un)" "${FILES[@]}"
 	((EUID != 0)) || bats_unprivileged "as nobody" "$BUILD" "${FILES[@]}"
+	bats_spelled_out "${FILES[@]}"
+}
+
+# bats_spelled_out FILE...: those of them that are about mounts.
+bats_spelled_out() {
+	local file files=()
+	for file; do
+		[[ " ${MOUNT_FILES[*]} " != *" $(basename "$file" .bats) "* ]] || files+=("$file")
+	done
+	((${#files[@]} == 0)) ||
+		PINWRAP_MOUNTS=bwrap bats_once "with PINWRAP_MOUNTS=bwrap" "$BUILD" "${files[@]}"
 }
 
 # bats_once LABEL BUILD FILE...: unprivileged, whoever calls it.
