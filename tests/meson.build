@@ -6,6 +6,7 @@ unit_tests = [
   'filter',
   'network',
   'pattern',
+  'plan',
   'policy',
   'units',
   'walk',
