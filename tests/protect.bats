@@ -185,7 +185,7 @@ readable() {
 	attached
 	(($(ulimit -Hn) >= 16384)) || skip "the hard limit on open files is too low"
 	seq -f %g.key 12000 | xargs touch
-	succeeds --hide '*.key' 'test -e 12000.key && test -z "$(find . -type f)"'
+	assert_equal "$(inside --hide '*.key' 'stat -c %F *.key | uniq -c | xargs')" '12000 socket'
 }
 
 @test "more hidden files than there are descriptors for are refused with the way out, by check too" {
