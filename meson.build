@@ -73,7 +73,7 @@ core = declare_dependency(
 
 # pinwrap loads these when it needs them, by the names that linking would have recorded.
 lazy = {'JANSSON': [jansson, 'jansson'], 'NETTLE': [nettle, 'nettle'], 'SECCOMP': [libseccomp, 'seccomp']}
-lazy_dependencies = [dependency('dl', required: false)]
+lazy_dependencies = [cc.find_library('dl', required: false)]
 sonames = []
 foreach macro, library : lazy
   link = library[0].get_variable('libdir') / 'lib' + library[1] + '.so'

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 void fd_cleanup(int *fd)
@@ -109,9 +110,19 @@ char *fd_path(int fd)
 
 int fd_stat(int fd, struct stat *status)
 {
+	struct statx known;
+
 	if (fstat(fd, status) == 0)
 		return 0;
-	return errno == ENOTCONN ? fstatat(fd, "", status, AT_EMPTY_PATH | AT_STATX_DONT_SYNC) : -1;
+	if (errno != ENOTCONN ||
+	    statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS, &known) < 0)
+		return -1;
+	*status = (struct stat){ .st_dev = makedev(known.stx_dev_major, known.stx_dev_minor),
+				 .st_ino = known.stx_ino,
+				 .st_mode = known.stx_mode,
+				 .st_uid = known.stx_uid,
+				 .st_gid = known.stx_gid };
+	return 0;
 }
 
 bool fd_same_file(const struct stat *one, const struct stat *other)

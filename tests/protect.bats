@@ -175,7 +175,8 @@ readable() {
 	attached
 	mkdir -p a/b
 	seq -f a/b/%g.key 19997 | xargs touch
-	pinwrap check --hide '*.key' --ro "$HOME:/one"
+	# Not check, for which this many could also be more than "ulimit -Hn".
+	pinwrap explain --hide '*.key' --ro "$HOME:/one" a/b/1.key | grep -q ^hidden
 	never_starts limit-exceeded --hide '*.key' --ro "$HOME:/one" --ro "$HOME:/two"
 	assert_contains "$output" 20000
 	assert_equal "${#lines[@]}" 2

@@ -145,6 +145,8 @@ swapping() {
 }
 
 @test "a directory above a target that is swapped gets no mount point" {
+	# bwrap makes a missing one, which the manual lists as a limit of that way.
+	attached
 	swap() {
 		mkdir -p a/in
 		swapping "$PWD/a" "$W/other" --ro "$W/data:$PWD/a/in" 'cat a/in/file'

@@ -70,7 +70,7 @@ int bwrap_argv_build(struct bwrap_call *call, const struct bwrap_request *reques
 	if (request->method == MOUNTS_ATTACHED)
 		add_pipes(call);
 	bwrap_mounts_add(call, request);
-	if (add_init(call, request, error) < 0)
+	if (!call->failure && add_init(call, request, error) < 0)
 		return -1;
 	if (call->failure) {
 		errno = call->failure;

@@ -29,6 +29,8 @@ static const struct cause causes[] = {
 	  "a mount source was replaced after it was checked", race_remedy },
 	{ "*Can't * source *: No such file or directory*", ERROR_SOURCE_CHANGED,
 	  "a mount source was removed after it was checked", race_remedy },
+	{ "*Can't @(mount on symlink destination|create file at *: No such file)*",
+	  ERROR_SOURCE_CHANGED, "a mount target was replaced after it was checked", race_remedy },
 	{ "*Unable to @(apply mount flags|find * in mount table)*", ERROR_SOURCE_CHANGED,
 	  "a file system below a mount source was mounted or unmounted just then", "run again" },
 	{ "*Can't mount proc*", ERROR_SANDBOX_UNAVAILABLE,

@@ -7,6 +7,7 @@
 #include "launcher/launch/capabilities.h"
 #include "launcher/launch/pin.h"
 #include "launcher/limits/cgroup.h"
+#include "launcher/mount/guard.h"
 #include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
 #include "launcher/seccomp/seccomp.h"
@@ -185,6 +186,7 @@ int launch_rehearse_call(const struct launch *launch, struct bwrap_call *call, s
 static int prepare_check(struct launch *launch, struct error *error)
 {
 	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
+	AUTO(guard) struct guard *guard = NULL;
 	AUTO(cgroup) struct cgroup cgroup = CGROUP_EMPTY;
 	int result = open_outputs(launch, error);
 
@@ -192,6 +194,8 @@ static int prepare_check(struct launch *launch, struct error *error)
 	result |= content_check(launch->sources, error);
 	result |= error->faults.count ? find_bwrap(launch, error)
 				      : launch_rehearse_call(launch, &call, error);
+	if (result == 0)
+		result = guard_open(launch->plan, &guard, error);
 	result |= network_try_ports(&launch->policy->network, error);
 	result |= cgroup_choose(&cgroup, &launch->policy->limits, false, error);
 	return launch->draft ? result | draft_check_idle(launch->draft, error) : result;

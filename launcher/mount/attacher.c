@@ -314,8 +314,7 @@ int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t dea
 							      (errno == ENOSYS || errno == EPERM));
 	if (!attacher->is_denied)
 		return refuse_attachment(failed, report.stage, attachments->restores, error);
-	error_errno(error, code, "this system does not let pinwrap mount %s in the sandbox",
-		    failed->target);
+	error_errno(error, code, "this system does not let pinwrap mount %s", failed->target);
 	return error_hint(error, errno == ENOSYS
 					 ? "this takes Linux 5.12 or later"
 					 : "\"pinwrap doctor\" tries each feature on this machine");

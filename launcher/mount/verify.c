@@ -41,7 +41,14 @@ static bool shows_pinned(const struct mount_op *op, const struct statx *found)
 	       status.stx_dev_minor == found->stx_dev_minor;
 }
 
-static bool holds(const struct mount_op *op, int root)
+static bool is_still_at(const char *path, int pinned)
+{
+	struct stat status;
+
+	return fstat(pinned, &status) == 0 && is_at(AT_FDCWD, path, &status);
+}
+
+static bool holds(const struct mount_op *op, const struct overlay *draft, int root)
 {
 	const struct source *source = op->source;
 	struct statx found;
@@ -55,9 +62,12 @@ static bool holds(const struct mount_op *op, int root)
 	case OP_BIND_READ_ONLY:
 	case OP_DEVICE:
 		return shows_pinned(op, &found);
-	case OP_OVERLAY:
-	case OP_DRAFT: /* bwrap finds a lower directory by name, once more */
-		return is_at(AT_FDCWD, source->path, &source->status);
+	case OP_OVERLAY: /* bwrap finds an overlay's directories by name, once more */
+		return is_still_at(source->path, source->fd);
+	case OP_DRAFT:
+		return is_still_at(source->path, source->fd) &&
+		       is_still_at(draft->upper.path, draft->upper.fd) &&
+		       is_still_at(draft->work.path, draft->work.fd);
 	case OP_HIDE_FILE:
 	case OP_HIDE_DIRECTORY: /* hiding goes by name, so what was meant must still have it */
 		return !source_is_live(source) ||
@@ -68,10 +78,11 @@ static bool holds(const struct mount_op *op, int root)
 	}
 }
 
-int verify_mounts(const struct plan *plan, int root, struct error *error)
+int verify_mounts(const struct plan *plan, const struct overlay *draft, int root,
+		  struct error *error)
 {
 	VEC_EACH (op, &plan->ops) {
-		if (holds(op, root))
+		if (holds(op, draft, root))
 			continue;
 		error_set(error, ERROR_SOURCE_CHANGED,
 			  "%s, or what belongs there, changed while the sandbox was set up",

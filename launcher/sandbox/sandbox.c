@@ -130,7 +130,7 @@ int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct e
 		return -1;
 	if (network_prepare(&launch->policy->network, &sandbox->network, error) < 0 ||
 	    open_monitor(sandbox, error) < 0 || mount_either_way(sandbox, deadline, error) < 0 ||
-	    verify_mounts(launch->plan, init->root, error) < 0 ||
+	    verify_mounts(launch->plan, &launch->overlay, init->root, error) < 0 ||
 	    guard_join(sandbox->guard, init->root, init->mount_namespace, loop, error) < 0 ||
 	    (sandbox->method == MOUNTS_SPELLED_OUT &&
 	     guard_watch_mounts(sandbox->guard, init->pid, loop, error) < 0) ||
