@@ -104,3 +104,11 @@ void error_cleanup(struct error *error)
 	free(error->faults.items);
 	*error = (struct error){ 0 };
 }
+
+int error_move(struct error *error, struct error *from)
+{
+	VEC_EACH (fault, &from->faults)
+		VEC_PUSH(&error->faults, *fault);
+	from->faults.count = 0;
+	return -1;
+}

@@ -70,6 +70,8 @@ struct error {
 const char *error_code_name(enum error_code code);
 /* "file:line", or the flag alone. The caller frees it. */
 char *error_origin_text(struct origin origin);
+/* Adds the faults of `from`, and leaves that empty. Returns -1. */
+int error_move(struct error *error, struct error *from);
 /* Drops every fault. */
 void error_cleanup(struct error *error);
 

@@ -32,6 +32,12 @@ static bool needs_libraries(const struct launch *launch)
 	return launch->report || launch->draft || launch->policy->output.collect.count > 0;
 }
 
+/* A longer run may have much memory to give back, and a draft's layers are read next. */
+static bool mounts_may_linger(const struct launch *launch, const struct outcome *outcome)
+{
+	return outcome->ended && outcome->usage.wall_ns < 50 * MILLISECOND && !launch->draft;
+}
+
 static int run_in_sandbox(struct sandbox *sandbox, const struct launch *launch,
 			  const struct strings *command, struct outcome *outcome,
 			  struct error *error)
@@ -44,7 +50,7 @@ static int run_in_sandbox(struct sandbox *sandbox, const struct launch *launch,
 	    sandbox_start(sandbox, launch, error) == 0)
 		result = exec_run(&exec, sandbox, outcome, error);
 	exec_cleanup(&exec);
-	sandbox_stop(sandbox);
+	sandbox_stop(sandbox, mounts_may_linger(launch, outcome));
 	if (outcome->status != OUTCOME_REFUSED || !jobcontrol_conclude_early(outcome))
 		return result;
 	/* The signal is why the set-up failed. */

@@ -8,8 +8,6 @@
 #include "launcher/report/results.h"
 #include "launcher/seccomp/seccomp.h"
 
-static const uint64_t setup_patience = 30 * SECOND;
-
 int exec_open(struct exec *exec, const struct launch *launch, const struct strings *argv,
 	      struct error *error)
 {
@@ -55,7 +53,9 @@ static int send_setup(struct exec *exec, struct error *error)
 		return -1;
 	message.setup.wants_listener = trace != NULL;
 	usage_monitor_fill_setup(&exec->sandbox->monitor, &message.setup);
-	if (protocol_send(exec->sandbox->init.control, &message, fds) < 0)
+	/* If bwrap has failed, its complaint says more than EPIPE. */
+	if (protocol_send(exec->sandbox->init.control, &message, fds) < 0 && errno != EPIPE &&
+	    errno != ECONNRESET)
 		return error_errno(error, ERROR_IO, "can't hand the command to the sandbox");
 	streams_release(&exec->streams);
 	return 0;
@@ -73,10 +73,11 @@ static int prepare(struct exec *exec, struct error *error)
 	const struct init_client *init = &exec->sandbox->init;
 	AUTO(packet) struct packet answer = PACKET_EMPTY;
 
-	if (send_setup(exec, error) < 0)
+	/* The request goes first, so that the init finds it waiting. */
+	if (send_setup(exec, error) < 0 || sandbox_verify(exec->sandbox, error) < 0)
 		return -1;
 
-	int answered = init_client_expect(init, MESSAGE_PREPARED, clock_now() + setup_patience,
+	int answered = init_client_expect(init, MESSAGE_PREPARED, exec->sandbox->deadline,
 					  launch->sources->directory, &answer, error);
 
 	if (answered <= 0)
@@ -158,6 +159,7 @@ static int supervise(struct exec *exec, struct error *error)
 	jobcontrol_start(&exec->control);
 	limits_start(&exec->limits);
 	init_client_start(&exec->sandbox->init, exec->limits.started);
+	sandbox_end_setup(exec->sandbox);
 	for (exec->running = true; exec->running && result == 0;)
 		result = step(exec, error);
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++)

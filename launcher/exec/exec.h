@@ -29,8 +29,8 @@ struct exec {
 int exec_open(struct exec *exec, const struct launch *launch, const struct strings *argv,
 	      struct error *error);
 /*
- * Runs the command to its end, and serves the sandbox's loop meanwhile. After -1, `outcome` still
- * says whether the command started, and what it used.
+ * Has the started sandbox verified, runs the command to its end, and serves the sandbox's loop
+ * meanwhile. After -1, `outcome` still says whether the command started, and what it used.
  */
 int exec_run(struct exec *exec, struct sandbox *sandbox, struct outcome *outcome,
 	     struct error *error);

@@ -22,7 +22,6 @@ enum {
 };
 
 enum stage {
-	STAGE_FIND, /* the sandbox */
 	STAGE_ENTER,
 	STAGE_PREPARE,
 	STAGE_PLACE,
@@ -39,40 +38,31 @@ struct progress_report {
 /* All that it holds ends with the process. */
 struct child {
 	const struct attachments *attachments;
-	struct bwrap_pipes bwrap;
+	struct attacher_target target;
 	int channel;
-	int mount_namespace;
-	bool may_place;
 	struct staging staging;
 	int prepared[BATCH];
 	struct progress_report report;
 };
 
-/* Fails if the parent is gone. */
-static int await(const struct child *child, int fd, short events)
+/* Also returns when bwrap is done, for better or worse, or the parent is gone. */
+static bool await(const struct child *child, int fd, short events)
 {
-	struct pollfd waits[] = { { .fd = fd, .events = events }, { .fd = child->channel } };
+	struct pollfd waits[] = { { .fd = fd, .events = events },
+				  { .fd = child->target.control, .events = POLLIN },
+				  { .fd = child->channel } };
 
-	return loop_poll(waits, ARRAY_SIZE(waits), NEVER) < 0 || waits[1].revents ? -1 : 0;
-}
-
-static int await_parent(struct child *child)
-{
-	char go;
-
-	child->may_place = true;
-	return message_receive(child->channel, &go, 1, &child->mount_namespace, 1, NULL) > 0 ? 0
-											     : -1;
+	return loop_poll(waits, ARRAY_SIZE(waits), NEVER) > 0 && waits[0].revents;
 }
 
 /* bwrap writes this first, and at once. Returns that process's directory in /proc. */
 static int find_bwrap_child(const struct child *child)
 {
 	static const char key[] = "\"child-pid\":";
+	int info = child->target.bwrap.info;
 	char text[256] = "";
 
-	if (await(child, child->bwrap.info, POLLIN) < 0 ||
-	    read(child->bwrap.info, text, sizeof(text) - 1) < 0)
+	if (!await(child, info, POLLIN) || read(info, text, sizeof(text) - 1) < 0)
 		return -1;
 
 	const char *found = strstr(text, key);
@@ -92,25 +82,35 @@ static int await_maps(const struct child *child, int process)
 	if (mounts < 0)
 		return -1;
 	while ((length = pread(map, &(char){ 0 }, 1, 0)) == 0)
-		if (await(child, mounts, POLLPRI) < 0)
+		if (!await(child, mounts, POLLPRI))
 			return -1;
 	return length < 0 ? -1 : 0;
 }
 
+/* bwrap takes the byte and closes the pipe once its mounts stand, before it starts the init. */
+static int await_bwrap_mounts(const struct child *child)
+{
+	int block = child->target.bwrap.block, unread;
+
+	if (block < 0)
+		return 0;
+	await(child, block, 0);
+	return ioctl(block, FIONREAD, &unread) == 0 && unread == 0 ? 0 : -1;
+}
+
 static int enter(struct child *child)
 {
-	AUTO(fd) int process = child->bwrap.info < 0 ? -1 : find_bwrap_child(child);
+	int *mount_namespace = &child->target.mount_namespace;
+	bool is_starting = *mount_namespace < 0;
+	AUTO(fd) int process = is_starting ? find_bwrap_child(child) : -1;
 
-	if (child->bwrap.info < 0 ? await_parent(child) < 0 : process < 0)
-		return -1;
-	child->report.stage = STAGE_ENTER;
 	if (process >= 0)
-		child->mount_namespace = openat(process, "ns/mnt", O_RDONLY | O_CLOEXEC);
+		*mount_namespace = openat(process, "ns/mnt", O_RDONLY | O_CLOEXEC);
 
-	int owner = child->mount_namespace < 0 ? -1 : ioctl(child->mount_namespace, NS_GET_USERNS);
+	int owner = *mount_namespace < 0 ? -1 : ioctl(*mount_namespace, NS_GET_USERNS);
 
 	if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0 ||
-	    (process >= 0 && await_maps(child, process) < 0))
+	    (is_starting && await_maps(child, process) < 0))
 		return -1;
 	VEC_EACH (attachment, &child->attachments->list)
 		if (detached_is_needed(attachment))
@@ -145,20 +145,6 @@ static int prepare_batch(struct child *child, size_t first, size_t count)
 	return 0;
 }
 
-/* bwrap takes a byte and closes the pipe once its mounts stand, a millisecond before the init is
- * ready. */
-static int await_turn(struct child *child)
-{
-	struct pollfd waits[] = { { .fd = child->bwrap.block },
-				  { .fd = child->channel, .events = POLLIN } };
-	int unread;
-
-	if (loop_poll(waits, ARRAY_SIZE(waits), NEVER) > 0 && waits[0].revents &&
-	    ioctl(child->bwrap.block, FIONREAD, &unread) == 0 && unread == 0)
-		child->may_place = true;
-	return child->may_place ? 0 : await_parent(child);
-}
-
 static int make_private(void)
 {
 	AUTO(fd) int root = fd_open(AT_FDCWD, "/", O_PATH);
@@ -169,8 +155,8 @@ static int make_private(void)
 static int place_batch(struct child *child, size_t first, size_t count)
 {
 	child->report.stage = STAGE_ENTER;
-	if ((!child->may_place && await_turn(child) < 0) ||
-	    setns(child->mount_namespace, CLONE_NEWNS) < 0 ||
+	if ((first == 0 && await_bwrap_mounts(child) < 0) ||
+	    setns(child->target.mount_namespace, CLONE_NEWNS) < 0 ||
 	    (first == 0 && child->attachments->makes_private && make_private() < 0))
 		return -1;
 	child->report.stage = STAGE_PLACE;
@@ -189,7 +175,7 @@ static int place_batch(struct child *child, size_t first, size_t count)
 static int attach_all(struct child *child)
 {
 	size_t total = child->attachments->list.count;
-	/* Left open, so that the kernel takes the namespace apart only after the report. */
+	/* Left open, so that the namespace lasts until the process ends. */
 	int staging = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
 
 	for (size_t first = 0; first < total; first += BATCH) {
@@ -203,19 +189,22 @@ static int attach_all(struct child *child)
 }
 
 static _Noreturn void run_child(const struct attachments *attachments, int channel,
-				struct bwrap_pipes bwrap)
+				struct attacher_target target)
 {
-	struct child child = { .attachments = attachments, .bwrap = bwrap, .channel = channel };
+	struct child child = { .attachments = attachments, .target = target, .channel = channel };
 
 	umask(0);
 	if (enter(&child) == 0 && attach_all(&child) == 0)
 		child.report.stage = STAGE_DONE;
 	child.report.number = errno;
-	_exit(message_send(channel, &child.report, sizeof(child.report), NULL, 0) < 0);
+	message_send(channel, &child.report, sizeof(child.report), NULL, 0);
+	/* Ending takes the staging namespace apart, so the parent chooses the moment. */
+	loop_poll(&(struct pollfd){ .fd = channel }, 1, NEVER);
+	_exit(0);
 }
 
 int attacher_start(struct attacher *attacher, const struct attachments *attachments,
-		   struct bwrap_pipes bwrap, struct error *error)
+		   struct attacher_target target, struct error *error)
 {
 	int ends[2];
 
@@ -230,7 +219,7 @@ int attacher_start(struct attacher *attacher, const struct attachments *attachme
 
 	if (pid == 0) {
 		close(ends[0]);
-		run_child(attachments, theirs, bwrap);
+		run_child(attachments, theirs, target);
 	}
 	attacher->channel = ends[0];
 	if (pid < 0)
@@ -287,8 +276,7 @@ static bool await_report(const struct attacher *attacher, uint64_t deadline)
 			 deadline) > 0;
 }
 
-int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t deadline,
-		    struct error *error)
+int attacher_finish(struct attacher *attacher, uint64_t deadline, struct error *error)
 {
 	const struct attachments *attachments = attacher->attachments;
 	enum error_code code =
@@ -297,8 +285,6 @@ int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t dea
 
 	if (attacher->pid == 0)
 		return 0;
-	/* A child that has ended is gone, but its report is not. */
-	message_send(attacher->channel, "", 1, &mount_namespace, 1);
 	if (!await_report(attacher, deadline) ||
 	    message_receive(attacher->channel, &report, sizeof(report), NULL, 0, NULL) <= 0) {
 		error_set(error, code, "the process that attaches mounts did not answer");
@@ -310,7 +296,7 @@ int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t dea
 	const struct attachment *failed = &attachments->list.items[report.index];
 
 	errno = report.number;
-	attacher->is_denied = report.stage <= STAGE_ENTER || (report.stage == STAGE_PREPARE &&
+	attacher->is_denied = report.stage == STAGE_ENTER || (report.stage == STAGE_PREPARE &&
 							      (errno == ENOSYS || errno == EPERM));
 	if (!attacher->is_denied)
 		return refuse_attachment(failed, report.stage, attachments->restores, error);

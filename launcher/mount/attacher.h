@@ -1,7 +1,7 @@
 /*
  * Makes mounts in a sandbox from outside, for the launch and for the guard. A child joins the
  * sandbox's user namespace, where its maker has every capability. It prepares detached mounts while
- * bwrap is still at work, and attaches them when told to.
+ * bwrap is still at work, and attaches them once bwrap's own stand.
  */
 #pragma once
 
@@ -15,6 +15,20 @@ struct bwrap_pipes {
 
 #define BWRAP_PIPES_NONE ((struct bwrap_pipes){ -1, -1 })
 
+/* The sandbox: one that is ready has a `mount_namespace`, and one that is starting the rest. Else
+ * -1. */
+struct attacher_target {
+	int mount_namespace;
+	struct bwrap_pipes bwrap;
+	int control; /* readable once bwrap has started the init, or has failed; the child reads
+			nothing */
+};
+
+static inline struct attacher_target attacher_target_ready(int mount_namespace)
+{
+	return (struct attacher_target){ mount_namespace, BWRAP_PIPES_NONE, -1 };
+}
+
 struct attacher {
 	const struct attachments *attachments;
 	pid_t pid; /* 0 if there is no child */
@@ -27,11 +41,10 @@ struct attacher {
 		.channel = -1 \
 	}
 
-/* Borrows the list. Without the pipes, the child does nothing before attacher_finish(). */
+/* Borrows the list. */
 int attacher_start(struct attacher *attacher, const struct attachments *attachments,
-		   struct bwrap_pipes bwrap, struct error *error);
+		   struct attacher_target target, struct error *error);
 /* Returns when all is attached. */
-int attacher_finish(struct attacher *attacher, int mount_namespace, uint64_t deadline,
-		    struct error *error);
+int attacher_finish(struct attacher *attacher, uint64_t deadline, struct error *error);
 /* Leaves no child. */
 void attacher_cleanup(struct attacher *attacher);

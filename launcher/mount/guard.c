@@ -152,9 +152,9 @@ static int restore(struct guard *guard, struct error *error)
 	bool moved = guarded_paths_refresh(&guard->paths);
 
 	if (find_bare(guard, &attachments, error) < 0 ||
-	    attacher_start(&attacher, &attachments, BWRAP_PIPES_NONE, error) < 0 ||
-	    attacher_finish(&attacher, guard->mount_namespace, clock_now() + attach_patience,
-			    error) < 0)
+	    attacher_start(&attacher, &attachments, attacher_target_ready(guard->mount_namespace),
+			   error) < 0 ||
+	    attacher_finish(&attacher, clock_now() + attach_patience, error) < 0)
 		return -1;
 	return moved;
 }

@@ -274,26 +274,42 @@ static int admit(struct plan *plan, struct mount_op *op, struct error *error)
 	return 1;
 }
 
+static bool is_named(const struct source *source)
+{
+	const struct mount_rule *rule = source->rule;
+
+	if (source->kind != SOURCE_HOST || !rule)
+		return source->in_state;
+	/* Any other mirror may yet become a link or a copy. */
+	if (rule->mode == MOUNT_MIRROR &&
+	    (source->crossed.count > 0 || !source_is_directory(source)))
+		return false;
+	return !(source->from.built_in && rule->optional);
+}
+
+static bool holds_named(const struct sources *sources, const char *directory)
+{
+	VEC_EACH (source, &sources->mounts)
+		if (is_named(*source) && path_within((*source)->target, directory))
+			return true;
+	return false;
+}
+
 /*
- * bwrap gets what the policy names. What lies in a tree of the host is attached all the same: the
- * tree's flags are set on every mount below it first, and old versions follow links in a target.
+ * bwrap gets what the policy names, and a tmpfs that holds some of it. What lies in a tree of the
+ * host is attached all the same: the tree's flags are set on every mount below it first, and old
+ * versions follow links in a target.
  */
 static bool is_attached(const struct plan *plan, const struct mount_op *op)
 {
-	const struct source *source = op->source;
 	const struct mount_op *parent = op->parent;
 
 	if (parent && (parent->attached || parent->kind != OP_TMPFS))
 		return true;
 	if (op->kind == OP_TMPFS)
-		return plan->tmp_size != LIMIT_NONE;
-	/* Such a mirror may yet become a link or a copy. */
-	if (source->rule && source->rule->mode == MOUNT_MIRROR &&
-	    (source->crossed.count > 0 || !source_is_directory(source)))
-		return true;
+		return plan->tmp_size != LIMIT_NONE || !holds_named(plan->sources, op->target);
 	if (op->kind == OP_BIND || op->kind == OP_BIND_READ_ONLY || op->kind == OP_DEVICE)
-		return source->rule ? source->from.built_in && source->rule->optional
-				    : !source->in_state;
+		return !is_named(op->source);
 	return op->kind != OP_PROC;
 }
 

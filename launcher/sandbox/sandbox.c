@@ -1,8 +1,10 @@
 #include "launcher/sandbox/sandbox.h"
 
 #include <string.h>
+#include <sys/socket.h>
 
 #include "base/fd.h"
+#include "base/message.h"
 #include "launcher/bwrap/argv.h"
 #include "launcher/bwrap/mounts.h"
 #include "launcher/mount/verify.h"
@@ -56,8 +58,7 @@ static int start_bwrap(struct sandbox *sandbox, const char *program, const struc
 static void end_processes(struct sandbox *sandbox)
 {
 	free(STEAL(sandbox->outline));
-	attacher_cleanup(&sandbox->attacher);
-	attachments_cleanup(&sandbox->attachments);
+	sandbox_end_setup(sandbox);
 	init_client_cleanup(&sandbox->init);
 	bwrap_child_cleanup(&sandbox->bwrap);
 }
@@ -79,85 +80,129 @@ void sandbox_take_head_start(struct head_start *head_start, const struct launch 
 		sandbox->outline = bwrap_mounts_summary(bwrap, outline);
 }
 
-static int mount_all(struct sandbox *sandbox, enum mount_method method, uint64_t deadline,
-		     struct error *error)
+static int await_init(struct sandbox *sandbox, struct error *error)
+{
+	int ready = sandbox->init.pidfd >= 0
+			    ? 1
+			    : init_client_accept(&sandbox->init, sandbox->deadline, error);
+
+	return ready == 0 ? bwrap_child_diagnose(&sandbox->bwrap, error) : ready < 0 ? -1 : 0;
+}
+
+static int attach(struct sandbox *sandbox, struct attacher_target target, struct error *error)
+{
+	const struct launch *launch = sandbox->launch;
+
+	attachments_from_plan(&sandbox->attachments, launch->plan, &launch->overlay,
+			      sandbox->method);
+	if (attacher_start(&sandbox->attacher, &sandbox->attachments, target, error) < 0 ||
+	    (!sandbox->guard && guard_open(launch->plan, &sandbox->guard, error) < 0))
+		return -1;
+	return attacher_finish(&sandbox->attacher, sandbox->deadline, error);
+}
+
+static int mount_spelled_out(struct sandbox *sandbox, struct error *error)
+{
+	end_processes(sandbox);
+	sandbox->method = MOUNTS_SPELLED_OUT;
+	if (start_bwrap(sandbox, sandbox->launch->bwrap, sandbox->launch->plan, error) < 0 ||
+	    await_init(sandbox, error) < 0)
+		return -1;
+	return attach(sandbox, attacher_target_ready(sandbox->init.mount_namespace), error);
+}
+
+static int mount_attached(struct sandbox *sandbox, struct error *error)
 {
 	const struct launch *launch = sandbox->launch;
 	AUTO(string) char *wanted = bwrap_mounts_summary(launch->bwrap, launch->plan);
+	AUTO(error) struct error attaching = { 0 };
 
-	if (method != MOUNTS_ATTACHED || !sandbox->outline ||
-	    strcmp(sandbox->outline, wanted) != 0) {
+	if (!sandbox->outline || strcmp(sandbox->outline, wanted) != 0) {
 		end_processes(sandbox);
-		sandbox->method = method;
 		if (start_bwrap(sandbox, launch->bwrap, launch->plan, error) < 0)
 			return -1;
 	}
-	attachments_from_plan(&sandbox->attachments, launch->plan, &launch->overlay, method);
-	if (attacher_start(&sandbox->attacher, &sandbox->attachments, sandbox->bwrap.pipes, error) <
-		    0 ||
-	    (!sandbox->guard && guard_open(launch->plan, &sandbox->guard, error) < 0))
-		return -1;
-
-	int ready = init_client_accept(&sandbox->init, deadline, error);
-
-	if (ready <= 0)
-		return ready == 0 ? bwrap_child_diagnose(&sandbox->bwrap, error) : -1;
-	return attacher_finish(&sandbox->attacher, sandbox->init.mount_namespace, deadline, error);
-}
-
-/* Only trying tells whether a system allows attaching. */
-static int mount_either_way(struct sandbox *sandbox, uint64_t deadline, struct error *error)
-{
-	enum mount_method method = sandbox->launch->options.method;
-
-	if (mount_all(sandbox, method, deadline, error) == 0)
+	if (attach(sandbox,
+		   (struct attacher_target){ -1, sandbox->bwrap.pipes, sandbox->init.control },
+		   &attaching) == 0)
 		return 0;
-	if (method == MOUNTS_SPELLED_OUT || !sandbox->attacher.is_denied)
+	/* If bwrap has failed, that is the cause. */
+	if (await_init(sandbox, error) < 0)
 		return -1;
-	error_cleanup(error);
-	return mount_all(sandbox, MOUNTS_SPELLED_OUT, deadline, error);
+	/* Only trying tells whether a system allows attaching. */
+	return sandbox->attacher.is_denied ? mount_spelled_out(sandbox, error)
+					   : error_move(error, &attaching);
 }
 
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error)
 {
+	sandbox->launch = launch;
+	sandbox->deadline = clock_now() + setup_patience;
+	if ((launch->options.trace &&
+	     trace_open(launch->policy, launch->plan, &sandbox->trace, error) < 0) ||
+	    network_prepare(&launch->policy->network, &sandbox->network, error) < 0 ||
+	    open_monitor(sandbox, error) < 0)
+		return -1;
+	return launch->options.method == MOUNTS_ATTACHED ? mount_attached(sandbox, error)
+							 : mount_spelled_out(sandbox, error);
+}
+
+int sandbox_verify(struct sandbox *sandbox, struct error *error)
+{
+	const struct launch *launch = sandbox->launch;
 	const struct init_client *init = &sandbox->init;
 	struct loop *loop = &sandbox->loop;
-	uint64_t deadline = clock_now() + setup_patience;
 
-	sandbox->launch = launch;
-	if (launch->options.trace &&
-	    trace_open(launch->policy, launch->plan, &sandbox->trace, error) < 0)
-		return -1;
-	if (network_prepare(&launch->policy->network, &sandbox->network, error) < 0 ||
-	    open_monitor(sandbox, error) < 0 || mount_either_way(sandbox, deadline, error) < 0 ||
+	if (await_init(sandbox, error) < 0 ||
 	    verify_mounts(launch->plan, &launch->overlay, init->root, error) < 0 ||
 	    guard_join(sandbox->guard, init->root, init->mount_namespace, loop, error) < 0 ||
 	    (sandbox->method == MOUNTS_SPELLED_OUT &&
 	     guard_watch_mounts(sandbox->guard, init->pid, loop, error) < 0) ||
 	    usage_monitor_attach(&sandbox->monitor, launch->plan, init, error) < 0 ||
-	    network_attach(sandbox->network, init->network_namespace, deadline, error) < 0)
+	    network_attach(sandbox->network, init->network_namespace, sandbox->deadline, error) < 0)
 		return -1;
 	if (sandbox->trace)
 		trace_join(sandbox->trace, loop);
-	attacher_cleanup(&sandbox->attacher);
-	attachments_cleanup(&sandbox->attachments);
 	return 0;
 }
 
-void sandbox_stop(struct sandbox *sandbox)
+void sandbox_end_setup(struct sandbox *sandbox)
 {
-	/* First, so that the init takes the mounts apart while the rest is closed here. */
+	attacher_cleanup(&sandbox->attacher);
+	attachments_cleanup(&sandbox->attachments);
+}
+
+/*
+ * Whoever lets go of a mount namespace last waits while it is taken apart, and the launch target
+ * has no room for that. A socket that is sent to itself with the namespace is let go of by the
+ * kernel's garbage collector instead, in the background, as soon as both `ends` are closed.
+ */
+static void leave_mounts_to_kernel(int mount_namespace, int ends[2])
+{
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0)
+		message_send(ends[1], "", 1, (int[]){ mount_namespace, ends[0] }, 2);
+}
+
+void sandbox_stop(struct sandbox *sandbox, bool mounts_may_linger)
+{
+	int keepers[2] = { -1, -1 };
+
+	if (mounts_may_linger)
+		leave_mounts_to_kernel(sandbox->init.mount_namespace, keepers);
+	/* These are closed while the init ends. */
 	init_client_release(&sandbox->init);
 	if (sandbox->guard)
 		guard_leave(sandbox->guard);
 	usage_monitor_detach(&sandbox->monitor);
 	end_processes(sandbox);
+	fd_cleanup(&keepers[0]);
+	fd_cleanup(&keepers[1]);
 	network_finish(sandbox->network, &sandbox->refusals);
 }
 
 void sandbox_cleanup(struct sandbox *sandbox)
 {
-	sandbox_stop(sandbox);
+	sandbox_stop(sandbox, false);
 	scratch_cleanup(&sandbox->placeholders);
 	usage_monitor_cleanup(&sandbox->monitor);
 	network_log_cleanup(&sandbox->refusals);

@@ -18,6 +18,7 @@ struct sandbox {
 	struct loop loop;             /* has the guard and the trace */
 	struct head_start head_start; /* for the launch's options */
 	char *outline;                /* the summary of what bwrap was given then, or NULL */
+	uint64_t deadline;            /* of the set-up */
 	struct bwrap_child bwrap;
 	struct init_client init;
 	enum mount_method method; /* that was used */
@@ -40,8 +41,16 @@ struct sandbox {
 
 void sandbox_take_head_start(struct head_start *head_start, const struct launch *launch,
 			     const char *bwrap, const struct plan *outline);
-/* Borrows the launch. Returns when every mount is in place and verified. */
+/* Borrows the launch. Returns when every mount is made; a command may then be sent, but not
+ * started. */
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error);
-/* Leaves no process. What the guard, the trace and `refusals` have recorded stays. */
-void sandbox_stop(struct sandbox *sandbox);
+/* Compares the mounts with the plan, and has the guard, the monitor and the network join. */
+int sandbox_verify(struct sandbox *sandbox, struct error *error);
+/* Ends the attacher. That takes a moment, which is best spent once the command has started. */
+void sandbox_end_setup(struct sandbox *sandbox);
+/*
+ * Leaves no process. What the guard, the trace and `refusals` have recorded stays. Mounts that may
+ * linger go a moment after it returns.
+ */
+void sandbox_stop(struct sandbox *sandbox, bool mounts_may_linger);
 void sandbox_cleanup(struct sandbox *sandbox);
