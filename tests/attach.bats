@@ -140,3 +140,8 @@ after_early_start() {
 	assert_contains "$stderr" '[policy-conflict]'
 	[[ ! -e started ]]
 }
+
+@test "an attached mount of the host's root has nothing in it that the host has not" {
+	mkdir in
+	assert_equal "$(inside --ro "/:$PWD/in" 'ls in/proc/fs; echo end')" "$(ls /proc/fs; echo end)"
+}

@@ -144,3 +144,22 @@ has_at_most() { (($(descriptors) <= $1)); }
 	round=$(($(grep -c '"50.key"' "$T/trace") - before))
 	((round <= 12)) || fail "one hidden file was looked at $round times"
 }
+
+@test "a directory that the host moves away and back keeps its files hidden from a process in it" {
+	mkdir -p pkg/a
+	echo secret >pkg/a/.env
+	echo secret >.env
+	cd pkg/a
+	hold -w "$T/project"
+	cd "$T/project"
+	mv pkg pkg2
+	# Once this one is hidden again, the guard has seen the directory gone.
+	echo secret >new && mv new .env
+	eventually answers "cat $T/project/.env" 'Permission denied'
+	mv pkg2 pkg
+	echo secret >new && mv new .env
+	eventually answers "cat $T/project/.env" 'Permission denied'
+	echo secret >new && mv new pkg/a/.env
+	eventually answers 'cat .env' 'Permission denied'
+	let_go
+}

@@ -85,13 +85,27 @@ static int make_tmpfs(mode_t mode, uint64_t size)
 	return make_file_system("tmpfs", options, OP_TMPFS);
 }
 
+/*
+ * Before Linux 6.15 nothing can be cloned from a detached mount, so the scratch needs a place. It
+ * goes on top of an unbindable mount, which a clone of / or /proc leaves out with all that is on
+ * it.
+ */
+static int make_place_for_scratch(void)
+{
+	struct mount_attr unbindable = { .propagation = MS_UNBINDABLE };
+	AUTO(fd) int directory = fd_open(AT_FDCWD, "/proc/fs", O_PATH);
+	AUTO(fd) int place = directory < 0 ? -1 : detached_clone(directory, OP_REBIND);
+
+	if (place < 0 || detached_attach(place, directory) < 0 ||
+	    syscall(SYS_mount_setattr, place, "", AT_EMPTY_PATH, &unbindable, sizeof(unbindable)) <
+		    0)
+		return -1;
+	return fd_steal(&place);
+}
+
 int detached_enter_staging(struct staging *staging)
 {
-	if (unshare(CLONE_NEWNS) < 0)
-		return -1;
-
-	/* Before Linux 6.15, nothing can be cloned from a detached mount. This covers no source. */
-	AUTO(fd) int place = fd_open(AT_FDCWD, "/proc/fs", O_PATH);
+	AUTO(fd) int place = unshare(CLONE_NEWNS) < 0 ? -1 : make_place_for_scratch();
 
 	*staging = (struct staging){ .scratch = place < 0 ? -1 : make_tmpfs(0755, LIMIT_NONE) };
 	if (staging->scratch < 0 || mkdirat(staging->scratch, "empty", 0) < 0)

@@ -29,6 +29,7 @@ struct guard {
 	struct guarded_paths paths;
 	VEC(struct top) tops;
 	struct notify notify;
+	bool is_behind; /* a file has moved to a place that is not watched yet */
 	struct loop_source names;
 	FILE *mount_table; /* or NULL */
 	struct loop_source mounts;
@@ -84,7 +85,7 @@ static void note_loss(struct guard *guard, const struct guarded_path *path)
 {
 	AUTO(string) char *on_host = source_host_path(path->tree, path->target);
 
-	if (!path->op || !sources_writer(guard->plan->sources, on_host))
+	if (!sources_writer(guard->plan->sources, on_host))
 		return;
 	if (path->kind == OP_TMPFS)
 		created_paths_note(
@@ -99,10 +100,6 @@ static void note_loss(struct guard *guard, const struct guarded_path *path)
 /* Returns 1 if something is at the path, with no mount on it. */
 static int is_bare(struct guard *guard, const struct guarded_path *path, struct error *error)
 {
-	/* An anchor lies under another mount, where it can't be seen. */
-	if (!path->op)
-		return path->is_new;
-
 	int mounted = verify_is_mounted(top_of(guard, path->tree), guarded_path_relative(path));
 
 	if (mounted >= 0 || errno == ENOENT || errno == ENOTDIR)
@@ -131,7 +128,7 @@ static struct attachment attachment_for(struct guard *guard, const struct guarde
 static int find_bare(struct guard *guard, struct attachments *attachments, struct error *error)
 {
 	VEC_EACH (path, &guard->paths.list) {
-		int bare = is_bare(guard, path, error);
+		int bare = path->op ? is_bare(guard, path, error) : 0;
 
 		if (bare < 0)
 			return -1;
@@ -143,40 +140,48 @@ static int find_bare(struct guard *guard, struct attachments *attachments, struc
 	return 0;
 }
 
-/* Returns 1 if there are new paths to watch. */
+/* These come last, and so copy the protections: a process may be in the directory already. */
+static void add_new_anchors(struct guard *guard, struct attachments *attachments)
+{
+	for (size_t i = guard->paths.list.count; i-- > 0;)
+		if (guard->paths.list.items[i].is_new)
+			VEC_PUSH(&attachments->list,
+				 attachment_for(guard, &guard->paths.list.items[i]));
+}
+
 static int restore(struct guard *guard, struct error *error)
 {
 	AUTO(attachments)
 	struct attachments attachments = { .plan = guard->plan, .restores = true };
 	AUTO(attacher) struct attacher attacher = ATTACHER_NONE;
-	bool moved = guarded_paths_refresh(&guard->paths);
 
-	if (find_bare(guard, &attachments, error) < 0 ||
-	    attacher_start(&attacher, &attachments, attacher_target_ready(guard->mount_namespace),
+	guard->is_behind = guarded_paths_refresh(&guard->paths);
+	if (find_bare(guard, &attachments, error) < 0)
+		return -1;
+	add_new_anchors(guard, &attachments);
+	if (attacher_start(&attacher, &attachments, attacher_target_ready(guard->mount_namespace),
 			   error) < 0 ||
 	    attacher_finish(&attacher, clock_now() + attach_patience, error) < 0)
 		return -1;
-	return moved;
+	return 0;
 }
 
 int guard_check(struct guard *guard, struct error *error)
 {
-	if (!notify_take(&guard->notify))
+	if (!notify_take(&guard->notify) && !guard->is_behind)
 		return 0;
 	/* Restoring can't wait; a new directory is watched only later, hence the second look. */
-	if (restore(guard, error) < 0)
+	if (restore(guard, error) < 0 || watch(guard, ERROR_PROTECTION_LOST, error) < 0 ||
+	    created_paths_block(&guard->created, guard->plan->sources, error) < 0)
 		return -1;
-
-	int moved = 1;
-
-	while (moved > 0)
-		moved = watch(guard, ERROR_PROTECTION_LOST, error) < 0 ? -1 : restore(guard, error);
-	return moved | created_paths_block(&guard->created, guard->plan->sources, error);
+	return restore(guard, error);
 }
 
 static struct loop_wait await_names(struct loop_source *source)
 {
-	return loop_readable(CONTAINER_OF(source, struct guard, names)->notify.fd);
+	const struct guard *guard = CONTAINER_OF(source, struct guard, names);
+
+	return (struct loop_wait){ guard->notify.fd, POLLIN, guard->is_behind ? 0 : NEVER };
 }
 
 static int check_names(struct loop_source *source, short events, struct error *error)

@@ -59,7 +59,7 @@ static void sort(struct guarded_paths *paths)
 		qsort(paths->list.items, paths->list.count, sizeof(struct guarded_path), compare);
 }
 
-/* An anchor is never followed, so it can do without a descriptor. */
+/* An anchor needs no descriptor. A directory that is away and comes back is still anchored. */
 static void identify_anchor(struct guarded_path *path)
 {
 	struct guarded_path before = *path;
@@ -67,10 +67,8 @@ static void identify_anchor(struct guarded_path *path)
 
 	path->is_new = false;
 	if (statx(path->tree->fd, guarded_path_relative(path),
-		  AT_SYMLINK_NOFOLLOW | AT_STATX_DONT_SYNC, STATX_INO | STATX_BTIME, &status) < 0) {
-		path->inode = 0;
+		  AT_SYMLINK_NOFOLLOW | AT_STATX_DONT_SYNC, STATX_INO | STATX_BTIME, &status) < 0)
 		return;
-	}
 	path->inode = status.stx_ino;
 	path->born = (struct timespec){ status.stx_btime.tv_sec, status.stx_btime.tv_nsec };
 	path->is_new = path->inode != before.inode ||
@@ -105,6 +103,8 @@ int guarded_paths_from_plan(struct guarded_paths *paths, const struct plan *plan
 			identify_anchor(VEC_PUSH(&paths->list, path));
 		}
 	}
+	VEC_EACH (path, &paths->list)
+		path->is_new = false;
 	sort(paths);
 	return 0;
 }

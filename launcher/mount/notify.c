@@ -113,6 +113,20 @@ static const char *watch_all(struct notify *notify, const struct notify_paths *p
 	return NULL;
 }
 
+static int compare_watches(const void *left, const void *right)
+{
+	return ((const struct notify_name *)left)->watch -
+	       ((const struct notify_name *)right)->watch;
+}
+
+static void remove_stale_watches(const struct notify *old, const struct notify *fresh)
+{
+	VEC_EACH (name, &old->names)
+		if (!bsearch(name, fresh->names.items, fresh->names.count, sizeof(*name),
+			     compare_watches))
+			inotify_rm_watch(old->fd, name->watch);
+}
+
 /* The old watches go only when the new ones stand. */
 static const char *replace(struct notify *notify, bool by_name, const struct notify_paths *paths)
 {
@@ -127,6 +141,7 @@ static const char *replace(struct notify *notify, bool by_name, const struct not
 	struct notify old = *notify;
 
 	if (!failed) {
+		remove_stale_watches(&old, &fresh);
 		*notify = fresh;
 		fresh = old;
 	}

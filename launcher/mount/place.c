@@ -11,7 +11,12 @@ static int create(const struct attachment *attachment, int prepared)
 {
 	AUTO(string) char *parent = path_parent(attachment->path);
 	const char *name = path_name(attachment->path);
-	AUTO(fd) int directory = fd_make_directories(attachment->top, parent, 0755);
+
+	errno = ENOENT;
+
+	AUTO(fd)
+	int directory =
+		attachment->may_create ? fd_make_directories(attachment->top, parent, 0755) : -1;
 
 	if (directory < 0)
 		return -1;
@@ -29,7 +34,7 @@ static int open_target(const struct attachment *attachment)
 	int flags = attachment->kind == OP_REBIND ? O_PATH | O_NOFOLLOW : O_PATH;
 	int target = fd_open(attachment->top, attachment->path, flags);
 
-	if (target >= 0 || errno != ENOENT || !attachment->may_create || create(attachment, -1) < 0)
+	if (target >= 0 || errno != ENOENT || create(attachment, -1) < 0)
 		return target;
 	return fd_open(attachment->top, attachment->path, flags);
 }
