@@ -58,8 +58,8 @@ after_early_start() {
 }
 
 @test "whichever mount fails, the command does not start" {
-	local number=1
-	# The first only tries whether attaching is allowed.
+	local number=2
+	# The first two only try whether attaching is allowed.
 	while rm -f "$T/failed" && ((++number)); do
 		run interfere move_mount $number "touch $T/failed; exit 5" \
 			pinwrap run --read-only golden --ro "$T/data:$PWD/a/in" sh -c "$PROTECTED"

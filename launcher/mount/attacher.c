@@ -41,6 +41,7 @@ struct child {
 	struct attacher_target target;
 	int channel;
 	struct staging staging;
+	int staging_namespace;
 	int prepared[BATCH];
 	struct progress_report report;
 };
@@ -175,13 +176,13 @@ static int place_batch(struct child *child, size_t first, size_t count)
 static int attach_all(struct child *child)
 {
 	size_t total = child->attachments->list.count;
-	/* Left open, so that the namespace lasts until the process ends. */
-	int staging = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+
+	child->staging_namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
 
 	for (size_t first = 0; first < total; first += BATCH) {
 		size_t count = total - first < BATCH ? total - first : BATCH;
 
-		if ((first > 0 && setns(staging, CLONE_NEWNS) < 0) ||
+		if ((first > 0 && setns(child->staging_namespace, CLONE_NEWNS) < 0) ||
 		    prepare_batch(child, first, count) < 0 || place_batch(child, first, count) < 0)
 			return -1;
 	}
@@ -191,16 +192,17 @@ static int attach_all(struct child *child)
 static _Noreturn void run_child(const struct attachments *attachments, int channel,
 				struct attacher_target target)
 {
-	struct child child = { .attachments = attachments, .target = target, .channel = channel };
+	struct child child = { .attachments = attachments,
+			       .target = target,
+			       .channel = channel,
+			       .staging_namespace = -1 };
 
 	umask(0);
 	if (enter(&child) == 0 && attach_all(&child) == 0)
 		child.report.stage = STAGE_DONE;
 	child.report.number = errno;
-	message_send(channel, &child.report, sizeof(child.report), NULL, 0);
-	/* Ending takes the staging namespace apart, so the parent chooses the moment. */
-	loop_poll(&(struct pollfd){ .fd = channel }, 1, NEVER);
-	_exit(0);
+	_exit(message_send(channel, &child.report, sizeof(child.report), &child.staging_namespace,
+			   1) < 0);
 }
 
 int attacher_start(struct attacher *attacher, const struct attachments *attachments,
@@ -208,7 +210,7 @@ int attacher_start(struct attacher *attacher, const struct attachments *attachme
 {
 	int ends[2];
 
-	*attacher = (struct attacher){ .attachments = attachments, .channel = -1 };
+	*attacher = (struct attacher){ .attachments = attachments, .channel = -1, .staging = -1 };
 	if (attachments->list.count == 0)
 		return 0;
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
@@ -286,7 +288,8 @@ int attacher_finish(struct attacher *attacher, uint64_t deadline, struct error *
 	if (attacher->pid == 0)
 		return 0;
 	if (!await_report(attacher, deadline) ||
-	    message_receive(attacher->channel, &report, sizeof(report), NULL, 0, NULL) <= 0) {
+	    message_receive(attacher->channel, &report, sizeof(report), &attacher->staging, 1,
+			    NULL) <= 0) {
 		error_set(error, code, "the process that attaches mounts did not answer");
 		return error_hint(error, "look for a mount source on a file system that hangs");
 	}
@@ -306,12 +309,18 @@ int attacher_finish(struct attacher *attacher, uint64_t deadline, struct error *
 					 : "\"pinwrap doctor\" tries each feature on this machine");
 }
 
-void attacher_cleanup(struct attacher *attacher)
+void attacher_reap(struct attacher *attacher)
 {
 	if (attacher->pid > 0) {
 		kill(attacher->pid, SIGKILL);
 		process_wait(attacher->pid);
 	}
 	attacher->pid = 0;
+}
+
+void attacher_cleanup(struct attacher *attacher)
+{
+	attacher_reap(attacher);
 	fd_cleanup(&attacher->channel);
+	fd_cleanup(&attacher->staging);
 }

@@ -33,12 +33,13 @@ struct attacher {
 	const struct attachments *attachments;
 	pid_t pid; /* 0 if there is no child */
 	int channel;
+	int staging;    /* the child's own mount namespace, which is slow to take apart */
 	bool is_denied; /* after a failure: this system allows no attaching */
 };
 
-#define ATTACHER_NONE         \
-	{                     \
-		.channel = -1 \
+#define ATTACHER_NONE                        \
+	{                                    \
+		.channel = -1, .staging = -1 \
 	}
 
 /* Borrows the list. */
@@ -47,4 +48,6 @@ int attacher_start(struct attacher *attacher, const struct attachments *attachme
 /* Returns when all is attached. */
 int attacher_finish(struct attacher *attacher, uint64_t deadline, struct error *error);
 /* Leaves no child. */
+void attacher_reap(struct attacher *attacher);
+/* The same, and lets go of `staging`. */
 void attacher_cleanup(struct attacher *attacher);

@@ -127,7 +127,8 @@ static int mount_attached(struct sandbox *sandbox, struct error *error)
 		   &attaching) == 0)
 		return 0;
 	/* If bwrap has failed, that is the cause. */
-	if (await_init(sandbox, error) < 0)
+	if (attaching.faults.items[0].code != ERROR_LIMIT_EXCEEDED &&
+	    await_init(sandbox, error) < 0)
 		return -1;
 	/* Only trying tells whether a system allows attaching. */
 	return sandbox->attacher.is_denied ? mount_spelled_out(sandbox, error)
@@ -163,6 +164,7 @@ int sandbox_verify(struct sandbox *sandbox, struct error *error)
 		return -1;
 	if (sandbox->trace)
 		trace_join(sandbox->trace, loop);
+	attacher_reap(&sandbox->attacher);
 	return 0;
 }
 

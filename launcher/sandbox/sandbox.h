@@ -46,7 +46,8 @@ void sandbox_take_head_start(struct head_start *head_start, const struct launch 
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error);
 /* Compares the mounts with the plan, and has the guard, the monitor and the network join. */
 int sandbox_verify(struct sandbox *sandbox, struct error *error);
-/* Ends the attacher. That takes a moment, which is best spent once the command has started. */
+/* Frees what attaching took. That takes a moment, which is best spent once the command has started.
+ */
 void sandbox_end_setup(struct sandbox *sandbox);
 /*
  * Leaves no process. What the guard, the trace and `refusals` have recorded stays. Mounts that may

@@ -134,7 +134,7 @@ static void each_source_has_one_resolved_kind(void **state)
 		    "attach file-mount /ro/copy in /ro\n"
 		    "bwrap bind /rw\n"
 		    "bwrap ro-bind /socket\n"
-		    "bwrap tmpfs /tmp\n");
+		    "attach tmpfs /tmp\n");
 }
 
 static void only_the_workspace_becomes_a_draft(void **state)
@@ -214,12 +214,12 @@ static void a_directory_comes_right_before_all_that_is_below_it(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
 		sources_add(f.sources, SOURCE_TMPFS, targets[i]);
 	assert_plan(&f, usual,
-		    "bwrap tmpfs /a\n"
-		    "bwrap tmpfs /a/b/c in /a\n"
-		    "bwrap tmpfs /a/b-c in /a\n"
-		    "bwrap tmpfs /a-b\n"
-		    "bwrap tmpfs /a.b\n"
-		    "bwrap tmpfs /ab\n");
+		    "attach tmpfs /a\n"
+		    "attach tmpfs /a/b/c in /a\n"
+		    "attach tmpfs /a/b-c in /a\n"
+		    "attach tmpfs /a-b\n"
+		    "attach tmpfs /a.b\n"
+		    "attach tmpfs /ab\n");
 }
 
 static void only_a_writable_bind_has_anchors_and_each_once(void **state)
