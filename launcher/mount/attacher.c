@@ -41,7 +41,8 @@ struct child {
 	struct attacher_target target;
 	int channel;
 	struct staging staging;
-	int staging_namespace;
+	int staging_namespace; /* -1 if nothing needs one */
+	int process;           /* bwrap's child in /proc, or -1 */
 	int prepared[BATCH];
 	struct progress_report report;
 };
@@ -74,9 +75,12 @@ static int find_bwrap_child(const struct child *child)
 }
 
 /* No file can be made before the ID maps are written. bwrap does that, and then mounts. */
-static int await_maps(const struct child *child, int process)
+static int await_maps(const struct child *child)
 {
-	AUTO(fd) int mounts = openat(process, "mountinfo", O_RDONLY | O_CLOEXEC);
+	if (child->process < 0)
+		return 0;
+
+	AUTO(fd) int mounts = openat(child->process, "mountinfo", O_RDONLY | O_CLOEXEC);
 	AUTO(fd) int map = open("/proc/self/gid_map", O_RDONLY | O_CLOEXEC);
 	ssize_t length;
 
@@ -102,21 +106,24 @@ static int await_bwrap_mounts(const struct child *child)
 static int enter(struct child *child)
 {
 	int *mount_namespace = &child->target.mount_namespace;
-	bool is_starting = *mount_namespace < 0;
-	AUTO(fd) int process = is_starting ? find_bwrap_child(child) : -1;
+	bool needs_staging = false;
 
-	if (process >= 0)
-		*mount_namespace = openat(process, "ns/mnt", O_RDONLY | O_CLOEXEC);
+	child->process = *mount_namespace < 0 ? find_bwrap_child(child) : -1;
+	if (child->process >= 0)
+		*mount_namespace = openat(child->process, "ns/mnt", O_RDONLY | O_CLOEXEC);
 
 	int owner = *mount_namespace < 0 ? -1 : ioctl(*mount_namespace, NS_GET_USERNS);
 
-	if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0 ||
-	    (is_starting && await_maps(child, process) < 0))
+	if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0)
 		return -1;
 	VEC_EACH (attachment, &child->attachments->list)
-		if (detached_is_needed(attachment))
-			return detached_enter_staging(&child->staging);
-	return 0;
+		needs_staging |= detached_is_needed(attachment);
+	if (!needs_staging)
+		return 0;
+	if (detached_enter_staging(&child->staging) < 0)
+		return -1;
+	child->staging_namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	return child->staging_namespace < 0 ? -1 : 0;
 }
 
 static int place_staged(struct attachment attachment, const struct staging *staging, int prepared)
@@ -126,21 +133,36 @@ static int place_staged(struct attachment attachment, const struct staging *stag
 	return place_attachment(&attachment, prepared);
 }
 
+/* Clones come first, as they need not wait for the ID maps. */
 static int prepare_batch(struct child *child, size_t first, size_t count)
 {
+	const struct attachment *batch = &child->attachments->list.items[first];
+
 	child->report.stage = STAGE_PREPARE;
 	for (size_t i = 0; i < count; i++) {
-		const struct attachment *attachment = &child->attachments->list.items[first + i];
-		bool is_needed = detached_is_needed(attachment);
-		int prepared =
-			is_needed ? detached_make(&child->staging, child->attachments, attachment)
-				  : -1;
+		bool is_clone = detached_is_clone(&batch[i]);
 
 		child->report.index = first + i;
-		child->prepared[i] = prepared;
-		if ((is_needed && prepared < 0) ||
-		    (attachment->staged &&
-		     place_staged(*attachment, &child->staging, prepared) < 0))
+		child->prepared[i] =
+			is_clone ? detached_make(&child->staging, child->attachments, &batch[i])
+				 : -1;
+		if (is_clone && child->prepared[i] < 0)
+			return -1;
+	}
+	child->report.stage = STAGE_ENTER;
+	if (first == 0 && child->staging_namespace >= 0 &&
+	    (await_maps(child) < 0 || detached_make_scratch(&child->staging) < 0))
+		return -1;
+	child->report.stage = STAGE_PREPARE;
+	for (size_t i = 0; i < count; i++) {
+		bool is_needed = detached_is_needed(&batch[i]);
+		int *prepared = &child->prepared[i];
+
+		child->report.index = first + i;
+		if (is_needed && *prepared < 0)
+			*prepared = detached_make(&child->staging, child->attachments, &batch[i]);
+		if ((is_needed && *prepared < 0) ||
+		    (batch[i].staged && place_staged(batch[i], &child->staging, *prepared) < 0))
 			return -1;
 	}
 	return 0;
@@ -177,12 +199,11 @@ static int attach_all(struct child *child)
 {
 	size_t total = child->attachments->list.count;
 
-	child->staging_namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-
 	for (size_t first = 0; first < total; first += BATCH) {
 		size_t count = total - first < BATCH ? total - first : BATCH;
 
-		if ((first > 0 && setns(child->staging_namespace, CLONE_NEWNS) < 0) ||
+		if ((first > 0 && child->staging_namespace >= 0 &&
+		     setns(child->staging_namespace, CLONE_NEWNS) < 0) ||
 		    prepare_batch(child, first, count) < 0 || place_batch(child, first, count) < 0)
 			return -1;
 	}

@@ -105,12 +105,17 @@ static int make_place_for_scratch(void)
 
 int detached_enter_staging(struct staging *staging)
 {
-	AUTO(fd) int place = unshare(CLONE_NEWNS) < 0 ? -1 : make_place_for_scratch();
+	*staging = (struct staging){ .scratch = -1 };
+	staging->place = unshare(CLONE_NEWNS) < 0 ? -1 : make_place_for_scratch();
+	return staging->place < 0 ? -1 : 0;
+}
 
-	*staging = (struct staging){ .scratch = place < 0 ? -1 : make_tmpfs(0755, LIMIT_NONE) };
+int detached_make_scratch(struct staging *staging)
+{
+	staging->scratch = make_tmpfs(0755, LIMIT_NONE);
 	if (staging->scratch < 0 || mkdirat(staging->scratch, "empty", 0) < 0)
 		return -1;
-	return detached_attach(staging->scratch, place);
+	return detached_attach(staging->scratch, staging->place);
 }
 
 /* The file that `pinned` holds in the host's namespace, found in this one. */
@@ -211,6 +216,14 @@ static int clone_empty_directory(const struct staging *staging)
 {
 	return (int)syscall(SYS_open_tree, staging->scratch, "empty",
 			    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC);
+}
+
+bool detached_is_clone(const struct attachment *attachment)
+{
+	enum op_kind kind = attachment->kind;
+
+	return !attachment->made_by_bwrap &&
+	       (kind == OP_BIND || kind == OP_BIND_READ_ONLY || kind == OP_DEVICE);
 }
 
 bool detached_is_needed(const struct attachment *attachment)

@@ -12,6 +12,7 @@
  * host's, which belongs to the sandbox's user namespace.
  */
 struct staging {
+	int place;      /* for the next */
 	int scratch;    /* a private tmpfs for placeholders, copied files, upper layers and staged
 			   directories */
 	unsigned names; /* given out there */
@@ -19,6 +20,10 @@ struct staging {
 
 /* Moves the caller, who has joined the sandbox's user namespace, into such a copy. */
 int detached_enter_staging(struct staging *staging);
+/* This must wait for the ID maps of the user namespace. */
+int detached_make_scratch(struct staging *staging);
+/* Whether detached_make() can do without the scratch. */
+bool detached_is_clone(const struct attachment *attachment);
 /* Whether the attachment needs what detached_make() gives. */
 bool detached_is_needed(const struct attachment *attachment);
 /* Returns the mount; for OP_FILE, the content. */

@@ -4,9 +4,9 @@
 
 #include "base/fd.h"
 
-/* Copying this much takes about as long as bwrap does for a bind. */
+/* Copying this much takes about as long as a bind. */
 enum {
-	LARGEST_COPY = 256 * 1024
+	LARGEST_COPY = 16 * 1024
 };
 
 static bool is_visible_as_on_host(const struct sources *sources, const struct source *asking,
