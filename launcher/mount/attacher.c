@@ -222,8 +222,10 @@ static _Noreturn void run_child(const struct attachments *attachments, int chann
 	if (enter(&child) == 0 && attach_all(&child) == 0)
 		child.report.stage = STAGE_DONE;
 	child.report.number = errno;
-	_exit(message_send(channel, &child.report, sizeof(child.report), &child.staging_namespace,
-			   1) < 0);
+
+	int fds[] = { child.staging_namespace, fd_open(AT_FDCWD, "/", O_PATH) };
+
+	_exit(message_send(channel, &child.report, sizeof(child.report), fds, ARRAY_SIZE(fds)) < 0);
 }
 
 int attacher_start(struct attacher *attacher, const struct attachments *attachments,
@@ -231,7 +233,9 @@ int attacher_start(struct attacher *attacher, const struct attachments *attachme
 {
 	int ends[2];
 
-	*attacher = (struct attacher){ .attachments = attachments, .channel = -1, .staging = -1 };
+	*attacher = (struct attacher){
+		.attachments = attachments, .channel = -1, .staging = -1, .root = -1
+	};
 	if (attachments->list.count == 0)
 		return 0;
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
@@ -305,15 +309,18 @@ int attacher_finish(struct attacher *attacher, uint64_t deadline, struct error *
 	enum error_code code =
 		attachments->restores ? ERROR_PROTECTION_LOST : ERROR_SANDBOX_UNAVAILABLE;
 	struct progress_report report;
+	int fds[2];
 
 	if (attacher->pid == 0)
 		return 0;
 	if (!await_report(attacher, deadline) ||
-	    message_receive(attacher->channel, &report, sizeof(report), &attacher->staging, 1,
+	    message_receive(attacher->channel, &report, sizeof(report), fds, ARRAY_SIZE(fds),
 			    NULL) <= 0) {
 		error_set(error, code, "the process that attaches mounts did not answer");
 		return error_hint(error, "look for a mount source on a file system that hangs");
 	}
+	attacher->staging = fds[0];
+	attacher->root = fds[1];
 	if (report.stage == STAGE_DONE)
 		return 0;
 
@@ -344,4 +351,5 @@ void attacher_cleanup(struct attacher *attacher)
 	attacher_reap(attacher);
 	fd_cleanup(&attacher->channel);
 	fd_cleanup(&attacher->staging);
+	fd_cleanup(&attacher->root);
 }

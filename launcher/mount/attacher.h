@@ -34,12 +34,13 @@ struct attacher {
 	pid_t pid; /* 0 if there is no child */
 	int channel;
 	int staging;    /* the child's own mount namespace, which is slow to take apart */
+	int root;       /* the sandbox's, once all is attached */
 	bool is_denied; /* after a failure: this system allows no attaching */
 };
 
-#define ATTACHER_NONE                        \
-	{                                    \
-		.channel = -1, .staging = -1 \
+#define ATTACHER_NONE                                    \
+	{                                                \
+		.channel = -1, .staging = -1, .root = -1 \
 	}
 
 /* Borrows the list. */
@@ -49,5 +50,5 @@ int attacher_start(struct attacher *attacher, const struct attachments *attachme
 int attacher_finish(struct attacher *attacher, uint64_t deadline, struct error *error);
 /* Leaves no child. */
 void attacher_reap(struct attacher *attacher);
-/* The same, and lets go of `staging`. */
+/* The same, and lets go of `staging` and `root`. */
 void attacher_cleanup(struct attacher *attacher);

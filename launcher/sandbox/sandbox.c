@@ -148,14 +148,32 @@ int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct e
 							 : mount_spelled_out(sandbox, error);
 }
 
+/* With the root that the attacher saw, the mounts are verified while the init starts. */
+static int verify_and_await_init(struct sandbox *sandbox, struct error *error)
+{
+	const struct launch *launch = sandbox->launch;
+	int root = sandbox->init.root >= 0 ? sandbox->init.root : sandbox->attacher.root;
+	struct stat verified, given;
+
+	if (verify_mounts(launch->plan, &launch->overlay, root, error) < 0)
+		return -1;
+	attacher_reap(&sandbox->attacher);
+	if (await_init(sandbox, error) < 0)
+		return -1;
+	if (fstat(root, &verified) < 0 || fstat(sandbox->init.root, &given) < 0 ||
+	    !fd_same_file(&verified, &given))
+		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+				 "the init's root is not the one that was verified");
+	return 0;
+}
+
 int sandbox_verify(struct sandbox *sandbox, struct error *error)
 {
 	const struct launch *launch = sandbox->launch;
 	const struct init_client *init = &sandbox->init;
 	struct loop *loop = &sandbox->loop;
 
-	if (await_init(sandbox, error) < 0 ||
-	    verify_mounts(launch->plan, &launch->overlay, init->root, error) < 0 ||
+	if (verify_and_await_init(sandbox, error) < 0 ||
 	    guard_join(sandbox->guard, init->root, init->mount_namespace, loop, error) < 0 ||
 	    (sandbox->method == MOUNTS_SPELLED_OUT &&
 	     guard_watch_mounts(sandbox->guard, init->pid, loop, error) < 0) ||
@@ -164,7 +182,6 @@ int sandbox_verify(struct sandbox *sandbox, struct error *error)
 		return -1;
 	if (sandbox->trace)
 		trace_join(sandbox->trace, loop);
-	attacher_reap(&sandbox->attacher);
 	return 0;
 }
 
