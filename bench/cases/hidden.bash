@@ -15,7 +15,8 @@ project 9000 9000 .env.%g.local
 project 900-packages 900 p%g/.env
 project 9000-packages 9000 p%g/.env
 contender bwrap "${MINIMAL_BWRAP[@]}" true
-race 21
+# The kernel takes so many mounts apart for a while after a run, which would slow the next.
+race 21 sleep 0.3
 ratio 900 bwrap '<= 8'
 ratio 9000 900 '<= 10'
 ratio 900-packages bwrap
