@@ -11,6 +11,7 @@ launcher_sources += files(
   'mirror.c',
   'mountpoints.c',
   'notify.c',
+  'op.c',
   'overlay.c',
   'pattern-scan.c',
   'place.c',
