@@ -122,7 +122,8 @@ static int compare_watches(const void *left, const void *right)
 static void remove_stale_watches(const struct notify *old, const struct notify *fresh)
 {
 	VEC_EACH (name, &old->names)
-		if (!bsearch(name, fresh->names.items, fresh->names.count, sizeof(*name),
+		if (fresh->names.count == 0 ||
+		    !bsearch(name, fresh->names.items, fresh->names.count, sizeof(*name),
 			     compare_watches))
 			inotify_rm_watch(old->fd, name->watch);
 }
