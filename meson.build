@@ -49,6 +49,7 @@ inih = dependency('inih')
 jansson = dependency('jansson')
 libseccomp = dependency('libseccomp')
 nettle = dependency('nettle')
+zlib = dependency('zlib')
 threads = dependency('threads')
 
 top = include_directories('.')
@@ -58,7 +59,7 @@ subdir('policy')
 subdir('launcher')
 
 # All but the command line, so that unit tests can link it.
-core_dependencies = [inih, jansson, libseccomp, nettle, threads]
+core_dependencies = [inih, jansson, libseccomp, nettle, threads, zlib]
 core_library = static_library(
   'core',
   base_sources + policy_sources + launcher_sources,
@@ -72,7 +73,12 @@ core = declare_dependency(
 )
 
 # pinwrap loads these when it needs them, by the names that linking would have recorded.
-lazy = {'JANSSON': [jansson, 'jansson'], 'NETTLE': [nettle, 'nettle'], 'SECCOMP': [libseccomp, 'seccomp']}
+lazy = {
+  'JANSSON': [jansson, 'jansson'],
+  'NETTLE': [nettle, 'nettle'],
+  'SECCOMP': [libseccomp, 'seccomp'],
+  'ZLIB': [zlib, 'z'],
+}
 lazy_dependencies = [cc.find_library('dl', required: false)]
 sonames = []
 foreach macro, library : lazy

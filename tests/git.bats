@@ -4,27 +4,7 @@
 
 load helpers
 load mounts
-
-make_repository() {
-	git init -q -b main "$1"
-	mkdir "$1/src"
-	echo one >"$1/src/file"
-	git -C "$1" add -A
-	git -C "$1" commit -qm first
-}
-
-setup() {
-	common_setup
-	printf '[user]\n\tname = "Test \\"T\\" User" ; who\n\temail = test@example.org\n[alias]\n\tmine = status\n[protocol "file"]\n\tallow = always\n' \
-		>"$HOME/.gitconfig"
-	make_repository .
-}
-
-with_submodule() {
-	make_repository "$T/library"
-	git submodule add -q "$T/library" libs/one
-	git commit -qm submodule
-}
+load git
 
 # Does a day's work in the current checkout, and shows that the host has it.
 works_in_sandbox() {
@@ -44,8 +24,10 @@ works_in_sandbox() {
 # plants_nothing [OPTIONS]
 plants_nothing() {
 	inside "$@" 'common=$(git rev-parse --git-common-dir) && test -w "$common" &&
-		! touch "$common/hooks/pre-commit" && ! git config core.fsmonitor planted &&
+		! touch "$common/hooks/pre-commit" && { git config core.fsmonitor planted || true; } &&
+		! rm "$common/config" && ! mv "$common/config" "$common/x" &&
 		! mv "$common/hooks" "$common/x" && ! mv .git moved && { test -d .git || ! touch .git; }'
+	assert_lacks "$(git config --list)" planted
 }
 
 @test "a plain repository" {
@@ -94,14 +76,17 @@ plants_nothing() {
 	inside 'cd libs/one; touch new; git add -A && git commit -qm inner && cd ../.. && git commit -qam outer'
 	assert_equal "$(git -C libs/one show --format=%s --name-only | xargs)" "inner new"
 	inside 'module=.git/modules/libs/one
-		! touch $module/config && ! touch $module/hooks/x && ! mv $module x && ! mv .git/modules x &&
+		echo "[planted]" >>$module/config; ! touch $module/hooks/x && ! mv $module x && ! mv .git/modules x &&
 		! touch libs/one/.git && ! mv libs x'
+	assert_lacks "$(cat .git/modules/libs/one/config)" planted
 }
 
 @test "a config planted above a submodule does not shield it from protection" {
 	with_submodule
 	succeeds 'touch .git/modules/libs/config; rm .git/modules/libs/one/HEAD'
-	succeeds '! touch .git/modules/libs/one/config'
+	touch .git/modules/libs/config
+	succeeds 'echo "[planted]" >>.git/modules/libs/one/config; ! touch .git/modules/libs/one/hooks/x'
+	assert_lacks "$(cat .git/modules/libs/one/config)" planted
 }
 
 @test "git = read-only reads, and changes nothing" {
@@ -184,7 +169,8 @@ plants_nothing() {
 	[[ -d vendor/lib/.git ]]
 	touch vendor/lib/.env
 	succeeds 'cd vendor/lib; touch new; git add -A && git commit -qm inner &&
-		! touch .git/config && ! touch .git/hooks/x && ! mv .git x'
+		{ echo "[planted]" >>.git/config || true; } && ! touch .git/hooks/x && ! mv .git x'
+	assert_lacks "$(cat vendor/lib/.git/config)" planted
 	succeeds --set workspace.git=read-only '! touch vendor/lib/.git/new'
 }
 
@@ -209,7 +195,7 @@ plants_nothing() {
 	assert_equal "$(git config test.key) $(git -C "$T/linked" config test.key)" "main linked"
 }
 
-@test "the identity follows includes, and nothing else of the configuration comes in" {
+@test "the identity follows includes, and no setting that is not allowed comes in" {
 	printf '[includeIf "gitdir:%s/"]\n\tpath = ~/work\n[includeIf "gitdir:elsewhere/"]\n\tpath = other\n[includeIf "hasconfig:remote.*.url:https://example.org/team/**"]\n\tpath = team\n' \
 		"$T" >>"$HOME/.gitconfig"
 	printf '[User]\n\tEmail = work@example.org # at work\n' >"$HOME/work"
@@ -218,7 +204,7 @@ plants_nothing() {
 	mv "$HOME/.gitconfig" "$HOME/dotfile"
 	ln -s dotfile "$HOME/.gitconfig"
 	git remote add origin https://example.org/team/project
-	assert_equal "$(inside 'git config user.name; git config user.email; ! git config alias.mine')" \
+	assert_equal "$(inside 'git config user.name; git config user.email; ! git config credential.helper')" \
 		"$(git config user.name)"$'\nwork@example.org'
 	assert_equal "$(GIT_AUTHOR_EMAIL=ci@example.org inside 'git config user.email')" ci@example.org
 }
@@ -290,11 +276,13 @@ plants_nothing() {
 	[[ ! -e .git/config.worktree ]]
 }
 
-@test "git config on the host leaves the config read-only inside" {
+@test "git config on the host leaves the config out of reach inside" {
 	hold
 	git config test.key host
-	eventually answers 'git config test.key; touch .git/config' "host touch: cannot touch '.git/config': Read-only"
+	eventually answers 'git config test.key; test -L .git/config && echo linked' "host linked"
+	ask 'git config core.fsmonitor planted; echo "[planted]" >>.git/config'
 	let_go
+	assert_lacks "$(cat .git/config)" planted
 }
 
 @test "a tracked hidden path stays hidden, with a warning that names show" {
@@ -302,6 +290,7 @@ plants_nothing() {
 	echo secret | tee src/.env >a/private/file
 	touch a/private.txt a/private-
 	git add -A
+	echo more >>src/.env
 	local version
 	for version in 2 4; do
 		git update-index --index-version "$version"
@@ -311,7 +300,7 @@ plants_nothing() {
 		run -0 pinwrap run --set workspace.show=.env --hide private true
 		assert_contains "$output" 'add "show = a/private"'
 	done
-	git rm -q --cached src/.env
+	git rm -qf --cached src/.env
 	run -0 pinwrap run true
 	assert_equal "$output" ""
 }
@@ -321,6 +310,7 @@ plants_nothing() {
 	cd "$T/new"
 	touch .a .env
 	git add -A
+	echo secret >.env
 	assert_contains "$(pinwrap check 2>&1)" 'show = .env'
 	truncate -s 100 .git/index
 	pinwrap run true

@@ -111,6 +111,7 @@ static void add_op(struct bwrap_call *call, const struct bwrap_request *request,
 		break;
 	case OP_FILE:
 	case OP_FILE_MOUNT:
+	case OP_LINK_MOUNT:
 		add_copy(call, op);
 		break;
 	case OP_LINK:

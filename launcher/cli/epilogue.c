@@ -64,6 +64,8 @@ void epilogue_print(const struct sandbox *sandbox, const char *program,
 		print_notice("%s", *line);
 	VEC_EACH (notice, guard_notices(sandbox->guard))
 		print_notice("%s", *notice);
+	VEC_EACH (notice, &sandbox->git.run.notices)
+		(**notice == ' ' ? print_aside : print_notice)("%s", *notice);
 	print_not_collected(outcome);
 	if (outcome->limit)
 		print_notice("the limit \"%s\" ended the command [%s]", outcome->limit,

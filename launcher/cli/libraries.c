@@ -8,12 +8,13 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "launcher/report/outcome.h"
 
 int libraries_load(struct error *error)
 {
-	static const char *const sonames[] = { JANSSON, NETTLE, SECCOMP };
+	static const char *const sonames[] = { JANSSON, NETTLE, SECCOMP, ZLIB };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sonames); i++)
 		if (!dlopen(sonames[i], RTLD_NOW | RTLD_LOCAL))
@@ -94,6 +95,9 @@ FORWARD(SECCOMP, int, seccomp_syscall_resolve_name_arch, (uint32_t arch_token, c
 	arch_token, name)
 FORWARD(SECCOMP, char *, seccomp_syscall_resolve_num_arch, (uint32_t arch_token, int num),
 	arch_token, num)
+
+FORWARD(ZLIB, int, uncompress, (Bytef *dest, uLongf *destLen, const Bytef *source, uLong sourceLen),
+	dest, destLen, source, sourceLen)
 /* clang-format on */
 
 json_t *json_pack(const char *fmt, ...)

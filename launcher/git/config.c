@@ -6,11 +6,16 @@
 #include "base/fd.h"
 #include "launcher/mount/resolve.h"
 
+/* About what a setting takes in memory, beside its text. */
+enum {
+	SETTING_BYTES = 128
+};
+
 static const char blanks[] = " \t\r";
 
-static const char *parse_name(const char *at, struct buffer *key)
+static const char *parse_name(const char *at, const char *marks, struct buffer *key)
 {
-	for (; isalnum((unsigned char)*at) || *at == '-' || *at == '.'; at++)
+	for (; isalnum((unsigned char)*at) || (*at && strchr(marks, *at)); at++)
 		buffer_append(key, &(char){ (char)tolower((unsigned char)*at) }, 1);
 	return at + strspn(at, blanks);
 }
@@ -18,11 +23,11 @@ static const char *parse_name(const char *at, struct buffer *key)
 static const char *parse_section(const char *at, struct buffer *section)
 {
 	buffer_truncate(section, 0);
-	at = parse_name(at, section);
+	at = parse_name(at, "-.", section);
 	if (*at == '"') {
 		buffer_append(section, ".", 1);
 		for (at++; *at && *at != '"' && *at != '\n'; at++) {
-			at += *at == '\\' && at[1];
+			at += *at == '\\' && at[1] && at[1] != '\n';
 			buffer_append(section, at, 1);
 		}
 		at += *at == '"';
@@ -66,26 +71,47 @@ static const char *parse_value(const char *at, struct buffer *value)
 	return at;
 }
 
-void git_config_parse(struct git_config *config, const char *text)
+static const char *parse_setting(const char *at, const struct buffer *section,
+				 struct git_config *config)
+{
+	struct buffer key = { 0 };
+	struct buffer value = { 0 };
+
+	buffer_append(&key, section->data, section->length);
+	at = parse_name(at, "-", &key);
+	if (*at == '=') {
+		at = parse_value(at + 1, &value);
+	} else {
+		buffer_printf(&value, "true");
+		at = strchrnul(at, '\n');
+	}
+	VEC_PUSH(&config->settings, (struct git_setting){ buffer_take(&key), buffer_take(&value) });
+	return at;
+}
+
+bool git_config_parse(struct git_config *config, const char *text)
 {
 	AUTO(buffer) struct buffer section = { 0 };
+	size_t spelled_out = 0;
 
 	for (const char *at = text; *at;) {
 		if (*at == '[') {
 			at = parse_section(at + 1, &section);
-		} else if (isalpha((unsigned char)*at)) {
-			struct buffer key = { 0 };
-			struct buffer value = { 0 };
-
-			buffer_append(&key, section.data, section.length);
-			at = parse_name(at, &key);
-			at = *at == '=' ? parse_value(at + 1, &value) : strchrnul(at, '\n');
-			VEC_PUSH(&config->settings,
-				 (struct git_setting){ buffer_take(&key), buffer_take(&value) });
+		} else if (isalpha((unsigned char)*at) && section.length > 0) {
+			spelled_out += section.length + SETTING_BYTES;
+			if (spelled_out > 2 * (size_t)GIT_LARGEST_FILE)
+				return false;
+			at = parse_setting(at, &section, config);
 		} else {
 			at = *at == '#' || *at == ';' ? strchrnul(at, '\n') : at + 1;
 		}
 	}
+	return true;
+}
+
+void git_config_add(struct git_config *config, const char *key, const char *value)
+{
+	VEC_PUSH(&config->settings, (struct git_setting){ xstrdup(key), xstrdup(value) });
 }
 
 int git_read_text(const char *path, struct buffer *text)
@@ -113,15 +139,43 @@ const char *git_config_get(const struct git_config *config, const char *key)
 	return NULL;
 }
 
-void git_config_print(struct buffer *text, const char *name, const char *value)
+bool git_config_is_true(const char *value)
 {
-	buffer_printf(text, "\t%s = \"", name);
-	for (; *value; value++) {
-		if (strchr("\"\\\n", *value))
+	return value && (strcasecmp(value, "true") == 0 || strcasecmp(value, "yes") == 0 ||
+			 strcasecmp(value, "on") == 0 || strtol(value, NULL, 10) != 0);
+}
+
+char *git_config_subsection(const char *key, const char *section, const char *name)
+{
+	const char *first = strchr(key, '.'), *last = strrchr(key, '.');
+
+	if (first == last || strncmp(key, section, (size_t)(first - key)) != 0 ||
+	    section[first - key] || (name && strcmp(last + 1, name) != 0))
+		return NULL;
+	return xstrndup(first + 1, (size_t)(last - first - 1));
+}
+
+static void print_quoted(struct buffer *text, const char *from, const char *end)
+{
+	buffer_append(text, "\"", 1);
+	for (; from < end; from++) {
+		if (strchr("\"\\\n", *from))
 			buffer_append(text, "\\", 1);
-		buffer_append(text, *value == '\n' ? "n" : value, 1);
+		buffer_append(text, *from == '\n' ? "n" : from, 1);
 	}
-	buffer_append(text, "\"\n", 2);
+	buffer_append(text, "\"", 1);
+}
+
+void git_config_print(struct buffer *text, const char *key, const char *value)
+{
+	const char *first = strchr(key, '.'), *last = strrchr(key, '.');
+
+	buffer_printf(text, "[%.*s%s", (int)(first - key), key, first == last ? "" : " ");
+	if (first != last)
+		print_quoted(text, first + 1, last);
+	buffer_printf(text, "]\n\t%s = ", last + 1);
+	print_quoted(text, value, strchr(value, '\0'));
+	buffer_append(text, "\n", 1);
 }
 
 void git_config_cleanup(struct git_config *config)

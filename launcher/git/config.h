@@ -19,15 +19,24 @@ struct git_config {
 	VEC(struct git_setting) settings; /* in the order of the text */
 };
 
-/* Adds the settings in `text`. Lines that git would reject are skipped. */
-void git_config_parse(struct git_config *config, const char *text);
+/*
+ * Adds the settings in `text`; a name alone is "true". Lines that git would reject are skipped.
+ * Returns false if it stopped because the keys, spelled out, are far larger than any file.
+ */
+bool git_config_parse(struct git_config *config, const char *text);
+void git_config_add(struct git_config *config, const char *key, const char *value);
 /* The same for a regular file, links followed. */
 void git_config_read(struct git_config *config, const char *path);
 /* The last value, or NULL. */
 const char *git_config_get(const struct git_config *config, const char *key);
+/* Whether `value`, which may be NULL, is one of git's words for true. */
+bool git_config_is_true(const char *value);
+/* The subsection of a key SECTION.*.NAME, or NULL for another key. A `name` of NULL stands for any.
+ * The caller frees it. */
+char *git_config_subsection(const char *key, const char *section, const char *name);
 void git_config_cleanup(struct git_config *config);
 
-/* Appends a line that sets `name`, in git's syntax. */
-void git_config_print(struct buffer *text, const char *name, const char *value);
+/* Appends a heading and a line that set `key`, which the parser could have given. */
+void git_config_print(struct buffer *text, const char *key, const char *value);
 /* Appends the content of a small regular file, links followed. Nothing else is ever opened. */
 int git_read_text(const char *path, struct buffer *text);

@@ -6,6 +6,12 @@
 #include "base/text.h"
 #include "launcher/git/config.h"
 
+const char *const git_repository_controls[] = { "config", "hooks", "config.worktree", "commondir",
+						NULL };
+const char *const git_record_controls[] = { "commondir", "gitdir", "config.worktree", NULL };
+const char *const git_record_contents[] = { "commondir", "gitdir",    "HEAD",
+					    "index",     "logs/HEAD", NULL };
+
 char *git_disk_pointer(const char *directory, const char *name)
 {
 	AUTO(string) char *path = path_join(directory, name);

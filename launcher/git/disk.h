@@ -4,6 +4,15 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
+/* What tells git to run something, or to look elsewhere for that. Each list ends in NULL. */
+extern const char *const git_repository_controls[];
+extern const char *const git_record_controls[];
+/* What git reads of another worktree, to spare its commits and to keep off its branch. */
+extern const char *const git_record_contents[];
+
+/* The text of `locked` in the copy of a worktree's record. */
+#define GIT_LOCK_REASON "outside the sandbox\n"
+
 /* The S_IFMT bits of `name` itself, or 0. */
 mode_t git_disk_type(const char *directory, const char *name);
 /* The path that the one-line file `name` holds, as written. */

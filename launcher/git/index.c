@@ -7,21 +7,20 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "launcher/git/config.h"
+#include "base/text.h"
 
 enum {
 	STAT_BYTES = 40,
-	SHA1_BYTES = 20,
-	SHA256_BYTES = 32,
 	EXTENDED_FLAG = 0x40
 };
 
 struct reader {
 	FILE *file;
 	unsigned version;
-	size_t hash_bytes;
+	size_t id_bytes;
 	char name[PATH_MAX];
 	size_t length;
+	struct git_id id;
 };
 
 static void reader_cleanup(struct reader *reader)
@@ -55,14 +54,15 @@ static bool skip(struct reader *reader, size_t count)
 
 static bool read_entry(struct reader *reader)
 {
-	unsigned char fixed[STAT_BYTES + SHA256_BYTES + 2];
-	size_t size = STAT_BYTES + reader->hash_bytes + 2;
+	unsigned char fixed[STAT_BYTES + GIT_SHA256_BYTES + 2];
+	size_t size = STAT_BYTES + reader->id_bytes + 2;
 
 	if (fread(fixed, size, 1, reader->file) != 1)
 		return false;
 
 	size_t extra = fixed[size - 2] & EXTENDED_FLAG ? 2 : 0;
 
+	memcpy(reader->id.bytes, fixed + STAT_BYTES, reader->id_bytes);
 	if (reader->version < 4)
 		reader->length = 0;
 	if (!skip(reader, extra) || (reader->version == 4 && !drop_from_name(reader)))
@@ -77,12 +77,9 @@ static bool read_entry(struct reader *reader)
 }
 
 /* Returns the number of entries. */
-static uint32_t open_index(struct reader *reader, const struct git_directory *directory)
+static uint32_t open_index(struct reader *reader, int index)
 {
-	AUTO(string) char *path = path_join(directory->path, "index");
-	AUTO(string) char *config_path = path_join(directory->common, "config");
-	AUTO(git_config) struct git_config config = { 0 };
-	AUTO(fd) int fd = fd_open_file(AT_FDCWD, path);
+	AUTO(fd) int fd = index;
 	unsigned char header[12];
 
 	reader->file = fd < 0 ? NULL : fdopen(fd, "r");
@@ -92,22 +89,17 @@ static uint32_t open_index(struct reader *reader, const struct git_directory *di
 	if (fread(header, sizeof(header), 1, reader->file) != 1 ||
 	    memcmp(header, "DIRC\0\0\0", 7) != 0 || header[7] < 2 || header[7] > 4)
 		return 0;
-	git_config_read(&config, config_path);
-
-	const char *format = git_config_get(&config, "extensions.objectformat");
-
-	reader->hash_bytes = format && strcmp(format, "sha256") == 0 ? SHA256_BYTES : SHA1_BYTES;
 	reader->version = header[7];
 	return (uint32_t)header[8] << 24 | (uint32_t)header[9] << 16 | (uint32_t)header[10] << 8 |
 	       header[11];
 }
 
-void git_index_find(const struct git_directory *directory, const struct strings *paths,
-		    struct strings *tracked)
+void git_index_find(int index, size_t id_bytes, const struct strings *paths,
+		    struct git_entries *tracked)
 {
-	AUTO(reader) struct reader reader = { 0 };
+	AUTO(reader) struct reader reader = { .id_bytes = id_bytes };
 	AUTO(strings) struct strings keys = { 0 };
-	uint32_t left = open_index(&reader, directory);
+	uint32_t left = open_index(&reader, index);
 	size_t next = 0;
 
 	/* The index is sorted by byte, so one pass does, and it ends at the last key. */
@@ -118,10 +110,26 @@ void git_index_find(const struct git_directory *directory, const struct strings 
 	strings_sort(&keys);
 	for (; left > 0 && next < keys.count && read_entry(&reader); left--) {
 		for (; next < keys.count && strcmp(keys.items[next], reader.name) <= 0; next++) {
-			AUTO(string) char *path = path_clean(keys.items[next]);
+			const char *key = keys.items[next];
+			bool is_directory = text_ends_with(key, "/");
 
-			if (path_within(reader.name, path) && !strings_contain(tracked, path))
-				strings_add(tracked, path);
+			if ((next > 0 && strcmp(key, keys.items[next - 1]) == 0) ||
+			    !(is_directory ? text_starts_with(reader.name, key)
+					   : strcmp(reader.name, key) == 0))
+				continue;
+
+			struct git_entry entry = { .path = path_clean(key) };
+
+			if (!is_directory)
+				entry.id = reader.id;
+			VEC_PUSH(&tracked->list, entry);
 		}
 	}
+}
+
+void git_entries_cleanup(struct git_entries *entries)
+{
+	VEC_EACH (entry, &entries->list)
+		free(entry->path);
+	free(entries->list.items);
 }

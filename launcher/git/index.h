@@ -1,8 +1,22 @@
-/* Reads the names in git's index. It is hostile input, and only ever decides a warning. */
+/* Reads names and IDs in git's index. It is hostile input, and its stat data is never read. */
 #pragma once
 
-#include "launcher/git/layout.h"
+#include "launcher/git/object.h"
 
-/* Adds to `tracked` each of `paths`, relative to the work tree, that is or holds a tracked file. */
-void git_index_find(const struct git_directory *directory, const struct strings *paths,
-		    struct strings *tracked);
+struct git_entry {
+	char *path;
+	struct git_id id; /* zeros for a directory */
+};
+
+/* Empty when zeroed. */
+struct git_entries {
+	VEC(struct git_entry) list;
+};
+
+/*
+ * Adds each of `paths`, relative to the work tree, that is or holds a tracked file. Takes over
+ * `index`, which may be -1.
+ */
+void git_index_find(int index, size_t id_bytes, const struct strings *paths,
+		    struct git_entries *tracked);
+void git_entries_cleanup(struct git_entries *entries);

@@ -2,58 +2,21 @@
 
 #include <string.h>
 
-#include "base/fd.h"
 #include "base/path.h"
-#include "launcher/git/config.h"
 #include "launcher/git/disk.h"
-#include "launcher/git/identity.h"
+#include "launcher/git/hidden.h"
 #include "launcher/git/place.h"
+#include "launcher/git/private.h"
+#include "launcher/git/settings.h"
 
-static int add_identity(const struct git *git, struct sources *sources, const char *home,
-			struct error *error)
+static int place_config(const struct git *git, struct sources *sources,
+			const struct git_directory *repository, struct error *error)
 {
 	AUTO(buffer) struct buffer text = { 0 };
 
-	git_identity_print(&text, &git->layout, home);
-	if (text.length == 0)
+	if (git_place_read_config(sources, repository, &text) <= 0)
 		return 0;
-
-	const struct source *etc = sources_parent(sources, "/etc/gitconfig");
-	bool is_displaced =
-		etc && etc->kind == SOURCE_HOST && !sources_find(sources, "/etc/gitconfig");
-	const char *target = is_displaced ? "/.pinwrap/gitconfig" : "/etc/gitconfig";
-
-	if (is_displaced)
-		buffer_printf(&text, "[include]\n\tpath = /etc/gitconfig\n");
-	if (!sources_find(sources, target))
-		sources->git_config = target;
-	return sources_add_text(sources, target, &text, "your name and email for git", error);
-}
-
-/* A submodule's core.worktree is relative, and misses a workspace that has a target. */
-static int place_work_tree(const struct git *git, struct sources *sources,
-			   const struct git_directory *directory, struct error *error)
-{
-	AUTO(string) char *path = path_join(directory->path, "config");
-	AUTO(git_config) struct git_config config = { 0 };
-	AUTO(buffer) struct buffer text = { 0 };
-
-	/* The text goes into the sandbox, so no link is followed to it. */
-	if (strcmp(sources->workspace->path, sources->workspace->target) == 0 ||
-	    fd_read_file(AT_FDCWD, path, GIT_LARGEST_FILE, &text) < 0)
-		return 0;
-	git_config_parse(&config, text.data);
-
-	const char *written = git_config_get(&config, "core.worktree");
-	AUTO(string) char *start = git_place_inside(sources, directory->path);
-	AUTO(string) char *reached = written ? path_join(start, written) : NULL;
-	AUTO(string) char *wanted = git_place_inside(sources, directory->work_tree);
-
-	if (!reached || strcmp(reached, wanted) == 0)
-		return 0;
-	buffer_printf(&text, "\n[core]\n");
-	git_config_print(&text, "worktree", wanted);
-	return git_place_text(git, sources, directory->path, "config", &text, error);
+	return git_place_text(git, sources, repository->path, "config", &text, error);
 }
 
 /* Makes a git directory and its work tree find each other inside. */
@@ -71,7 +34,7 @@ static int connect_both(const struct git *git, struct sources *sources,
 	    0)
 		return -1;
 	if (directory->role == GIT_REPOSITORY)
-		return place_work_tree(git, sources, directory, error);
+		return place_config(git, sources, directory, error);
 	return git_place_pointer(git, sources, directory->path, "gitdir", dot_git, error);
 }
 
@@ -83,16 +46,15 @@ int git_mount(struct git *git, struct sources *sources, const struct policy *pol
 
 	if (!workspace || workspace->fd < 0)
 		return 0;
+	git->policy = policy;
 	git->mode = policy->workspace.git;
 	git->from = policy->workspace.git_from;
 	git_layout_find(&git->layout, sources);
 	if (git->layout.doubt)
 		strings_take(&sources->warnings, xasprintf("not following %s/.git: %s",
 							   workspace->path, git->layout.doubt));
-	if (git->mode != GIT_READ_ONLY && add_identity(git, sources, policy->home, error) < 0)
-		return -1;
 	if (!git->layout.own)
-		return 0;
+		return git_settings_add(git, sources, error);
 	if (git_layout_list(&git->layout, workspace->path, error) < 0)
 		return -1;
 	/* Where the work tree's changes don't last, a commit must not reach the real repository. */
@@ -104,10 +66,34 @@ int git_mount(struct git *git, struct sources *sources, const struct policy *pol
 	VEC_EACH (directory, &git->layout.directories)
 		if (directory->work_tree && path_within(directory->work_tree, workspace->path))
 			result |= connect_both(git, sources, directory, error);
-	return result;
+	return result | git_settings_add(git, sources, error);
+}
+
+int git_adapt(struct git *git, struct sources *sources, struct error *error)
+{
+	if (git->layout.directories.count == 0)
+		return 0;
+
+	int is_hidden = git_hidden_follow_dot_git(git, sources, error);
+
+	if (is_hidden != 0)
+		return is_hidden < 0 ? -1 : 0;
+	return git_hidden_tell(git, sources, error) < 0 ? -1 : git_private_add(git, sources, error);
 }
 
 void git_cleanup(struct git *git)
 {
+	VEC_EACH (cover, &git->covers) {
+		free(cover->path);
+		free(cover->added_lines);
+	}
+	VEC_EACH (config, &git->private_configs) {
+		free(config->name);
+		free(config->text);
+	}
+	free(git->covers.items);
+	free(git->private_configs.items);
+	strings_cleanup(&git->staged);
+	git_config_cleanup(&git->withheld);
 	git_layout_cleanup(&git->layout);
 }

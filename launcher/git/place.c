@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "launcher/git/disk.h"
 #include "launcher/mount/rule.h"
@@ -65,4 +66,54 @@ int git_place_pointer(const struct git *git, struct sources *sources, const char
 		return 0;
 	buffer_printf(&text, "%s%s\n", strcmp(name, ".git") == 0 ? "gitdir: " : "", wanted);
 	return git_place_text(git, sources, directory, name, &text, error);
+}
+
+void git_place_tmpfs(const struct git *git, struct sources *sources, const char *path,
+		     const char *reason)
+{
+	AUTO(string) char *target = git_place_inside(sources, path);
+
+	if (sources_find(sources, target))
+		return;
+
+	struct source *source = sources_add(sources, SOURCE_TMPFS, target);
+
+	source->reason = reason;
+	source->from = git->from;
+	source->best_effort = true;
+}
+
+bool git_place_is_shielded(const struct sources *sources, const char *path)
+{
+	AUTO(string) char *inside = git_place_inside(sources, path);
+	const struct source *source = sources_deciding(sources, inside);
+
+	return !source || source->kind != SOURCE_HOST;
+}
+
+int git_place_read_config(const struct sources *sources, const struct git_directory *repository,
+			  struct buffer *text)
+{
+	AUTO(string) char *path = path_join(repository->path, "config");
+	AUTO(git_config) struct git_config config = { 0 };
+
+	/* The text goes into the sandbox, so no link is followed to it. */
+	if (fd_read_file(AT_FDCWD, path, GIT_LARGEST_FILE, text) < 0)
+		return -1;
+	if (strcmp(sources->workspace->path, sources->workspace->target) == 0 ||
+	    !repository->work_tree)
+		return 0;
+	git_config_parse(&config, text->data);
+
+	/* A submodule's core.worktree is relative, and misses a workspace that has a target. */
+	const char *written = git_config_get(&config, "core.worktree");
+	AUTO(string) char *start = git_place_inside(sources, repository->path);
+	AUTO(string) char *reached = written ? path_join(start, written) : NULL;
+	AUTO(string) char *wanted = git_place_inside(sources, repository->work_tree);
+
+	if (!reached || strcmp(reached, wanted) == 0)
+		return 0;
+	buffer_append(text, "\n", 1);
+	git_config_print(text, "core.worktree", wanted);
+	return 1;
 }

@@ -14,3 +14,11 @@ int git_place_text(const struct git *git, struct sources *sources, const char *d
 /* Covers the one-line file with one that names `path`, if its own text would miss that inside. */
 int git_place_pointer(const struct git *git, struct sources *sources, const char *directory,
 		      const char *name, const char *path, struct error *error);
+/* Mounts a tmpfs there. */
+void git_place_tmpfs(const struct git *git, struct sources *sources, const char *path,
+		     const char *reason);
+/* Whether the sandbox has only a copy of the host's `path`, or nothing. */
+bool git_place_is_shielded(const struct sources *sources, const char *path);
+/* Appends a repository's config as the sandbox needs it. Returns 1 if that is not as it is. */
+int git_place_read_config(const struct sources *sources, const struct git_directory *repository,
+			  struct buffer *text);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "launcher/bwrap/argv.h"
 #include "launcher/bwrap/locate.h"
+#include "launcher/git/session.h"
 #include "launcher/launch/capabilities.h"
 #include "launcher/launch/pin.h"
 #include "launcher/limits/cgroup.h"
@@ -105,6 +106,7 @@ static int pin(struct launch *launch, struct error *error)
 	struct pin_request request = {
 		.policy = launch->policy,
 		.resolv_conf = network_resolv_conf(&launch->policy->network),
+		.git = &launch->git,
 		.is_draft = launch->options.draft != NULL,
 		.may_create = is_run(launch),
 	};
@@ -186,6 +188,7 @@ int launch_rehearse_call(const struct launch *launch, struct bwrap_call *call, s
 static int prepare_check(struct launch *launch, struct error *error)
 {
 	AUTO(bwrap_call) struct bwrap_call call = BWRAP_CALL_NONE;
+	AUTO(git_session) struct git_session session = { 0 };
 	AUTO(guard) struct guard *guard = NULL;
 	AUTO(cgroup) struct cgroup cgroup = CGROUP_EMPTY;
 	int result = open_outputs(launch, error);
@@ -194,8 +197,9 @@ static int prepare_check(struct launch *launch, struct error *error)
 	result |= content_check(launch->sources, error);
 	result |= error->faults.count ? find_bwrap(launch, error)
 				      : launch_rehearse_call(launch, &call, error);
+	git_session_open(&session, &launch->git, launch->plan);
 	if (result == 0)
-		result = guard_open(launch->plan, &guard, error);
+		result = guard_open(launch->plan, &session.client, &guard, error);
 	result |= network_try_ports(&launch->policy->network, error);
 	result |= cgroup_choose(&cgroup, &launch->policy->limits, false, error);
 	return launch->draft ? result | draft_check_idle(launch->draft, error) : result;
@@ -232,6 +236,7 @@ void launch_cleanup(struct launch *launch)
 	overlay_cleanup(&launch->overlay);
 	draft_cleanup(&launch->draft);
 	plan_cleanup(&launch->plan);
+	git_cleanup(&launch->git);
 	sources_cleanup(&launch->sources);
 	output_cleanup(&launch->output);
 	policy_cleanup(&launch->policy);

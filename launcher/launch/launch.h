@@ -8,6 +8,7 @@
 
 #include "launcher/bwrap/call.h"
 #include "launcher/draft/draft.h"
+#include "launcher/git/git.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/mountpoints.h"
 #include "launcher/report/output.h"
@@ -50,6 +51,7 @@ struct launch {
 	struct policy *policy;
 	struct output *output;
 	struct sources *sources;
+	struct git git;
 	struct draft *draft;
 	struct overlay overlay;
 	struct plan *plan;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "launcher/git/git.h"
 #include "launcher/mount/home.h"
 #include "launcher/mount/match.h"
 #include "launcher/mount/mirror.h"
@@ -259,15 +258,13 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	sources->directory = start_directory(sources, policy->directory);
 
 	/* Git may add writable mounts, so each stage that asks what is writable comes after it. */
-	AUTO(git) struct git git = { 0 };
-
-	result |= git_mount(&git, sources, policy, error);
+	result |= git_mount(request->git, sources, policy, error);
 	result |= rule_check_links(sources, error);
-	result |= git_protect(&git, sources, error);
+	result |= git_protect(request->git, sources, error);
 	result |= protect_own_directories(sources, request->may_create, error);
 	result |= protect_files(sources, &policy->files, "a policy file in use", error);
 	result |= match_patterns(sources, policy, error);
-	result |= git_tell_hidden(&git, sources, error);
+	result |= git_adapt(request->git, sources, error);
 	result |= settle_modes(sources, error);
 	result |= target_check_all(sources, error);
 	return error->faults.count == 0 && request->may_create ? rule_create_missing(sources, error)

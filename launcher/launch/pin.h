@@ -1,11 +1,12 @@
 /* The policy becomes pinned sources: the one stage of a launch that looks at the host's files. */
 #pragma once
 
-#include "launcher/mount/sources.h"
+#include "launcher/git/git.h"
 
 struct pin_request {
 	const struct policy *policy; /* must outlive the sources */
 	const char *resolv_conf;
+	struct git *git; /* is filled in */
 	bool is_draft;   /* the workspace becomes an overlay that is kept */
 	bool may_create; /* else nothing is written */
 };

@@ -27,7 +27,7 @@ static int rename_away(const struct source *writer, const char *path)
 	struct timespec now;
 
 	if (directory < 0 || faccessat(directory, name, F_OK, AT_SYMLINK_NOFOLLOW) < 0)
-		return errno == ENOENT ? 0 : -1;
+		return errno == ENOENT || errno == ENOTDIR ? 0 : -1;
 	if (renameat2(directory, name, directory, first, RENAME_NOREPLACE) == 0)
 		return 1;
 	/* The command may have taken that name beforehand. */
@@ -57,10 +57,11 @@ static void open_up(const struct source *writer, const char *path)
 	}
 }
 
-static int block(struct created_paths *created, const struct source *writer, const char *path,
-		 struct error *error)
+int created_paths_block_one(struct created_paths *created, const struct sources *sources,
+			    const char *path, struct error *error)
 {
-	int renamed = rename_away(writer, path);
+	const struct source *writer = sources_writer(sources, path);
+	int renamed = writer ? rename_away(writer, path) : 0;
 
 	/* Taking away a directory's permissions must not save what was planted in it. */
 	if (renamed < 0 && errno == EACCES) {
@@ -85,12 +86,9 @@ int created_paths_block(struct created_paths *created, const struct sources *sou
 {
 	int result = 0;
 
-	VEC_EACH (watched, &sources->watched) {
-		const struct source *writer = sources_writer(sources, watched->path);
-
-		if (watched->block && writer)
-			result |= block(created, writer, watched->path, error);
-	}
+	VEC_EACH (watched, &sources->watched)
+		if (watched->block)
+			result |= created_paths_block_one(created, sources, watched->path, error);
 	return result;
 }
 

@@ -14,6 +14,8 @@ void created_paths_note(struct created_paths *created, const char *path, const c
 /* Renames each one that must not exist. */
 int created_paths_block(struct created_paths *created, const struct sources *sources,
 			struct error *error);
+int created_paths_block_one(struct created_paths *created, const struct sources *sources,
+			    const char *path, struct error *error);
 /* Takes note of the others. */
 void created_paths_notice(struct created_paths *created, const struct sources *sources);
 void created_paths_cleanup(struct created_paths *created);

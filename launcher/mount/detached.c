@@ -23,6 +23,7 @@ static const unsigned flags_of[OP_KIND_COUNT] = {
 	[OP_DRAFT] = WRITABLE,
 	[OP_TMPFS] = WRITABLE,
 	[OP_FILE_MOUNT] = READ_ONLY,
+	[OP_LINK_MOUNT] = READ_ONLY,
 	[OP_HIDE_FILE] = READ_ONLY,
 	[OP_HIDE_DIRECTORY] = READ_ONLY,
 	[OP_REBIND_READ_ONLY] = READ_ONLY,
@@ -41,7 +42,8 @@ int detached_restrict(int mount, enum op_kind kind)
 
 static int clone_at(int directory, const char *name, enum op_kind kind)
 {
-	const unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH | AT_RECURSIVE;
+	const unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH | AT_RECURSIVE |
+			       AT_SYMLINK_NOFOLLOW;
 	AUTO(fd) int mount = (int)syscall(SYS_open_tree, directory, name, flags);
 
 	return mount < 0 || detached_restrict(mount, kind) < 0 ? -1 : fd_steal(&mount);
@@ -181,14 +183,16 @@ static int make_overlay(struct staging *staging, const struct overlay *draft, in
 	return make_file_system("overlay", options, OP_OVERLAY);
 }
 
-int detached_write_file(int directory, const char *name, int content, mode_t mode)
+int detached_write_file(int directory, const char *name, int content, const struct stat *status)
 {
-	AUTO(fd) int file = fd_create(directory, name, O_WRONLY, mode & ACCESSPERMS);
+	AUTO(fd) int file = fd_create(directory, name, O_WRONLY, status->st_mode & ACCESSPERMS);
 	ssize_t count = file < 0 ? -1 : 1;
 
 	for (off_t offset = 0; count > 0;)
 		count = sendfile(file, content, &offset, INT32_MAX / 2);
-	return (int)count;
+	if (count < 0 || status->st_mtime == 0)
+		return (int)count;
+	return futimens(file, (struct timespec[]){ status->st_mtim, status->st_mtim });
 }
 
 /*
@@ -202,8 +206,9 @@ static int make_from_scratch(struct staging *staging, const struct attachment *a
 	int made;
 
 	if (source && attachment->kind == OP_FILE_MOUNT)
-		made = detached_write_file(staging->scratch, name, source->fd,
-					   source->status.st_mode);
+		made = detached_write_file(staging->scratch, name, source->fd, &source->status);
+	else if (source && attachment->kind == OP_LINK_MOUNT)
+		made = symlinkat(source->link, staging->scratch, name);
 	else if (attachment->is_directory)
 		made = mkdirat(staging->scratch, name, 0755);
 	else
@@ -260,6 +265,7 @@ int detached_make(struct staging *staging, const struct attachments *attachments
 	case OP_DIRECTORY: /* files in /dev would take memory that no limit counts */
 		return clone_at(staging->scratch, attachment->target + 1, OP_SEAL);
 	case OP_FILE_MOUNT:
+	case OP_LINK_MOUNT:
 	case OP_HIDE_FILE:
 	case OP_HIDE_DIRECTORY:
 		return make_from_scratch(staging, attachment);

@@ -34,6 +34,7 @@ struct guard {
 	FILE *mount_table; /* or NULL */
 	struct loop_source mounts;
 	struct created_paths created;
+	struct guard_client *client;
 };
 
 static int watch(struct guard *guard, enum error_code code, struct error *error)
@@ -43,24 +44,29 @@ static int watch(struct guard *guard, enum error_code code, struct error *error)
 
 	VEC_EACH (path, &guard->paths.list)
 		if (path->op)
-			VEC_PUSH(&paths.list, (struct notify_path){ path->tree->fd,
-								    guarded_path_relative(path) });
+			VEC_PUSH(&paths.list,
+				 (struct notify_path){ path->tree->fd, guarded_path_relative(path),
+						       false });
 	VEC_EACH (watched, &sources->watched) {
 		const struct source *writer = sources_writer(sources, watched->path);
 
 		if (watched->block && writer)
 			VEC_PUSH(&paths.list,
 				 (struct notify_path){ writer->fd,
-						       path_below(watched->path, writer->path) });
+						       path_below(watched->path, writer->path),
+						       false });
 	}
+	guard->client->list(guard->client, &paths);
 	return notify_watch(&guard->notify, &paths, code, error);
 }
 
-int guard_open(const struct plan *plan, struct guard **out, struct error *error)
+int guard_open(const struct plan *plan, struct guard_client *client, struct guard **out,
+	       struct error *error)
 {
 	struct guard *guard = *out = xcalloc(1, sizeof(*guard));
 
 	guard->plan = plan;
+	guard->client = client;
 	guard->notify = NOTIFY_NONE;
 	if (guarded_paths_from_plan(&guard->paths, plan) < 0) {
 		error_errno(error, ERROR_LIMIT_EXCEEDED, "can't hold each protected path");
@@ -115,7 +121,8 @@ static struct attachment attachment_for(struct guard *guard, const struct guarde
 	struct stat status;
 	bool is_directory = fd_stat(path->held, &status) == 0 && S_ISDIR(status.st_mode);
 	/* What has taken the place of a tmpfs or a file may be of the other type. */
-	bool fits = path->kind != (is_directory ? OP_FILE_MOUNT : OP_TMPFS);
+	bool fits = is_directory ? path->kind != OP_FILE_MOUNT && path->kind != OP_LINK_MOUNT
+				 : path->kind != OP_TMPFS;
 
 	return (struct attachment){ .kind = fits ? path->kind : OP_HIDE_FILE,
 				    .target = path->target,
@@ -149,21 +156,43 @@ static void add_new_anchors(struct guard *guard, struct attachments *attachments
 				 attachment_for(guard, &guard->paths.list.items[i]));
 }
 
+static int attach(const struct guard *guard, const struct attachments *attachments,
+		  struct error *error)
+{
+	AUTO(attacher) struct attacher attacher = ATTACHER_NONE;
+
+	if (attacher_start(&attacher, attachments, attacher_target_ready(guard->mount_namespace),
+			   error) < 0)
+		return -1;
+	return attacher_finish(&attacher, clock_now() + attach_patience, error);
+}
+
+int guard_attach(struct guard *guard, struct attachment attachment, struct error *error)
+{
+	struct attachments one = { .list = { &attachment, 1, 1 },
+				   .plan = guard->plan,
+				   .restores = true };
+
+	attachment.top = AT_FDCWD;
+	attachment.path = attachment.target;
+	return attach(guard, &one, error);
+}
+
+int guard_block(struct guard *guard, const char *path, struct error *error)
+{
+	return created_paths_block_one(&guard->created, guard->plan->sources, path, error);
+}
+
 static int restore(struct guard *guard, struct error *error)
 {
 	AUTO(attachments)
 	struct attachments attachments = { .plan = guard->plan, .restores = true };
-	AUTO(attacher) struct attacher attacher = ATTACHER_NONE;
 
 	guard->is_behind = guarded_paths_refresh(&guard->paths);
 	if (find_bare(guard, &attachments, error) < 0)
 		return -1;
 	add_new_anchors(guard, &attachments);
-	if (attacher_start(&attacher, &attachments, attacher_target_ready(guard->mount_namespace),
-			   error) < 0 ||
-	    attacher_finish(&attacher, clock_now() + attach_patience, error) < 0)
-		return -1;
-	return 0;
+	return attach(guard, &attachments, error);
 }
 
 int guard_check(struct guard *guard, struct error *error)
@@ -172,9 +201,10 @@ int guard_check(struct guard *guard, struct error *error)
 		return 0;
 	/* Restoring can't wait; a new directory is watched only later, hence the second look. */
 	if (restore(guard, error) < 0 || watch(guard, ERROR_PROTECTION_LOST, error) < 0 ||
-	    created_paths_block(&guard->created, guard->plan->sources, error) < 0)
+	    created_paths_block(&guard->created, guard->plan->sources, error) < 0 ||
+	    restore(guard, error) < 0)
 		return -1;
-	return restore(guard, error);
+	return guard->client->update(guard->client, guard, error);
 }
 
 static struct loop_wait await_names(struct loop_source *source)
@@ -204,6 +234,7 @@ int guard_join(struct guard *guard, int root, int mount_namespace, struct loop *
 	}
 	guard->names = (struct loop_source){ await_names, check_names };
 	loop_add(loop, &guard->names);
+	guard->is_behind = guard->client->join(guard->client, root);
 	return 0;
 }
 
@@ -246,7 +277,10 @@ int guard_finish(struct guard *guard, struct error *error)
 	if (guard->notify.by_name || notify_take(&guard->notify))
 		find_bare(guard, &needless, &harmless);
 	created_paths_notice(&guard->created, guard->plan->sources);
-	return created_paths_block(&guard->created, guard->plan->sources, error);
+
+	int result = created_paths_block(&guard->created, guard->plan->sources, error);
+
+	return result | guard->client->finish(guard->client, guard, error);
 }
 
 void guard_leave(struct guard *guard)

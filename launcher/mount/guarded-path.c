@@ -16,7 +16,8 @@ static bool restoring_kind(const struct mount_op *op, enum op_kind *kind)
 	if (!source_is_live(op_parent_source(op)) ||
 	    (!op->protects && source->mountpoint_missing && op->kind != OP_TMPFS))
 		return false;
-	if (op->kind == OP_REBIND || op->kind == OP_TMPFS || op->kind == OP_FILE_MOUNT) {
+	if (op->kind == OP_REBIND || op->kind == OP_TMPFS || op->kind == OP_FILE_MOUNT ||
+	    op->kind == OP_LINK_MOUNT) {
 		*kind = op->kind;
 		return true;
 	}

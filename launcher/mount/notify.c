@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 
 enum {
 	NEWS_SIGNAL = SIGURG, /* it does nothing by default, and nothing else in pinwrap uses it */
@@ -31,7 +32,7 @@ static int open_signals(void)
 }
 
 /* Returns inotify's number for the directory, or 0. */
-static int watch_directory(struct notify *notify, int top, const char *path)
+static int watch_directory(struct notify *notify, int top, const char *path, unsigned more_events)
 {
 	AUTO(fd) int directory = fd_open(top, path, O_RDONLY | O_DIRECTORY);
 
@@ -44,7 +45,7 @@ static int watch_directory(struct notify *notify, int top, const char *path)
 	}
 	/* These two take in renames. */
 	if (fcntl(directory, F_SETSIG, NEWS_SIGNAL) < 0 ||
-	    fcntl(directory, F_NOTIFY, DN_CREATE | DN_DELETE | DN_MULTISHOT) < 0)
+	    fcntl(directory, F_NOTIFY, DN_CREATE | DN_DELETE | DN_MULTISHOT | more_events) < 0)
 		return -1;
 	VEC_PUSH(&notify->directories, fd_steal(&directory));
 	return 0;
@@ -74,7 +75,7 @@ static int watch_path(struct notify *notify, struct trail *trail, struct notify_
 		    strncmp(latest, next.path, above) != 0) {
 			AUTO(string)
 			char *directory = above ? xstrndup(next.path, above - 1) : xstrdup(".");
-			int watch = watch_directory(notify, next.top, directory);
+			int watch = watch_directory(notify, next.top, directory, 0);
 
 			trail->watches.count = depth;
 			if (watch < 0)
@@ -91,6 +92,28 @@ static int watch_path(struct notify *notify, struct trail *trail, struct notify_
 	return 0;
 }
 
+/* F_NOTIFY hears of a write only through the directory, and so of the neighbours' too. */
+static int watch_content(struct notify *notify, const struct notify_path *path)
+{
+	AUTO(fd) int file = fd_open(path->top, path->path, O_PATH);
+	AUTO(string) char *parent = path_parent(path->path);
+	AUTO(string) char *link = xasprintf("/proc/self/fd/%d", file);
+	struct stat status;
+	int watch;
+
+	if (file < 0 || fd_stat(file, &status) < 0)
+		return 0;
+	if (S_ISDIR(status.st_mode))
+		watch = watch_directory(notify, file, ".", 0);
+	else if (notify->by_name)
+		watch = inotify_add_watch(notify->fd, link, IN_MODIFY);
+	else
+		watch = watch_directory(notify, path->top, parent, DN_MODIFY);
+	if (watch >= 0 && notify->by_name)
+		VEC_PUSH(&notify->names, (struct notify_name){ watch, xstrdup("") });
+	return watch < 0 && errno != ENOENT ? -1 : 0;
+}
+
 static int compare_names(const void *left, const void *right)
 {
 	const struct notify_name *one = left, *other = right;
@@ -105,7 +128,8 @@ static const char *watch_all(struct notify *notify, const struct notify_paths *p
 	AUTO(trail) struct trail trail = { .latest.top = -1 };
 
 	VEC_EACH (path, &paths->list)
-		if (notify->fd < 0 || watch_path(notify, &trail, *path) < 0)
+		if (notify->fd < 0 || watch_path(notify, &trail, *path) < 0 ||
+		    (path->content && watch_content(notify, path) < 0))
 			return path->path;
 	if (notify->names.count > 1)
 		qsort(notify->names.items, notify->names.count, sizeof(struct notify_name),
@@ -175,9 +199,12 @@ int notify_watch(struct notify *notify, const struct notify_paths *paths, enum e
 static bool is_news(const struct notify *notify, struct inotify_event *event)
 {
 	struct notify_name key = { event->wd, event->name };
+	struct notify_name any = { event->wd, (char[]){ "" } };
 
 	return event->len == 0 ||
-	       bsearch(&key, notify->names.items, notify->names.count, sizeof(key), compare_names);
+	       bsearch(&key, notify->names.items, notify->names.count, sizeof(key),
+		       compare_names) ||
+	       bsearch(&any, notify->names.items, notify->names.count, sizeof(any), compare_names);
 }
 
 bool notify_take(struct notify *notify)

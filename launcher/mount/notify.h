@@ -7,8 +7,10 @@
 
 /* Both are borrowed. */
 struct notify_path {
-	int top; /* a directory of the host */
+	int top; /* a directory */
 	const char *path;
+	bool content; /* also tells when the file is written, or any name in the directory changes
+		       */
 };
 
 struct notify_paths {
@@ -16,8 +18,8 @@ struct notify_paths {
 };
 
 struct notify_name {
-	int watch; /* inotify's number for the directory */
-	char *name;
+	int watch;  /* inotify's number for the directory */
+	char *name; /* "" stands for all that happens there */
 };
 
 struct notify {

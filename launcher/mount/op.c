@@ -5,25 +5,16 @@
 const char *op_kind_name(enum op_kind kind)
 {
 	static const char *const names[OP_KIND_COUNT] = {
-		[OP_BIND] = "bind",
-		[OP_BIND_READ_ONLY] = "ro-bind",
-		[OP_DEVICE] = "device",
-		[OP_OVERLAY] = "overlay",
-		[OP_DRAFT] = "draft",
-		[OP_TMPFS] = "tmpfs",
-		[OP_PROC] = "proc",
-		[OP_DEV] = "dev",
-		[OP_FILE] = "file",
-		[OP_FILE_MOUNT] = "file-mount",
-		[OP_LINK] = "symlink",
-		[OP_HIDE_FILE] = "hide-file",
-		[OP_HIDE_DIRECTORY] = "hide-directory",
-		[OP_REBIND] = "rebind",
-		[OP_REBIND_READ_ONLY] = "ro-rebind",
-		[OP_DIRECTORY] = "directory",
-		[OP_ANCHOR] = "anchor",
-		[OP_DEVPTS] = "devpts",
-		[OP_SEAL] = "seal",
+		[OP_BIND] = "bind",           [OP_BIND_READ_ONLY] = "ro-bind",
+		[OP_DEVICE] = "device",       [OP_OVERLAY] = "overlay",
+		[OP_DRAFT] = "draft",         [OP_TMPFS] = "tmpfs",
+		[OP_PROC] = "proc",           [OP_DEV] = "dev",
+		[OP_FILE] = "file",           [OP_FILE_MOUNT] = "file-mount",
+		[OP_LINK] = "symlink",        [OP_LINK_MOUNT] = "symlink-mount",
+		[OP_HIDE_FILE] = "hide-file", [OP_HIDE_DIRECTORY] = "hide-directory",
+		[OP_REBIND] = "rebind",       [OP_REBIND_READ_ONLY] = "ro-rebind",
+		[OP_DIRECTORY] = "directory", [OP_ANCHOR] = "anchor",
+		[OP_DEVPTS] = "devpts",       [OP_SEAL] = "seal",
 	};
 
 	return names[kind];

@@ -15,6 +15,7 @@ enum op_kind {
 	OP_FILE,       /* a copy, with no mount of its own */
 	OP_FILE_MOUNT, /* a copy, mounted over a file of the host */
 	OP_LINK,
+	OP_LINK_MOUNT, /* a link, mounted over a file of the host; bwrap mounts a copy instead */
 	OP_HIDE_FILE,
 	OP_HIDE_DIRECTORY,
 	OP_REBIND, /* mounts what is there on itself, so that it can't be renamed or replaced */

@@ -24,7 +24,7 @@ static int create(const struct attachment *attachment, int prepared)
 		return symlinkat(attachment->text, directory, name);
 	if (attachment->kind == OP_FILE)
 		return detached_write_file(directory, name, prepared,
-					   attachment->op->source->status.st_mode);
+					   &attachment->op->source->status);
 	return attachment->is_directory ? mkdirat(directory, name, 0755)
 					: mknodat(directory, name, S_IFREG | 0444, 0);
 }

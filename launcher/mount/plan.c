@@ -87,6 +87,8 @@ static enum op_kind kind_for_source(const struct source *source, bool is_draft)
 						[SOURCE_PROC] = OP_PROC,
 						[SOURCE_DEV] = OP_DEV };
 
+	if (source->kind == SOURCE_COPY && source->link)
+		return OP_LINK_MOUNT;
 	if (source->kind == SOURCE_COPY)
 		return source->replaces ? OP_FILE_MOUNT : OP_FILE;
 	if (source->kind != SOURCE_HOST)

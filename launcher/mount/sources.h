@@ -29,7 +29,7 @@ struct source {
 	enum mount_mode mode;
 	char *path; /* on the host, canonical; NULL if it has no place there */
 	char *target;
-	char *link;   /* the text of a SOURCE_LINK */
+	char *link;   /* the text of a SOURCE_LINK; or of a link that stands for a SOURCE_COPY */
 	char *digest; /* once the content was hashed */
 	/* -1 if there is nothing to hold, or for a directory that is yet to be made */
 	int fd;

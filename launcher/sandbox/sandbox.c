@@ -89,6 +89,14 @@ static int await_init(struct sandbox *sandbox, struct error *error)
 	return ready == 0 ? bwrap_child_diagnose(&sandbox->bwrap, error) : ready < 0 ? -1 : 0;
 }
 
+static int open_guard(struct sandbox *sandbox, struct error *error)
+{
+	const struct launch *launch = sandbox->launch;
+
+	git_session_open(&sandbox->git, &launch->git, launch->plan);
+	return guard_open(launch->plan, &sandbox->git.client, &sandbox->guard, error);
+}
+
 static int attach(struct sandbox *sandbox, struct attacher_target target, struct error *error)
 {
 	const struct launch *launch = sandbox->launch;
@@ -96,7 +104,7 @@ static int attach(struct sandbox *sandbox, struct attacher_target target, struct
 	attachments_from_plan(&sandbox->attachments, launch->plan, &launch->overlay,
 			      sandbox->method);
 	if (attacher_start(&sandbox->attacher, &sandbox->attachments, target, error) < 0 ||
-	    (!sandbox->guard && guard_open(launch->plan, &sandbox->guard, error) < 0))
+	    (!sandbox->guard && open_guard(sandbox, error) < 0))
 		return -1;
 	return attacher_finish(&sandbox->attacher, sandbox->deadline, error);
 }
@@ -212,6 +220,7 @@ void sandbox_stop(struct sandbox *sandbox, bool mounts_may_linger)
 	init_client_release(&sandbox->init);
 	if (sandbox->guard)
 		guard_leave(sandbox->guard);
+	git_session_leave(&sandbox->git);
 	usage_monitor_detach(&sandbox->monitor);
 	end_processes(sandbox);
 	fd_cleanup(&keepers[0]);
@@ -228,5 +237,6 @@ void sandbox_cleanup(struct sandbox *sandbox)
 	network_cleanup(&sandbox->network);
 	trace_cleanup(&sandbox->trace);
 	guard_cleanup(&sandbox->guard);
+	git_session_cleanup(&sandbox->git);
 	loop_cleanup(&sandbox->loop);
 }

@@ -6,6 +6,7 @@
 
 #include "base/loop.h"
 #include "launcher/bwrap/child.h"
+#include "launcher/git/session.h"
 #include "launcher/launch/launch.h"
 #include "launcher/limits/usage-monitor.h"
 #include "launcher/mount/attacher.h"
@@ -26,6 +27,7 @@ struct sandbox {
 	struct attacher attacher;
 	struct scratch placeholders; /* of hidden files, for MOUNTS_SPELLED_OUT */
 	struct guard *guard;
+	struct git_session git;
 	struct usage_monitor monitor;
 	struct network *network; /* or NULL */
 	struct network_log refusals;

@@ -6,7 +6,7 @@ CROSS=$BATS_FILE_TMPDIR/build
 RELEASE=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 
 setup_file() {
-	unpack "$RELEASE" arm64 "$ROOT" lib{cmocka,event,inih,jansson,seccomp}-dev nettle-dev
+	unpack "$RELEASE" arm64 "$ROOT" lib{cmocka,event,inih,jansson,seccomp}-dev nettle-dev zlib1g-dev
 	# Debian 12's own qemu has no openat2().
 	unpack trixie amd64 "$BATS_FILE_TMPDIR/qemu" qemu-user
 	cat >"$BATS_FILE_TMPDIR/cross.ini" <<-END
@@ -72,7 +72,7 @@ emulated() {
 	local line
 	unpack "$RELEASE" arm64 "$T/kernel" linux-image-cloud-arm64
 	unpack "$RELEASE" arm64 "$T/guest" bubblewrap busybox-static libc-bin \
-		lib{cmocka0,event-2.1-7,inih1,jansson4,nettle8,seccomp2}
+		lib{cmocka0,event-2.1-7,inih1,jansson4,nettle8,seccomp2} zlib1g
 	cd "$T/guest"
 	mkdir new
 	find . -lname "$PWD/*" -delete

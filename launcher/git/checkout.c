@@ -1,0 +1,64 @@
+#include "launcher/git/checkout.h"
+
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/git/config.h"
+
+bool git_checkout_is_here(const struct git_layout *layout, const struct sources *sources,
+			  const struct git_directory *directory)
+{
+	return strcmp(directory->path, layout->own) == 0 ||
+	       (directory->work_tree &&
+		path_within(directory->work_tree, sources->workspace->path));
+}
+
+const char *git_checkout_relative(const struct git_layout *layout, const struct sources *sources,
+				  const struct git_directory *checkout, const char *path)
+{
+	if (!checkout->work_tree || !path_within(checkout->work_tree, sources->workspace->path) ||
+	    !path_within(path, checkout->work_tree))
+		return NULL;
+
+	const char *relative = path_below(path, checkout->work_tree);
+	AUTO(string) char *enclosed = xasprintf("/%s/", relative);
+
+	if (strstr(enclosed, "/.git/") || (path_within(path, layout->common) &&
+					   !path_within(checkout->work_tree, layout->common)))
+		return NULL;
+	/* Submodules nest. */
+	VEC_EACH (other, &layout->directories)
+		if (other->work_tree && path_within(path, other->work_tree) &&
+		    !path_within(checkout->work_tree, other->work_tree))
+			return NULL;
+	return relative;
+}
+
+static size_t id_bytes_of(const struct git_directory *checkout)
+{
+	AUTO(string) char *path = path_join(checkout->common, "config");
+	AUTO(git_config) struct git_config config = { 0 };
+
+	git_config_read(&config, path);
+
+	const char *format = git_config_get(&config, "extensions.objectformat");
+
+	return format && strcmp(format, "sha256") == 0 ? GIT_SHA256_BYTES : GIT_SHA1_BYTES;
+}
+
+void git_checkout_find_tracked(const struct git_directory *checkout, const struct strings *paths,
+			       struct git_entries *tracked)
+{
+	AUTO(string) char *path = path_join(checkout->path, "index");
+
+	git_index_find(fd_open_file(AT_FDCWD, path), id_bytes_of(checkout), paths, tracked);
+}
+
+struct git_objects git_checkout_objects(const struct git_directory *checkout)
+{
+	AUTO(string) char *path = path_join(checkout->common, "objects");
+
+	return git_objects_open(fd_open(AT_FDCWD, path, O_PATH | O_DIRECTORY),
+				id_bytes_of(checkout));
+}

@@ -1,0 +1,238 @@
+#include "launcher/git/review.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "launcher/git/allowlist.h"
+#include "launcher/git/checkout.h"
+#include "launcher/git/disk.h"
+#include "launcher/git/place.h"
+#include "launcher/git/trace.h"
+
+enum {
+	MAX_NAMED = 20
+};
+
+static int open_reflog(const struct git_directory *checkout)
+{
+	AUTO(string) char *path = path_join(checkout->path, "logs/HEAD");
+
+	return fd_open_file(AT_FDCWD, path);
+}
+
+void git_review_start(struct git_review *review, const struct git_run *run)
+{
+	VEC_EACH (checkout, &run->git->layout.directories) {
+		AUTO(string) char *path = path_join(checkout->path, "logs/HEAD");
+		struct stat status;
+
+		VEC_PUSH(&review->reflog_sizes, lstat(path, &status) < 0 ? 0 : status.st_size);
+	}
+}
+
+static bool is_protection(const struct mount_op *op)
+{
+	return op && (op->protects || op->kind == OP_FILE_MOUNT) && op->kind != OP_REBIND;
+}
+
+static void list_protected(const struct git_run *run, const struct git_directory *checkout,
+			   struct strings *paths)
+{
+	const struct sources *sources = run->plan->sources;
+
+	VEC_EACH (op, &run->plan->ops) {
+		if (!is_protection(op) || op_parent_source(op) != sources->workspace ||
+		    is_protection(op->parent))
+			continue;
+
+		AUTO(string) char *path = source_host_path(sources->workspace, op->target);
+		const char *relative =
+			git_checkout_relative(&run->git->layout, sources, checkout, path);
+
+		if (relative)
+			strings_add(paths, relative);
+	}
+}
+
+/* A line of the reflog is "OLD NEW WHO WHEN", a tab, and what was done. */
+static void review_commit(struct git_run *run, const struct git_directory *checkout,
+			  struct git_objects *objects, const char *line,
+			  const struct strings *paths)
+{
+	const char *what = strchr(line, '\t');
+	int digits = 2 * (int)objects->id_bytes;
+	struct git_id old, new;
+
+	if (!what || !text_starts_with(what, "\tcommit") ||
+	    !git_objects_parse_id(objects, line, &old) || line[digits] != ' ' ||
+	    !git_objects_parse_id(objects, line + digits + 1, &new))
+		return;
+	VEC_EACH (path, paths) {
+		struct git_id before = old, after = new;
+
+		if (run->notices.count > MAX_NAMED ||
+		    !git_objects_resolve(objects, &before, *path) ||
+		    !git_objects_resolve(objects, &after, *path) ||
+		    memcmp(&before, &after, sizeof(before)) == 0)
+			continue;
+
+		AUTO(string) char *top = text_quote(checkout->work_tree);
+		AUTO(string) char *word = text_quote(*path);
+
+		git_run_say(
+			run,
+			"commit %.12s changes %s, which is protected in the sandbox; unless you made that edit, it reverts a change that git could not check out; to undo it and stage that: git -C %s --literal-pathspecs restore -SW -s %.12s -- %s",
+			line + digits + 1, *path, top, line, word);
+	}
+}
+
+static void review_commits(struct git_run *run, const struct git_directory *checkout, off_t start)
+{
+	AUTO(fd) int reflog = open_reflog(checkout);
+	AUTO(buffer) struct buffer text = { 0 };
+	AUTO(strings) struct strings paths = { 0 };
+
+	if (reflog < 0 || lseek(reflog, start, SEEK_SET) < 0 ||
+	    fd_read_all(reflog, GIT_LARGEST_FILE, &text) < 0 || text.length == 0)
+		return;
+	list_protected(run, checkout, &paths);
+	if (paths.count == 0)
+		return;
+
+	AUTO(git_objects) struct git_objects objects = git_checkout_objects(checkout);
+
+	for (char *rest = text.data, *line; objects.budget > 0 && (line = strsep(&rest, "\n"));)
+		review_commit(run, checkout, &objects, line, &paths);
+}
+
+/* The git command that makes the host's file what the index says, or NULL if there is none. */
+static const char *mend_for(const struct git_directory *checkout, const char *relative,
+			    bool was_removed)
+{
+	AUTO(string) char *path = path_join(checkout->work_tree, relative);
+	AUTO(strings) struct strings one = { 0 };
+	AUTO(git_entries) struct git_entries tracked = { 0 };
+	AUTO(git_objects) struct git_objects objects = git_checkout_objects(checkout);
+	AUTO(buffer) struct buffer bytes = { 0 };
+
+	strings_add(&one, relative);
+	git_checkout_find_tracked(checkout, &one, &tracked);
+	if (tracked.list.count == 0)
+		return was_removed && git_disk_type(path, ".") ? "clean -fdx" : NULL;
+	if (git_disk_type(path, ".") == S_IFDIR ||
+	    (fd_read_file(AT_FDCWD, path, GIT_LARGEST_OBJECT, &bytes) == 0 &&
+	     git_objects_equal(&objects, &tracked.list.items[0].id, &bytes)))
+		return NULL;
+	return "restore";
+}
+
+static void review_unwritten(struct git_run *run, const struct git_directory *checkout,
+			     const char *logged, bool was_removed)
+{
+	const struct sources *sources = run->plan->sources;
+	AUTO(string) char *path = path_join(checkout->work_tree, logged);
+	AUTO(string) char *inside = git_place_inside(sources, path);
+	const struct mount_op *op = plan_deciding(run->plan, inside);
+	const char *relative = git_checkout_relative(&run->git->layout, sources, checkout, path);
+
+	if (!is_protection(op) || !relative || run->notices.count > 3 * (size_t)MAX_NAMED)
+		return;
+
+	/* The log may be forged, and must not have pinwrap recommend that a secret be deleted. */
+	const char *mend = source_writes_host(sources->workspace) && !op_hides(op)
+				   ? mend_for(checkout, relative, was_removed)
+				   : NULL;
+	AUTO(string) char *word = text_quote(relative);
+	AUTO(string)
+	char *command = mend ? xasprintf("--literal-pathspecs %s -- %s", mend, word) : NULL;
+
+	if (!command) {
+		git_run_say(
+			run,
+			"git could not write %s, which is protected in the sandbox, so a checkout, merge or rebase is half done; see what it left with \"git status\", set that aside with \"git stash\", and repeat it outside the sandbox",
+			relative);
+		return;
+	}
+	git_run_say(
+		run,
+		"git could not write %s, which is protected in the sandbox, so a checkout is half done, and \"git commit -a\" would revert that file; to finish it, unless the file holds an edit of yours:",
+		relative);
+	git_run_say_command(run, checkout->work_tree, command);
+}
+
+static bool has_error_about(const struct git_trace *trace, const char *word, const char *other)
+{
+	VEC_EACH (message, &trace->errors)
+		if (strstr(*message, word) && strstr(*message, other))
+			return true;
+	return false;
+}
+
+static void review_withheld(struct git_run *run, const struct git_trace *trace,
+			    const struct git_setting *setting)
+{
+	AUTO(string) char *filter = git_config_subsection(setting->key, "filter", NULL);
+	AUTO(string) char *key = text_quote(setting->key);
+	AUTO(string) char *value = text_quote(setting->value);
+
+	if (filter ? !has_error_about(trace, filter, "") : !trace->committed)
+		return;
+	if (git_allowlist_classify(setting) == GIT_SETTING_SIGNING)
+		git_run_say(
+			run,
+			"your %s stayed out of the sandbox, so what git made there is not signed; sign the last commit with \"git commit --amend --no-edit -S\", or see GIT in pinwrap(1)",
+			setting->key);
+	else
+		git_run_say(
+			run,
+			"git ran without your %s, which stays out of the sandbox; to use it there, in this repository: git config %s %s",
+			setting->key, key, value);
+}
+
+static void review_config(struct git_run *run, const struct git_trace *trace)
+{
+	AUTO(string) char *path = path_join(run->git->layout.common, "config");
+	AUTO(fd) int config = git_run_open(run, path, O_PATH | O_NOFOLLOW);
+	struct stat status;
+
+	if (run->git->mode == GIT_COMMIT && has_error_about(trace, "could not ", "config") &&
+	    config >= 0 && fd_stat(config, &status) == 0 && !S_ISLNK(status.st_mode))
+		git_run_say(
+			run,
+			"git could not record a setting, as %s is read-only in this sandbox; repeat that command outside it",
+			path);
+}
+
+void git_review_finish(const struct git_review *review, struct git_run *run)
+{
+	const struct git_layout *layout = &run->git->layout;
+	AUTO(git_trace) struct git_trace trace = { 0 };
+
+	git_trace_read(&trace, fd_open_file(run->private, GIT_TRACE_NAME));
+	if (!trace.ran)
+		return;
+	for (size_t i = 0; i < layout->directories.count; i++) {
+		const struct git_directory *checkout = &layout->directories.items[i];
+
+		if (!checkout->work_tree ||
+		    !git_checkout_is_here(layout, run->plan->sources, checkout))
+			continue;
+		if (trace.committed && source_writes_host(run->plan->sources->workspace))
+			review_commits(run, checkout, review->reflog_sizes.items[i]);
+		VEC_EACH (path, &trace.unwritten)
+			review_unwritten(run, checkout, *path,
+					 strings_contain(&trace.unremoved, *path));
+	}
+	VEC_EACH (setting, &run->git->withheld.settings)
+		review_withheld(run, &trace, setting);
+	if (layout->common)
+		review_config(run, &trace);
+}
+
+void git_review_cleanup(struct git_review *review)
+{
+	free(review->reflog_sizes.items);
+}

@@ -1,0 +1,13 @@
+/* Names what git did differently in the sandbox, and the mend, once the command has ended. */
+#pragma once
+
+#include "launcher/git/run.h"
+
+/* Empty when zeroed. */
+struct git_review {
+	VEC(off_t) reflog_sizes; /* at the start, for each of the layout's directories */
+};
+
+void git_review_start(struct git_review *review, const struct git_run *run);
+void git_review_finish(const struct git_review *review, struct git_run *run);
+void git_review_cleanup(struct git_review *review);

@@ -1,0 +1,93 @@
+#include "launcher/git/trace.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/text.h"
+
+enum {
+	LARGEST_TRACE = 64 << 20,
+	MAX_MESSAGES = 1000,
+};
+
+/* Git translates none of these. The path follows, and then `end`. */
+static const struct complaint {
+	const char *start;
+	const char *end;
+	bool removes;
+} complaints[] = {
+	{ "unable to unlink old '", "': ", false },
+	{ "unable to unlink '", "': ", true },
+	{ "unable to rmdir '", "': ", true },
+	{ "unable to create file ", ": ", false },
+	{ "unable to create symlink ", ": ", false },
+	{ "cannot create directory at '", "': ", false },
+};
+
+static void add_once(struct strings *list, const char *text)
+{
+	if (list->count < MAX_MESSAGES && !strings_contain(list, text))
+		strings_add(list, text);
+}
+
+static void read_error(struct git_trace *trace, char *message)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(complaints); i++) {
+		if (!text_starts_with(message, complaints[i].start))
+			continue;
+
+		char *path = message + strlen(complaints[i].start), *end = NULL;
+
+		for (char *at = path; (at = strstr(at, complaints[i].end)); at++)
+			end = at;
+		if (end) {
+			*end = '\0';
+			add_once(&trace->unwritten, path);
+			if (complaints[i].removes)
+				add_once(&trace->unremoved, path);
+			return;
+		}
+	}
+	add_once(&trace->errors, message);
+}
+
+static void read_line(struct git_trace *trace, char *line)
+{
+	static const char *const committers[] = { "am",   "cherry-pick", "commit", "merge",
+						  "push", "rebase",      "revert", "tag" };
+	const char *event = strsep(&line, " ");
+
+	if (line && strcmp(event, "error") == 0)
+		read_error(trace, line);
+	if (!line || strcmp(event, "cmd_name") != 0)
+		return;
+
+	const char *command = strsep(&line, " ");
+
+	trace->ran = true;
+	for (size_t i = 0; i < ARRAY_SIZE(committers); i++)
+		trace->committed |= strcmp(command, committers[i]) == 0;
+}
+
+void git_trace_read(struct git_trace *trace, int file)
+{
+	AUTO(fd) int owned = file;
+	AUTO(buffer) struct buffer text = { 0 };
+
+	if (owned < 0)
+		return;
+	/* Of a longer one, the end is read, and anything may have run before. */
+	if (lseek(owned, -LARGEST_TRACE, SEEK_END) >= 0)
+		trace->ran = trace->committed = true;
+	fd_read_all(owned, LARGEST_TRACE, &text);
+	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
+		read_line(trace, line);
+}
+
+void git_trace_cleanup(struct git_trace *trace)
+{
+	strings_cleanup(&trace->unwritten);
+	strings_cleanup(&trace->unremoved);
+	strings_cleanup(&trace->errors);
+}

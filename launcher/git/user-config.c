@@ -1,0 +1,197 @@
+#include "launcher/git/user-config.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "launcher/git/disk.h"
+#include "launcher/mount/resolve.h"
+#include "policy/pattern.h"
+
+/* Git's own bound, and one that stops a file which includes itself twice. */
+enum {
+	DEEPEST_INCLUDE = 10,
+	MAX_FILES = 100
+};
+
+struct reading {
+	struct git_user_config *config;
+	const struct git_layout *layout;
+	const struct sources *sources;
+	const char *home;
+	unsigned files;
+};
+
+char *git_user_path(const char *home, const char *directory, const char *value)
+{
+	if (text_starts_with(value, "~/") && home)
+		return path_join(home, value + 1 + strspn(value + 1, "/"));
+	return path_join(directory, value);
+}
+
+char *git_user_file(const char *home, const char *name)
+{
+	const char *base = getenv("XDG_CONFIG_HOME");
+
+	if (base && *base == '/')
+		return xasprintf("%s/git/%s", base, name);
+	return home ? xasprintf("%s/.config/git/%s", home, name) : NULL;
+}
+
+bool git_user_is_writable(const struct sources *sources, const char *path)
+{
+	return path_within(path, sources->workspace->path) || sources_writer(sources, path);
+}
+
+/* A path in a setting of the file `origin`. */
+static char *expand(const struct reading *reading, const char *origin, const char *path)
+{
+	AUTO(string) char *directory = path_parent(origin);
+
+	return git_user_path(reading->home, directory, path);
+}
+
+static bool wildcard_matches(const char *wildcard, const char *text, bool any_case)
+{
+	char *(*fold)(const char *) = any_case ? text_lower : xstrdup;
+	AUTO(string) char *folded = fold(wildcard);
+	AUTO(string) char *anchored = xasprintf("/%s", folded);
+	AUTO(string) char *path = fold(text + strspn(text, "/"));
+	AUTO(pattern) struct pattern pattern = { 0 };
+	AUTO(error) struct error malformed = { 0 };
+
+	return pattern_compile(anchored, &pattern, &malformed) == 0 &&
+	       pattern_matches(&pattern, path, true);
+}
+
+static bool directory_matches(const struct reading *reading, const char *origin,
+			      const char *wildcard, bool any_case)
+{
+	bool is_rooted = wildcard[0] == '/' || text_starts_with(wildcard, "~/") ||
+			 text_starts_with(wildcard, "./");
+	const char *before = is_rooted ? "" : "**/";
+	const char *behind = text_ends_with(wildcard, "/") ? "/**" : "";
+	AUTO(string) char *rooted = is_rooted ? expand(reading, origin, wildcard) : NULL;
+	AUTO(string) char *whole = xasprintf("%s%s%s", before, rooted ? rooted : wildcard, behind);
+
+	return wildcard_matches(whole, reading->layout->own, any_case);
+}
+
+static bool remote_matches(const struct reading *reading, const char *wildcard)
+{
+	AUTO(git_config) struct git_config config = { 0 };
+	AUTO(string) char *path = path_join(reading->layout->common, "config");
+
+	git_config_read(&config, path);
+	VEC_EACH (setting, &config.settings)
+		if (text_starts_with(setting->key, "remote.") &&
+		    text_ends_with(setting->key, ".url") &&
+		    wildcard_matches(wildcard, setting->value, false))
+			return true;
+	return false;
+}
+
+static const char *after(const char *text, const char *prefix)
+{
+	return text_starts_with(text, prefix) ? text + strlen(prefix) : NULL;
+}
+
+static bool branch_matches(const struct reading *reading, const char *wildcard)
+{
+	AUTO(string) char *head = git_disk_pointer(reading->layout->own, "HEAD");
+	const char *branch = head ? after(head, "ref: refs/heads/") : NULL;
+	AUTO(string)
+	char *whole = xasprintf("%s%s", wildcard, text_ends_with(wildcard, "/") ? "**" : "");
+
+	return branch && wildcard_matches(whole, branch, false);
+}
+
+static bool is_include(const struct reading *reading, const char *origin, const char *key)
+{
+	if (strcmp(key, "include.path") == 0)
+		return true;
+	if (!reading->layout->own || !text_ends_with(key, ".path"))
+		return false;
+
+	AUTO(string) char *section = xstrndup(key, strlen(key) - strlen(".path"));
+	const char *exact = after(section, "includeif.gitdir:");
+	const char *any_case = after(section, "includeif.gitdir/i:");
+	const char *remote = after(section, "includeif.hasconfig:remote.*.url:");
+	const char *branch = after(section, "includeif.onbranch:");
+
+	if (branch)
+		return branch_matches(reading, branch);
+	if (exact || any_case)
+		return directory_matches(reading, origin, exact ? exact : any_case, !exact);
+	return remote && remote_matches(reading, remote);
+}
+
+static bool is_trusted(const struct sources *sources, const struct resolved *file)
+{
+	VEC_EACH (link, &file->links)
+		if (git_user_is_writable(sources, *link))
+			return false;
+	return !git_user_is_writable(sources, file->path);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_INCLUDE */
+static void read_file(struct reading *reading, const char *path, unsigned depth, bool trusted)
+{
+	AUTO(git_config) struct git_config config = { 0 };
+	AUTO(resolved) struct resolved file = RESOLVED_NONE;
+
+	if (!path || depth > DEEPEST_INCLUDE || reading->files++ > MAX_FILES || path[0] != '/' ||
+	    resolve_path(path, &file) < 0)
+		return;
+	trusted = trusted && is_trusted(reading->sources, &file);
+	git_config_read(&config, file.path);
+	VEC_EACH (setting, &config.settings) {
+		if (is_include(reading, path, setting->key)) {
+			AUTO(string) char *included = expand(reading, path, setting->value);
+
+			read_file(reading, included, depth + 1, trusted);
+			continue;
+		}
+		git_config_add(&reading->config->all, setting->key, setting->value);
+		if (trusted)
+			git_config_add(&reading->config->trusted, setting->key, setting->value);
+	}
+}
+
+static void read_variables(struct git_config *config)
+{
+	static const char *const variables[][2] = {
+		{ "GIT_AUTHOR_NAME", "user.name" },
+		{ "GIT_AUTHOR_EMAIL", "user.email" },
+		{ "GIT_COMMITTER_NAME", "committer.name" },
+		{ "GIT_COMMITTER_EMAIL", "committer.email" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *value = getenv(variables[i][0]);
+
+		if (value && value[0])
+			git_config_add(config, variables[i][1], value);
+	}
+}
+
+void git_user_config_read(struct git_user_config *config, const struct git_layout *layout,
+			  const struct sources *sources, const char *home)
+{
+	struct reading reading = { config, layout, sources, home, 0 };
+	const char *system = getenv("GIT_CONFIG_SYSTEM"), *global = getenv("GIT_CONFIG_GLOBAL");
+	AUTO(string) char *first = global ? xstrdup(global) : git_user_file(home, "config");
+	AUTO(string) char *second = global || !home ? NULL : path_join(home, ".gitconfig");
+
+	if (!git_config_is_true(getenv("GIT_CONFIG_NOSYSTEM")))
+		read_file(&reading, system ? system : "/etc/gitconfig", 0, true);
+	read_file(&reading, first, 0, true);
+	read_file(&reading, second, 0, true);
+	read_variables(&config->all);
+}
+
+void git_user_config_cleanup(struct git_user_config *config)
+{
+	git_config_cleanup(&config->all);
+	git_config_cleanup(&config->trusted);
+}

@@ -1,0 +1,153 @@
+#!/usr/bin/env bats
+# Worktrees and submodules that are added during a run, by the host or by the command.
+# shellcheck disable=SC2016,SC2088 # scripts and git's paths are written unexpanded
+
+load helpers
+load mounts
+load git
+
+# Leaves a clone whose submodule is not cloned yet as the current directory.
+in_fresh_clone() {
+	with_submodule
+	git clone -q . "$T/clone"
+	cd "$T/clone" || return
+}
+
+@test "the host's first worktree survives a prune and a gc, with its commits and staged files" {
+	hold
+	git worktree add -q --detach "$T/other"
+	git -C "$T/other" commit -q --allow-empty -m detached
+	echo staged >"$T/other/staged"
+	git -C "$T/other" add staged
+	eventually answers 'GIT_INDEX_FILE=.git/worktrees/other/index git ls-files' staged
+	assert_equal "$(ask 'git worktree prune && git gc -q --prune=now && echo planted >.git/worktrees/other/commondir && echo done')" "done"
+	let_go
+	assert_equal "$(git -C "$T/other" log -1 --format=%s) $(git -C "$T/other" show :staged)" "detached staged"
+	assert_equal "$(cat "$T/held-stderr")" ""
+}
+
+@test "so does one that the host removes and adds again" {
+	git worktree add -q "$T/other"
+	hold
+	git worktree remove "$T/other"
+	git worktree add -q "$T/other" other
+	eventually answers 'cat .git/worktrees/other/locked' "outside the sandbox"
+	ask 'git worktree prune'
+	let_go
+	git -C "$T/other" status
+}
+
+@test "a worktree made inside works there, on the host meanwhile, and after kill -9" {
+	git worktree add -q "$T/other"
+	hold
+	assert_equal "$(ask 'git worktree add -q trees/new && git -C trees/new commit -q --allow-empty -m inside && echo done')" "done"
+	assert_equal "$(git -C trees/new log -1 --format=%s)" inside
+	kill -9 "$HELD"
+	let_go || true
+	git -C trees/new commit -q --allow-empty -m host
+	assert_equal "$(inside 'git -C trees/new log -1 --format=%s')" host
+}
+
+@test "it can be removed again, and lasts under a target too" {
+	run -0 inside 'git worktree add -q brief && git worktree remove brief'
+	assert_equal "$output" ""
+	inside --set workspace.target=/workspace 'git worktree add -q trees/new'
+	git worktree prune
+	git -C trees/new commit -q --allow-empty -m host
+	assert_equal "$(git worktree list | wc -l)" 2
+}
+
+@test "one that vanishes with the sandbox is named" {
+	run -0 inside 'git worktree add -q ~/gone'
+	assert_contains "$output" "the worktree $HOME/gone"
+	paste_commands "$output"
+	git switch -q gone
+}
+
+@test "its record takes no config or hooks of the command's" {
+	hold
+	ask 'git worktree add -q new; cd .git/worktrees/new; echo >config.worktree; echo >config; mkdir hooks'
+	eventually test -e .git/worktrees/new/hooks.blocked
+	ask 'echo ../../../evil >.git/worktrees/new/commondir'
+	eventually test -e .git/worktrees/new/commondir.blocked
+	let_go
+	assert_equal "$(grep -c 'was renamed' "$T/held-stderr")" 4
+}
+
+@test "submodule update works, lasts, and the printed commands give the rest" {
+	in_fresh_clone
+	run -0 inside --ro "$T/library" 'git submodule -q update --init && cd libs/one &&
+		git switch -qc topic && git commit -q --allow-empty -m inner && git config --local -l | sort >../../inside'
+	assert_equal "$(git -C libs/one log -1 --format=%s) $(git -C libs/one status -s)" "inner "
+	git -C libs/one fsck --no-dangling
+	paste_commands "$output"
+	assert_equal "$(git -C libs/one config --local -l | sort)" "$(cat inside)"
+	assert_contains "$(git submodule status)" "libs/one (heads/topic)"
+}
+
+@test "a new submodule has no config or hooks of the command's on the host, even after kill -9" {
+	in_fresh_clone
+	local end
+	for end in 'kill -9 $HELD' :; do
+		rm -rf .git/modules libs/one/{.git,src}
+		hold --ro "$T/library"
+		ask 'git submodule -q update --init; cd libs/one; git config core.fsmonitor "touch planted"'
+		ask 'cd .git/modules/libs/one; echo planted | tee hooks/post-checkout commondir >config.worktree; rm commondir; git branch last'
+		eventually git -C libs/one rev-parse -q --verify last
+		git status -s
+		run -1 grep -r planted .git
+		eval "$end"
+		let_go || true
+		run -1 grep -r planted .git
+		assert_equal "$(git status -s) $(git -C libs/one log --format=%s)" " first"
+	done
+	assert_contains "$(cat "$T/held-stderr")" "post-checkout"
+}
+
+@test "a branch that is deleted inside does not stay on the host" {
+	in_fresh_clone
+	hold --ro "$T/library"
+	ask 'git submodule -q update --init; git -C libs/one branch brief'
+	eventually git -C libs/one rev-parse -q --verify brief
+	ask 'git -C libs/one branch -qD brief'
+	let_go
+	assert_equal "$(git -C libs/one branch --list brief)" ""
+}
+
+@test "nested submodules come whole" {
+	make_repository "$T/deep"
+	make_repository "$T/middle"
+	git -C "$T/middle" submodule add -q "$T/deep" deep
+	git -C "$T/middle" commit -qm deep
+	with_submodule
+	inside --ro "$T/middle" --ro "$T/deep" "git submodule -q add $T/middle libs/two && git submodule -q update --init --recursive"
+	assert_equal "$(git -C libs/two/deep log --format=%s) $(git status -s | xargs)" "first M .gitmodules A libs/two"
+}
+
+@test "a forged submodule gets no work tree elsewhere, no link, and no place in another" {
+	with_submodule
+	rm -r .git/modules/libs/one/hooks
+	run inside 'cd .git/modules; mv libs aside; mkdir -p libs/one/hooks far
+		touch libs/one/hooks/HEAD libs/one/hooks/config libs/one/hooks/pre-commit far/HEAD
+		git config -f far/config core.worktree ~; ln -s /etc/passwd far/link'
+	assert_contains "$output" "can't keep the new submodule $PWD/.git/modules/libs/one/hooks"
+	[[ ! -e .git/modules/libs/one/hooks && -e .git/modules/far/HEAD && ! -L .git/modules/far/link ]]
+	assert_equal "$(cat .git/modules/far/config)" ""
+}
+
+@test "a repository's first submodule needs a directory beforehand, and says so" {
+	make_repository "$T/library"
+	run inside --ro "$T/library" "git submodule -q add $T/library first"
+	[[ ! -e .git/modules ]]
+	rm -rf first .git/modules.blocked* .gitmodules
+	git reset -q
+	eval "$(sed -n 's/.* first run: //p' <<<"$output")"
+	inside --ro "$T/library" "git submodule -q add $T/library first"
+	assert_equal "$(git -C first log --format=%s)" first
+}
+
+@test "a run that clones no submodule leaves no directory for them" {
+	in_fresh_clone
+	succeeds 'test -d .git/modules'
+	[[ ! -e .git/modules ]]
+}

@@ -1,0 +1,152 @@
+#!/usr/bin/env bats
+# The user's settings come in by an allowlist, and what is missed is named.
+# shellcheck disable=SC2016,SC2088 # scripts and git's paths are written unexpanded
+
+load helpers
+load mounts
+load git
+
+@test "LFS stores a pointer, and checks the file out" {
+	git lfs install >/dev/null
+	git lfs track '*.bin' >/dev/null
+	head -c 300000 /dev/urandom | tee "$T/expected" >big.bin
+	run -0 inside 'git add -A && git commit -qm big && rm big.bin && git checkout -q big.bin'
+	assert_equal "$output" ""
+	assert_contains "$(git show HEAD:big.bin)" "size 300000"
+	cmp big.bin "$T/expected"
+}
+
+@test "the global ignore list and attributes hold, named or in their usual place" {
+	mkdir -p "$HOME/.config/git"
+	echo usual | tee "$HOME/.config/git/ignore" >usual
+	echo named | tee "$HOME/my ignore" >named
+	echo '*.txt text' >"$HOME/.config/git/attributes"
+	printf 'a\r\n' >a.txt
+	inside 'git add a.txt 2>/dev/null; git clean -fdq'
+	assert_equal "$(ls | xargs) $(git show :a.txt)" "a.txt src usual a"
+	touch named
+	git config --global core.excludesFile '~/my ignore'
+	inside 'git add -A'
+	assert_equal "$(git ls-files | xargs)" "a.txt src/file usual"
+}
+
+@test "habits and plain aliases come in, and nothing that can hold a token does" {
+	cat >>"$HOME/.gitconfig" <<-'END'
+		[pull]
+		rebase
+		[core]
+		autocrlf = input
+		sshCommand = ssh -i token
+		[alias]
+		last = log -1 --format=%s
+		shell = !curl -u token
+		[http]
+		extraHeader = token
+		[url "https://token@example.org/"]
+		insteadOf = x:
+		[remote]
+		pushDefault = https://me:token@example.org/
+		[filter "crypt"]
+		clean = encrypt token
+	END
+	assert_equal "$(inside 'git config --bool pull.rebase; git config core.autocrlf; git last' | xargs)" "true input first"
+	assert_lacks "$(inside 'git config --list; cat /etc/git* /.pinwrap/git/config*')" token
+}
+
+@test "a config that a sandbox could write names no file to bring in" {
+	echo private >"$HOME/private"
+	printf '[core]\nexcludesFile = ~/private\n' >planted
+	git config --global include.path "$PWD/planted"
+	run -0 inside 'cat /etc/git*'
+	assert_lacks "$output" $'\nprivate'
+	assert_contains "$output" "git inside lacks $HOME/private"
+
+	git config --global --unset include.path
+	ln -s "$HOME/private" link
+	git config --global core.excludesFile "$PWD/link"
+	assert_lacks "$(inside 'cat /etc/git*')" private
+}
+
+@test "a file that the repository's config names stays out, with a hint that works" {
+	echo ignored | tee "$HOME/list" >ignored
+	git config core.excludesFile '~/list'
+	run -0 pinwrap run git status --porcelain
+	assert_contains "$output" "?? ignored"
+	eval "run -0 pinwrap run $(sed -n 's/.*add: //p' <<<"$output") git status --porcelain"
+	assert_equal "$output" ""
+}
+
+@test "a commit that is not signed is named, and a run without one is quiet" {
+	git config --global commit.gpgsign true
+	run -0 pinwrap run git status --porcelain
+	assert_equal "$output" ""
+	run -0 pinwrap run git commit -q --allow-empty -m unsigned
+	assert_contains "$output" "commit.gpgsign stayed out"
+	git config commit.gpgsign false
+	run -0 pinwrap run git commit -q --allow-empty -m meant
+	assert_equal "$output" ""
+}
+
+@test "the manual's lines sign through an ssh-agent, and the key stays out" {
+	ssh-keygen -q -t ed25519 -N '' -f "$HOME/key"
+	export SSH_AUTH_SOCK=$T/agent
+	ssh-agent -D -a "$SSH_AUTH_SOCK" >/dev/null 3>&- &
+	local agent=$!
+	eventually ssh-add -q "$HOME/key"
+	git config --global gpg.format ssh
+	git config --global user.signingKey '~/key'
+	git config --global commit.gpgSign true
+	sed -n '/^# ssh-agent.ini/,/^```/p' "$REPO/docs/git.md" | grep -v '^```' >"$T/p.ini"
+	run inside -p "$T/p.ini" 'git commit -q --allow-empty -m signed && ! cat ~/key 2>/dev/null'
+	kill "$agent"
+	assert_equal "$status $output" "0 "
+	echo "test@example.org $(cat "$HOME/key.pub")" >"$T/signers"
+	git -c gpg.ssh.allowedSignersFile="$T/signers" verify-commit HEAD
+}
+
+@test "an unknown filter fails the files that need it, with a mend that works" {
+	git config --global filter.upper.clean 'tr a-z A-Z'
+	echo '*.up filter=upper' >.gitattributes
+	run -0 inside 'git add -A && git commit -qm attributes'
+	assert_equal "$output" ""
+	echo word >a.up
+	run -128 pinwrap run git add a.up
+	eval "$(sed -n 's/^pinwrap: .*in this repository: //p' <<<"$output")"
+	pinwrap run git add a.up
+	assert_equal "$(git show :a.up)" WORD
+}
+
+@test "global hooks that did not run are named" {
+	git config --global core.hooksPath '~/hooks'
+	run -0 pinwrap run git commit -q --allow-empty -m unchecked
+	assert_contains "$output" "without your core.hookspath"
+}
+
+@test "borrowed objects are named, with a hint that works" {
+	git clone -q --shared . "$T/borrower"
+	cd "$T/borrower"
+	run -128 pinwrap run git log
+	assert_contains "$output" "borrows"
+	eval "run -0 pinwrap run $(sed -n 's/.*add: //p' <<<"$output") git log --format=%s"
+	assert_equal "$output" first
+}
+
+@test "another user's repository is named, and works once it is safe, under any target" {
+	is_root || skip "needs a second user"
+	chown -R 12345 .
+	run -128 pinwrap run git log
+	eval "$(sed -n 's/^pinwrap: .* run: //p' <<<"$output")"
+	run -0 pinwrap run --set workspace.target=/workspace git log --format=%s
+	assert_equal "$output" first
+}
+
+@test "the host's changes to info/exclude hold beside the hidden files, however it saves" {
+	touch .env renamed appended
+	hold
+	echo renamed >"$T/exclude"
+	mv "$T/exclude" .git/info/exclude
+	eventually answers 'git add -An && echo done' "add 'appended' done"
+	echo appended >>.git/info/exclude
+	eventually answers 'echo "[$(git add -An 2>&1)]"' "[]"
+	let_go
+}
