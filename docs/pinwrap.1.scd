@@ -109,6 +109,14 @@ such as two timeouts, are a *policy-conflict*.
 *--hide* _PATTERN_
 	Hides what matches in the workspace, or an absolute path.
 
+*--show* _PATTERN_
+	Cancels the hiding of what matches in the workspace, or of an absolute path.
+	It mounts nothing.
+
+*--git* _MODE_
+	What may change in the repository: *commit*, the default; *read-only*; or
+	*open*, for its hooks and configuration too.
+
 *-e*, *--env* _NAME_[=_VALUE_]
 	Passes a variable on, or sets it. Prefer the first form for a secret: other
 	users can read a command line.

@@ -82,6 +82,7 @@ commands() { pinwrap --help | awk '/^  / { print $1 }'; }
 @test "a flag's value is completed by its kind" {
 	offers 'pinwrap run --net ' allowlist host none
 	offers 'pinwrap run --net=ho' host
+	offers 'pinwrap run --git ' commit open read-only
 	offers 'pinwrap check -w ' directory
 	offers 'pinwrap run --ro fi' file.txt
 	offers 'pinwrap run --timeout '

@@ -23,6 +23,7 @@ _pinwrap_value() {
 	case $1:$2 in
 	--draft:*) _pinwrap_kept drafts ;;
 	--home:*) _pinwrap_kept homes ;;
+	--git:*) _pinwrap_offer commit read-only open ;;
 	--net:*) _pinwrap_offer none allowlist host ;;
 	*:FILE_OR_PROFILE) _filedir ini && _pinwrap_names list ;;
 	*:DIR) _filedir -d ;;

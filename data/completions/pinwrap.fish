@@ -56,6 +56,8 @@ function __pinwrap_add_flag -a command letter flag placeholder text
             set -a how -xa '(__pinwrap_kept drafts)'
         case 'home:*'
             set -a how -xa '(__pinwrap_kept homes)'
+        case 'git:*'
+            set -a how -xa 'commit read-only open'
         case 'net:*'
             set -a how -xa 'none allowlist host'
         case '*:FILE_OR_PROFILE'

@@ -12,6 +12,8 @@ const struct flag policy_flags[] = {
 	{ "rw", 0, "SOURCE[:TARGET]", "mount a file or a directory writable" },
 	{ "read-only", 0, "PATTERN", "keep what matches in the workspace from being changed" },
 	{ "hide", 0, "PATTERN", "hide what matches in the workspace, or an absolute path" },
+	{ "show", 0, "PATTERN", "cancel the hiding of what matches, as --hide would match it" },
+	{ "git", 0, "MODE", "commit, read-only or open: what may change in the repository" },
 	{ "env", 'e', "NAME[=VALUE]", "keep a variable, or set it" },
 	{ "home", 0, "NAME", "keep the private home from run to run, under this name" },
 	{ "timeout", 0, "TIME", "end the run after this long, such as 90s or 10m" },
@@ -35,6 +37,8 @@ static const struct meaning {
 	{ "--rw", "mounts", "rw" },
 	{ "--read-only", "workspace", "read-only" },
 	{ "--hide", "workspace", "hide" },
+	{ "--show", "workspace", "show" },
+	{ "--git", "workspace", "git" },
 	{ "--env", "env", "keep" },
 	{ "--home", "home", "keep" },
 	{ "--timeout", "limits", "timeout" },
@@ -127,7 +131,8 @@ static int add_flag(struct statements *statements, struct meaning meaning, const
 	}
 	if (strcmp(meaning.section, "mounts") == 0)
 		return add_mount(statements, &meaning, value, error);
-	if (strcmp(meaning.key, "hide") == 0 && value[0] == '/')
+	if ((strcmp(meaning.key, "hide") == 0 || strcmp(meaning.key, "show") == 0) &&
+	    value[0] == '/')
 		meaning.section = "mounts";
 	if (strcmp(meaning.section, "env") == 0 && strchr(value, '='))
 		meaning.key = "set";
