@@ -143,9 +143,10 @@ static int add_profile(struct gatherer *gatherer, const char *name, bool from_bu
 {
 	AUTO(string) char *path = from_built_in ? NULL : profile_user_file(name);
 
+	if (path && !profile_is_reserved(name))
+		return add_file(gatherer, path, false);
 	if (!profile_built_in(name))
-		return path ? add_file(gatherer, path, false)
-			    : refuse_profile(name, gatherer->error);
+		return refuse_profile(name, gatherer->error);
 	if (path) {
 		error_set(gatherer->error, ERROR_POLICY_CONFLICT,
 			  "\"%s\" is both a built-in profile and %s", name, path);

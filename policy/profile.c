@@ -18,6 +18,19 @@ const char *profile_built_in(const char *name)
 	return NULL;
 }
 
+bool profile_is_reserved(const char *name)
+{
+	/* Never add to these: a user may have a profile of the new name already. */
+	static const char *const reserved[] = { "agent", "claude",  "codex", "default", "gemini",
+						"go",    "gpu",     "java",  "node",    "python",
+						"rust",  "secrets", "system" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(reserved); i++)
+		if (strcmp(reserved[i], name) == 0)
+			return true;
+	return false;
+}
+
 void profile_secrets(struct strings *patterns)
 {
 	const char *text = profile_built_in("secrets");
@@ -59,7 +72,7 @@ static char *summarize_file(const char *name, const char *path)
 	AUTO(buffer) struct buffer text = { 0 };
 	AUTO(string) char *real = realpath(path, NULL);
 
-	if (profile_built_in(name))
+	if (profile_is_reserved(name))
 		return xstrdup("Can't be used by this name, which a built-in profile has.");
 	if (!real || fd_read_file(AT_FDCWD, real, READER_MAX_FILE, &text) < 0)
 		return xstrdup("Can't be read.");
@@ -72,11 +85,16 @@ void profile_list(struct profile_entries *entries)
 	AUTO(fd) int fd = directory ? fd_open(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY) : -1;
 	AUTO(strings) struct strings files = { 0 };
 
-	for (const struct profile_text *profile = profile_texts; profile->name; profile++)
-		VEC_PUSH(entries, (struct profile_entry){ .name = xstrdup(profile->name),
-							  .summary = summarize(profile->text) });
-	if (fd < 0 || fd_list(fd, &files) < 0)
-		return;
+	if (fd >= 0)
+		fd_list(fd, &files);
+	for (const struct profile_text *profile = profile_texts; profile->name; profile++) {
+		AUTO(string) char *file = xasprintf("%s%s", profile->name, suffix);
+
+		if (profile_is_reserved(profile->name) || !strings_contain(&files, file))
+			VEC_PUSH(entries,
+				 (struct profile_entry){ .name = xstrdup(profile->name),
+							 .summary = summarize(profile->text) });
+	}
 	VEC_EACH (file, &files) {
 		if (!text_ends_with(*file, suffix) || **file == '.')
 			continue;

@@ -15,12 +15,14 @@ struct profile_entries {
 	size_t capacity;
 };
 
-/* Adds the built-in profiles, then the user's by name. */
+/* Adds the built-in profiles, but for those that the user's replace, then the user's by name. */
 void profile_list(struct profile_entries *entries);
 void profile_entries_cleanup(struct profile_entries *entries);
 
 /* The text, or NULL. */
 const char *profile_built_in(const char *name);
+/* Whether a user's profile of this name is refused. It replaces any other built-in one. */
+bool profile_is_reserved(const char *name);
 /* The file of the user's profile, or NULL if there is none. The caller frees it. */
 char *profile_user_file(const char *name);
 
