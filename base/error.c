@@ -9,6 +9,7 @@ static const char *const code_names[ERROR_CODE_COUNT] = {
 	[ERROR_POLICY_UNKNOWN_KEY] = "policy-unknown-key",
 	[ERROR_POLICY_VALUE] = "policy-value",
 	[ERROR_POLICY_CONFLICT] = "policy-conflict",
+	[ERROR_POLICY_UNTRUSTED] = "policy-untrusted",
 	[ERROR_SOURCE_UNAVAILABLE] = "source-unavailable",
 	[ERROR_SOURCE_SYMLINK] = "source-symlink",
 	[ERROR_SOURCE_TYPE] = "source-type",

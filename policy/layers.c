@@ -9,43 +9,61 @@
 #include "policy/reader.h"
 #include "policy/value.h"
 
+/* Gathers one of the three parts: the base, the project's layers, or those that the flags name. */
 struct gatherer {
 	struct policy *policy;
-	struct layers *layers;
+	struct project *project; /* where files come from; NULL for the disk */
+	const char *directory;   /* where the paths of built-in profiles start */
 	struct error *error;
+	struct layers layers;
+	/* For each layer: the canonical path of its file, or its profile's origin, or "". */
+	struct strings identities;
 	/* A file counts once, which also ends a cycle of includes. */
 	VEC(struct stat) files;
-	struct strings built_ins;
+	struct strings begun; /* identities */
 	unsigned depth;
 	enum policy_base base;
+	bool names_base;
 };
 
 /* NOLINTBEGIN(misc-no-recursion): includes nest, at most LAYERS_MAX_DEPTH deep. */
-static void add_layer(struct gatherer *gatherer, struct layer layer);
+static void add_layer(struct gatherer *gatherer, struct layer layer, const char *identity);
 
-static void add_text(struct gatherer *gatherer, const char *name, const char *text, size_t length,
-		     struct layer layer)
+static void parse(struct gatherer *gatherer, const char *name, const char *text, size_t length,
+		  struct layer *layer)
 {
 	struct strings *origins = &gatherer->policy->origins;
 
 	strings_add(origins, name);
-	reader_parse(text, length, origins->items[origins->count - 1], &layer.statements,
+	reader_parse(text, length, origins->items[origins->count - 1], &layer->statements,
 		     gatherer->error);
-	add_layer(gatherer, layer);
 }
 
 static void add_built_in(struct gatherer *gatherer, const char *name)
 {
-	if (strings_contain(&gatherer->built_ins, name))
+	AUTO(string) char *origin = xasprintf("profile:%s", name);
+
+	if (strings_contain(&gatherer->begun, origin))
 		return;
 
 	const char *text = profile_built_in(name);
-	AUTO(string) char *origin = xasprintf("profile:%s", name);
-	struct layer layer = { .directory = xstrdup(gatherer->policy->directory),
-			       .built_in = text };
+	struct layer layer = { .directory = xstrdup(gatherer->directory), .built_in = text };
 
-	strings_add(&gatherer->built_ins, name);
-	add_text(gatherer, origin, text, strlen(text), layer);
+	strings_add(&gatherer->begun, origin);
+	parse(gatherer, origin, text, strlen(text), &layer);
+	add_layer(gatherer, layer, origin);
+}
+
+/* `real` is NULL for what lies in no directory. */
+static void add_text(struct gatherer *gatherer, const char *path, const char *real,
+		     const struct buffer *text)
+{
+	const char *current = gatherer->policy->directory;
+	const char *near = current[1] ? path_below(path, current) : NULL;
+	struct layer layer = { .directory = real ? path_parent(real) : xstrdup(current) };
+
+	parse(gatherer, near ? near : path, text->data, text->length, &layer);
+	add_layer(gatherer, layer, real ? real : "");
 }
 
 static int refuse_file(const char *path, struct error *error)
@@ -61,37 +79,88 @@ static int refuse_file(const char *path, struct error *error)
 	return error_path(error, path);
 }
 
-/* Returns 1 if the file is new, and 0 if it counts already. */
-static int admit_file(struct gatherer *gatherer, const char *path, const struct stat *status,
-		      bool may_be_pipe)
+static int refuse_type(const char *path, struct error *error)
+{
+	error_set(error, ERROR_SOURCE_TYPE, "the policy is not a regular file: %s", path);
+	error_hint(error, "name an INI file; only -p takes a pipe");
+	return error_path(error, path);
+}
+
+static int check_room(const struct gatherer *gatherer, const char *path, size_t files)
 {
 	struct error *error = gatherer->error;
 
-	VEC_EACH (file, &gatherer->files)
-		if (fd_same_file(file, status))
-			return 0;
-	if (!S_ISREG(status->st_mode) &&
-	    !(may_be_pipe && (S_ISFIFO(status->st_mode) || S_ISCHR(status->st_mode)))) {
-		error_set(error, ERROR_SOURCE_TYPE, "the policy is not a regular file: %s", path);
-		error_hint(error, "name an INI file; only -p takes a pipe");
-	} else if (gatherer->depth > LAYERS_MAX_DEPTH + 1) {
+	if (gatherer->depth > LAYERS_MAX_DEPTH + 1) {
 		error_set(error, ERROR_LIMIT_EXCEEDED, "includes are more than %d deep at %s",
 			  LAYERS_MAX_DEPTH, path);
 		error_hint(error, "include it from a file nearer the top");
-	} else if (gatherer->files.count == LAYERS_MAX_FILES) {
+	} else if (files == LAYERS_MAX_FILES) {
 		error_set(error, ERROR_LIMIT_EXCEEDED, "the policy has more than %d files at %s",
 			  LAYERS_MAX_FILES, path);
 		error_hint(error, "join some of them");
 	} else {
-		VEC_PUSH(&gatherer->files, *status);
-		return 1;
+		return 0;
 	}
 	return error_path(error, path);
 }
 
+/* Returns 1 if the file is new, and 0 if it counts already. */
+static int admit_file(struct gatherer *gatherer, const char *path, const struct stat *status,
+		      bool may_be_pipe)
+{
+	VEC_EACH (file, &gatherer->files)
+		if (fd_same_file(file, status))
+			return 0;
+	if (!S_ISREG(status->st_mode) &&
+	    !(may_be_pipe && (S_ISFIFO(status->st_mode) || S_ISCHR(status->st_mode))))
+		return refuse_type(path, gatherer->error);
+	if (check_room(gatherer, path, gatherer->files.count) < 0)
+		return -1;
+	VEC_PUSH(&gatherer->files, *status);
+	return 1;
+}
+
+static struct project_file *get_project_file(struct gatherer *gatherer, const char *path)
+{
+	struct project *project = gatherer->project;
+	struct project_file *file = project_find(project, path);
+
+	if (file)
+		return file;
+	if (project->read_trusted) {
+		project_refuse(project, path, "was no part of it", gatherer->error);
+		return NULL;
+	}
+	if (check_room(gatherer, path, project->files.count) < 0)
+		return NULL;
+	file = project_read(project, path);
+	if (!file)
+		(errno == EINVAL ? refuse_type : refuse_file)(path, gatherer->error);
+	return file;
+}
+
+/* It counts once by its canonical path: by its inode, a new hard link could drop a layer. */
+static int add_project_file(struct gatherer *gatherer, const char *path)
+{
+	struct project_file *file = get_project_file(gatherer, path);
+
+	if (!file)
+		return -1;
+	if (!file->is_used)
+		strings_add(&gatherer->policy->files, path);
+	file->is_used = true;
+	if (strings_contain(&gatherer->begun, file->real))
+		return 0;
+	strings_add(&gatherer->begun, file->real);
+	add_text(gatherer, path, file->real, &file->text);
+	return 0;
+}
+
 static int add_file(struct gatherer *gatherer, const char *path, bool may_be_pipe)
 {
-	struct policy *policy = gatherer->policy;
+	if (gatherer->project)
+		return add_project_file(gatherer, path);
+
 	/* O_PATH, so that a FIFO planted here can't block the open. */
 	AUTO(fd) int found = open(path, O_PATH | O_CLOEXEC);
 	struct stat status;
@@ -115,12 +184,10 @@ static int add_file(struct gatherer *gatherer, const char *path, bool may_be_pip
 
 	bool by_descriptor = path_within(path, "/dev/fd") || path_within(path, "/dev/stdin") ||
 			     path_within(path, "/proc");
-	const char *near = policy->directory[1] ? path_below(path, policy->directory) : NULL;
-	struct layer layer = { .directory = real ? path_parent(real) : xstrdup(policy->directory) };
 
 	if (real)
-		strings_add(&policy->files, by_descriptor ? real : path);
-	add_text(gatherer, near ? near : path, text.data, text.length, layer);
+		strings_add(&gatherer->policy->files, by_descriptor ? real : path);
+	add_text(gatherer, path, real, &text);
 	return 0;
 }
 
@@ -192,12 +259,13 @@ static int choose_base(struct gatherer *gatherer, const struct value_context *co
 	if (*earlier && gatherer->base != (enum policy_base)base)
 		return value_refuse_conflict("base", (*earlier)->origin, gatherer->error);
 	gatherer->base = (enum policy_base)base;
+	gatherer->names_base = true;
 	*earlier = context->statement;
 	return 0;
 }
 
 /* Takes over the layer. Its includes come first, so that its own base overrules theirs. */
-static void add_layer(struct gatherer *gatherer, struct layer layer)
+static void add_layer(struct gatherer *gatherer, struct layer layer, const char *identity)
 {
 	struct value_context context = { .policy = gatherer->policy,
 					 .layer = &layer,
@@ -221,7 +289,8 @@ static void add_layer(struct gatherer *gatherer, struct layer layer)
 		if (statement->key->type == KEY_BASE && choose_base(gatherer, &context, &base) < 0)
 			error_at(gatherer->error, statement->origin);
 	}
-	VEC_PUSH(gatherer->layers, layer);
+	VEC_PUSH(&gatherer->layers, layer);
+	strings_add(&gatherer->identities, identity);
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -231,39 +300,120 @@ static void layer_cleanup(struct layer *layer)
 	free(layer->directory);
 }
 
-static bool holds_built_in(const struct layers *layers, const char *text)
+static void gatherer_cleanup(struct gatherer *gatherer)
 {
-	VEC_EACH (layer, layers)
-		if (layer->built_in == text)
-			return true;
-	return false;
+	free(gatherer->layers.items);
+	free(gatherer->files.items);
+	strings_cleanup(&gatherer->identities);
+	strings_cleanup(&gatherer->begun);
 }
 
-void layers_gather(struct statements *flags, struct policy *policy, struct layers *layers,
-		   struct error *error)
+/* Moves the layers to the end of `all`, but for those that count already. */
+static void append(struct layers *all, struct strings *identities, struct gatherer *part)
 {
-	struct layers named = { 0 };
-	struct gatherer gatherer = { .policy = policy, .layers = &named, .error = error };
+	for (size_t i = 0; i < part->layers.count; i++) {
+		const char *identity = part->identities.items[i];
 
-	add_layer(&gatherer, (struct layer){ .statements = *flags,
-					     .directory = xstrdup(policy->directory),
-					     .literal = true });
+		if (identity[0] && strings_contain(identities, identity)) {
+			layer_cleanup(&part->layers.items[i]);
+		} else {
+			VEC_PUSH(all, part->layers.items[i]);
+			strings_add(identities, identity);
+		}
+	}
+}
+
+/* Whether the last "path" of [workspace], if a file or a flag has one, is not `directory`. */
+static bool names_other_workspace(const struct gatherer *named, const char *directory)
+{
+	AUTO(error) struct error found_again_later = { 0 };
+	struct value_context last = { .policy = named->policy, .error = &found_again_later };
+
+	VEC_EACH (layer, &named->layers) {
+		VEC_EACH (statement, &layer->statements) {
+			if (layer->built_in || statement->heading.name ||
+			    statement->key->type != KEY_PATH ||
+			    statement->key->field !=
+				    offsetof(struct policy, workspace.mount.source))
+				continue;
+			last.layer = layer;
+			last.statement = statement;
+		}
+	}
+	if (!last.statement)
+		return false;
+
+	AUTO(string) char *text = NULL;
+	AUTO(string) char *path = NULL;
+
+	if (value_expand(&last, EXPAND_TEXT, &text) < 0 || !text[0] ||
+	    value_host_path(&last, text, false, &path) < 0)
+		return true;
+
+	AUTO(string) char *real = realpath(path, NULL);
+
+	return strcmp(real ? real : path, directory) != 0;
+}
+
+static enum project_use use_of(const struct gatherer *named, const char *directory)
+{
+	if (named->base != BASE_DEFAULT)
+		return PROJECT_OTHER_BASE;
+	return names_other_workspace(named, directory) ? PROJECT_OTHER_WORKSPACE : PROJECT_APPLIES;
+}
+
+static void add_project(struct gatherer *gatherer)
+{
+	struct project *project = gatherer->project;
+	size_t earlier = gatherer->error->faults.count;
+
+	if (project->read_trusted && project->read_trusted(project, gatherer->error) < 0)
+		return;
+	/* As deep as a file that a flag names. */
+	gatherer->depth = 1;
+	add_project_file(gatherer, project->path);
+	/* As when a variable in an include has another value. */
+	VEC_EACH (file, &project->files)
+		if (!file->is_used && gatherer->error->faults.count == earlier)
+			project_refuse(project, file->path, "is no longer included",
+				       gatherer->error);
+}
+
+void layers_gather(struct statements *flags, struct project *project, struct policy *policy,
+		   struct layers *layers, struct error *error)
+{
+	struct gatherer blank = { .policy = policy,
+				  .directory = policy->directory,
+				  .error = error };
+	AUTO(gatherer) struct gatherer named = blank;
+	AUTO(gatherer) struct gatherer own = blank;
+	AUTO(gatherer) struct gatherer base = blank;
+	AUTO(string) char *directory = project ? path_parent(project->path) : NULL;
+	AUTO(strings) struct strings identities = { 0 };
+
+	add_layer(&named,
+		  (struct layer){ .statements = *flags,
+				  .directory = xstrdup(policy->directory),
+				  .literal = true },
+		  "");
 	*flags = (struct statements){ 0 };
+	if (project)
+		project->use = use_of(&named, directory);
+	if (project && project->use == PROJECT_APPLIES) {
+		own.project = project;
+		/* So the base's "path = ." makes the project's directory the workspace. */
+		own.directory = base.directory = directory;
+		add_project(&own);
+	}
 
 	/* Only now is the base known. It goes first, even if it was named later on as well. */
-	strings_cleanup(&gatherer.built_ins);
-	gatherer.layers = layers;
-	if (gatherer.base != BASE_NONE)
-		add_built_in(&gatherer, gatherer.base == BASE_SYSTEM ? "system" : "default");
-	VEC_EACH (layer, &named) {
-		if (layer->built_in && holds_built_in(layers, layer->built_in))
-			layer_cleanup(layer);
-		else
-			VEC_PUSH(layers, *layer);
-	}
-	free(named.items);
-	free(gatherer.files.items);
-	strings_cleanup(&gatherer.built_ins);
+	enum policy_base chosen = named.names_base ? named.base : own.base;
+
+	if (chosen != BASE_NONE)
+		add_built_in(&base, chosen == BASE_SYSTEM ? "system" : "default");
+	append(layers, &identities, &base);
+	append(layers, &identities, &own);
+	append(layers, &identities, &named);
 }
 
 void layers_cleanup(struct layers *layers)

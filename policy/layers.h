@@ -1,6 +1,7 @@
 /* Finds and reads the files of a policy, and puts them in the order in which they apply. */
 #pragma once
 
+#include "policy/project.h"
 #include "policy/statement.h"
 
 enum {
@@ -15,9 +16,10 @@ struct layers {
 };
 
 /*
- * The base, then each file after those that it includes, then `flags`, which it takes over. What
- * can't be read adds a fault and is left out. Fills the policy's `files` and `origins`.
+ * The base, then `project` if there is one and it applies, then each file after those that it
+ * includes, then `flags`, which it takes over. What can't be read adds a fault and is left out.
+ * Fills the policy's `files` and `origins`.
  */
-void layers_gather(struct statements *flags, struct policy *policy, struct layers *layers,
-		   struct error *error);
+void layers_gather(struct statements *flags, struct project *project, struct policy *policy,
+		   struct layers *layers, struct error *error);
 void layers_cleanup(struct layers *layers);

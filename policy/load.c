@@ -116,14 +116,15 @@ static int compare_faults(const void *left, const void *right)
 {
 	const struct fault *one = left;
 	const struct fault *other = right;
-	int order = strcmp(one->file, other->file);
+	int order = strcmp(one->file ? one->file : "", other->file ? other->file : "");
 
 	if (order == 0 && one->line != other->line)
 		return one->line < other->line ? -1 : 1;
 	return order != 0 ? order : strcmp(one->message, other->message);
 }
 
-int policy_load(struct statements *flags, struct policy **policy, struct error *error)
+int policy_load_project(struct statements *flags, struct project *project, struct policy **policy,
+			struct error *error)
 {
 	AUTO(layers) struct layers layers = { 0 };
 	size_t earlier = error->faults.count;
@@ -133,7 +134,7 @@ int policy_load(struct statements *flags, struct policy **policy, struct error *
 		statements_cleanup(flags);
 		return -1;
 	}
-	layers_gather(flags, *policy, &layers, error);
+	layers_gather(flags, project, *policy, &layers, error);
 	apply_layers(&layers, *policy, error);
 	merge_lists(*policy, error);
 	workspace_finish(*policy, error);
@@ -145,4 +146,9 @@ int policy_load(struct statements *flags, struct policy **policy, struct error *
 	qsort(error->faults.items + earlier, error->faults.count - earlier, sizeof(struct fault),
 	      compare_faults);
 	return -1;
+}
+
+int policy_load(struct statements *flags, struct policy **policy, struct error *error)
+{
+	return policy_load_project(flags, NULL, policy, error);
 }

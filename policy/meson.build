@@ -15,6 +15,7 @@ policy_sources = files(
   'pattern.c',
   'policy.c',
   'profile.c',
+  'project.c',
   'reader.c',
   'setting.c',
   'statement.c',
