@@ -9,6 +9,7 @@ pinwrap - run a command in a sandbox that a short policy describes
 *pinwrap run* [_OPTIONS_] [--] [_COMMAND_...]++
 *pinwrap check* [_OPTIONS_]++
 *pinwrap explain* [_OPTIONS_] [_PATH_...]++
+*pinwrap trust* [_OPTIONS_] [_FILE_]++
 *pinwrap doctor* [_OPTIONS_]++
 *pinwrap digest* [_OPTIONS_] _PATH_++
 *pinwrap freeze* [_OPTIONS_] _SOURCE_ _DEST_++
@@ -31,7 +32,8 @@ privilege, and refuses to run setuid or with file capabilities.
 With no policy, the command sees the system's programs read-only, an empty home,
 and the current directory, called the workspace, writable. It has no network and
 few variables. _.env_ files are hidden. Git can commit, but its hooks and
-configuration are read-only. *pinwrap-policy*(5) tells how to change all that.
+configuration are read-only. *pinwrap-policy*(5) tells how to change all that,
+and *trust* makes a project's own policy apply without a flag.
 
 A flag's value follows it after a space or an *=*, or directly after a letter.
 Flags can't be abbreviated, and *--* ends them. Every command takes *-h* or
@@ -44,6 +46,11 @@ Flags can't be abbreviated, and *--* ends them. Every command takes *-h* or
 Runs _COMMAND_ in the sandbox, or your shell if there is none. Options end at the
 command, whose arguments arrive as they are: no shell reads them. pinwrap writes
 nothing of its own to standard output, and nothing at all when all is well.
+
+Started below the top of a repository, the command can't see that repository. A
+line says so before the command if it is git or standard error is a terminal, and
+else after a command that ends with git's status 128. *-r* brings the repository
+in, and *-w .* silences the line.
 
 Every signal that is sent to end a process, such as TERM, INT, HUP, ALRM or XCPU,
 is passed on to the command. When one ends the run, output that nobody reads for
@@ -67,14 +74,16 @@ can't tell what bwrap or the kernel would refuse: *doctor* tries those. It says
 nothing when all is well.
 
 *--json*
-	Prints *ok*, *faults* and *warnings*.
+	Prints *ok*, *faults*, *warnings* and *project*: the trusted policy that
+	applies, or null.
 
 ## explain
 
 Prints the effective policy, each rule with its file and line. Given paths in
 the sandbox, it says of each whether it is *read-write*, *read-only*,
 *temporary*, *hidden* or *absent*, and which rule decides. Like *check*, it
-writes no file.
+writes no file. A first line names a trusted policy that applies, or says why it is
+left out.
 
 *--argv*
 	Prints bwrap's arguments instead, and then, as comments, the mounts that
@@ -82,7 +91,7 @@ writes no file.
 	*kind* and *target*.
 
 *--json*
-	Prints JSON.
+	Prints JSON. Without paths, it has *project* as for *check*.
 
 ## Options of run, check and explain
 
@@ -92,11 +101,24 @@ such as two timeouts, are a *policy-conflict*.
 
 *-p*, *--policy* _FILE_OR_PROFILE_
 	Adds a layer; later ones win. With a */* or ending in *.ini* it is a file,
-	else a profile that *pinwrap list* shows. No policy is found by searching.
+	else a profile that *pinwrap list* shows. No other policy is read but one
+	that you *trust*.
 
 *-w*, *--workspace* _DIR_
 	Uses _DIR_ as the workspace. The root, your home and what lies above it are a
 	workspace only if named.
+
+*-r*, *--repo*
+	Uses the top of the enclosing repository as the workspace. The command
+	still starts in the current directory. It is refused if there is no repository
+	short of your home and the root, or if the top lies above the current directory
+	and is another user's or is sticky, as /tmp is. A trusted project stays the
+	workspace if it holds the repository; if it is only a part of one, add
+	*--no-project*.
+
+*--no-project*
+	Leaves out the policy that you *trust* here, and the line about one that you
+	don't.
 
 *--ro* _SOURCE_[:_TARGET_]++
 *--rw* _SOURCE_[:_TARGET_]
@@ -158,6 +180,26 @@ such as two timeouts, are a *policy-conflict*.
 
 *--label* _KEY_=_VALUE_
 	Adds this to the report's *labels*.
+
+## trust
+
+Shows _FILE_, by default ./pinwrap.ini, and all that it includes, escaped. Then it
+records the file's directory, and the place and digest of each file shown. It asks
+no question. A policy with faults is refused, and so is one in or above your home
+directory itself.
+
+From then on that policy is the first layer after the base for each *run*, *check*
+and *explain* that starts in or below the directory, which is the workspace. A
+directory has one such policy, and the deepest directory counts. It is left out
+if the flags come to the base *system* or *none*, or name another workspace.
+
+If one of its files has changed, has moved or is gone, the run is refused with
+*policy-untrusted*. A file that nobody trusted is never read. On a terminal, a line
+says that a pinwrap.ini is there, or that a trusted one is left out.
+
+*--revoke*
+	Ends the trust, also if the file is gone. _FILE_ may be the project's
+	directory, and by default is whichever file was trusted in the current one.
 
 ## doctor
 
@@ -296,10 +338,11 @@ Drops each _DRAFT_ and all of its changes.
 
 ## list
 
-Lists profiles, drafts and kept homes.
+Lists profiles, drafts, kept homes and trusted policies.
 
 *--json*
-	Prints *profiles*, *drafts* and *homes*.
+	Prints *profiles*, *drafts*, *homes* and *projects*. Each project has
+	*directory*, *path*, *intact*, and *files*, each with *path* and *digest*.
 
 # EXIT STATUS
 
@@ -356,6 +399,10 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 *policy-conflict*
 	Two rules contradict each other.
 
+*policy-untrusted*
+	A project's policy is not as it was trusted, or the record of that can't be
+	read.
+
 *source-unavailable*
 	A path is missing or can't be read.
 
@@ -375,7 +422,8 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 	A path that must lie in the workspace does not.
 
 *workspace-too-broad*
-	The workspace would hold your whole home, and was not named.
+	The workspace would hold your whole home, or *-r* leads to a shared
+	directory, and it was not named.
 
 *limit-exceeded*
 	A limit ended the run, or a policy, a tree or a draft is too large.
@@ -430,6 +478,10 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 	workspace or by a relative entry. The entries that are the same inside start
 	the command's *PATH*.
 
+*PWD*
+	Tells when the current directory was reached through a link that has taken a
+	trusted project's place. That is *policy-untrusted*.
+
 *SHELL*
 	What *run* starts without a command, if the sandbox has it. Else /bin/bash
 	or /bin/sh.
@@ -465,12 +517,19 @@ host's terminal, locale and time zone variables, and what the policy adds.
 # FILES
 
 $XDG_CONFIG_HOME/pinwrap/_NAME_.ini
-	Your own profiles. They are read-only in a sandbox.
+	Your own profiles. They are read-only in a sandbox. One replaces a built-in
+	profile of its name, but the names *default*, *system*, *secrets*, *node*,
+	*python*, *rust*, *go*, *java*, *gpu*, *agent*, *claude*, *codex* and *gemini*
+	are refused.
+
+./pinwrap.ini
+	A project's policy, once you *trust* it.
 
 $XDG_STATE_HOME/pinwrap/
 	Owner-only, and hidden from every sandbox. It holds _drafts_ and their
-	_journals_, kept _homes_, a run's private copies in _scratch_, and in _points_
-	the records of mount points that are to be removed.
+	_journals_, kept _homes_, a run's private copies in _scratch_, in _projects_ the
+	record of trusted policies, and in _points_ the records of mount points that
+	are to be removed.
 
 _DEST_.mtree
 	The manifest of a frozen tree.
@@ -489,6 +548,18 @@ Run the tests without a network, and keep them from changing what they expect:
 
 ```
 pinwrap run --read-only tests --timeout 10m make test
+```
+
+Give a project a policy that needs no flag:
+
+```
+cat > pinwrap.ini <<END
+[workspace]
+read-only = tests
+END
+pinwrap trust
+pinwrap run make test
+pinwrap trust --revoke
 ```
 
 Find out what a command misses:

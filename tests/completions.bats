@@ -108,6 +108,7 @@ commands() { pinwrap --help | awk '/^  / { print $1 }'; }
 
 @test "paths are offered only to commands that take them" {
 	offers 'pinwrap freeze --json fi' file.txt
+	offers 'pinwrap trust --revoke ow' own.ini
 	offers 'pinwrap list fi'
 }
 

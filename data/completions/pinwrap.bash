@@ -78,7 +78,7 @@ _pinwrap_arguments() {
 		case $usage in
 		*COMMAND*) _pinwrap_wrapped "$i" ;;
 		*DRAFT*) _pinwrap_kept drafts ;;
-		*PATH* | *DEST*) _filedir ;;
+		*PATH* | *DEST* | *FILE*) _filedir ;;
 		esac
 	fi
 }

@@ -86,7 +86,7 @@ function __pinwrap_add_command -a command
             complete -c pinwrap -n "__pinwrap_after $command" -a '(__pinwrap_complete_wrapped)'
         case '*DRAFT*'
             complete -c pinwrap -n "__pinwrap_after $command" -a '(__pinwrap_kept drafts)'
-        case '*PATH*' '*DEST*'
+        case '*PATH*' '*DEST*' '*FILE*'
             complete -c pinwrap -n "__pinwrap_after $command" -F
     end
 end

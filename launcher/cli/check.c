@@ -1,16 +1,18 @@
-#include "launcher/cli/advice.h"
 #include "launcher/cli/launch-flags.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
+#include "launcher/cli/surroundings.h"
 
-static void print_verdict(const struct strings *warnings, const struct error *error)
+static void print_verdict(const struct launch *launch, const struct strings *warnings,
+			  const struct error *error)
 {
 	json_t *faults = json_array();
 
 	VEC_EACH (fault, &error->faults)
 		json_array_append_new(faults, json_fault(fault));
-	print_json(json_pack("{s:b, s:o, s:o}", "ok", error->faults.count == 0, "faults", faults,
-			     "warnings", json_texts(warnings)));
+	print_json(json_pack("{s:b, s:o, s:o, s:o}", "ok", error->faults.count == 0, "faults",
+			     faults, "warnings", json_texts(warnings), "project",
+			     json_text(launch_project(launch))));
 }
 
 static int check(const struct arguments *arguments, struct error *error)
@@ -21,15 +23,16 @@ static int check(const struct arguments *arguments, struct error *error)
 		&launch, arguments, (struct launch_options){ .purpose = LAUNCH_CHECK }, error);
 
 	if (launch.sources) {
-		char *advice = advice_on_enclosing_repository(&launch);
+		char *advice = surroundings_repository(&launch);
 
+		surroundings_print_policies(&launch);
 		VEC_EACH (warning, &launch.sources->warnings)
 			strings_add(&warnings, *warning);
 		if (advice)
 			strings_take(&warnings, advice);
 	}
 	if (arguments_have(arguments, "json")) {
-		print_verdict(&warnings, error);
+		print_verdict(&launch, &warnings, error);
 		return result < 0 ? EXIT_NO : 0;
 	}
 	VEC_EACH (warning, &warnings)

@@ -3,6 +3,7 @@
 extern const struct command command_run;
 extern const struct command command_check;
 extern const struct command command_explain;
+extern const struct command command_trust;
 extern const struct command command_doctor;
 extern const struct command command_digest;
 extern const struct command command_freeze;
@@ -14,17 +15,7 @@ extern const struct command command_discard;
 extern const struct command command_list;
 
 const struct command *const commands[] = {
-	&command_run,
-	&command_check,
-	&command_explain,
-	&command_doctor,
-	&command_digest,
-	&command_freeze,
-	&command_verify,
-	&command_thaw,
-	&command_diff,
-	&command_apply,
-	&command_discard,
-	&command_list,
-	NULL,
+	&command_run,    &command_check,   &command_explain, &command_trust, &command_doctor,
+	&command_digest, &command_freeze,  &command_verify,  &command_thaw,  &command_diff,
+	&command_apply,  &command_discard, &command_list,    NULL,
 };

@@ -4,6 +4,7 @@
 #include "launcher/cli/launch-flags.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
+#include "launcher/cli/surroundings.h"
 #include "launcher/mount/view.h"
 #include "policy/describe.h"
 
@@ -111,6 +112,17 @@ static json_t *json_policy(const struct policy_lines *lines)
 	return rules;
 }
 
+static void print_project(const struct launch *launch)
+{
+	AUTO(string) char *unused = surroundings_unused_project(launch);
+
+	if (launch_project(launch))
+		print_line("# The project's policy %s is the first layer after the base.",
+			   launch_project(launch));
+	else if (unused)
+		print_line("# Here %s.", unused);
+}
+
 static void explain_all(const struct launch *launch, bool as_json)
 {
 	AUTO(policy_lines) struct policy_lines lines = { 0 };
@@ -118,6 +130,7 @@ static void explain_all(const struct launch *launch, bool as_json)
 
 	policy_describe(launch->policy, &lines);
 	if (!as_json) {
+		print_project(launch);
 		print_policy(&lines);
 		print_line("%s", "");
 		print_line("# What that comes to here, the system's own files aside:");
@@ -127,7 +140,8 @@ static void explain_all(const struct launch *launch, bool as_json)
 		    (op->source->from.origin.file && !op->source->best_effort))
 			explain_path(launch->plan, op->target, "#   ", paths);
 	if (as_json)
-		print_json(json_pack("{s:o, s:o}", "policy", json_policy(&lines), "paths", paths));
+		print_json(json_pack("{s:o, s:o, s:o}", "policy", json_policy(&lines), "paths",
+				     paths, "project", json_text(launch_project(launch))));
 }
 
 /* One option a line, quoted as for a shell. */
@@ -202,6 +216,7 @@ static int explain(const struct arguments *arguments, struct error *error)
 				  (struct launch_options){ .purpose = LAUNCH_PLAN }, error) < 0)
 		return -1;
 	launch_print_warnings(&launch);
+	surroundings_print_policies(&launch);
 	if (wants_argv)
 		return explain_argv(&launch, as_json, error);
 	if (arguments->operands.count == 0) {

@@ -6,6 +6,8 @@
 #include "launcher/cli/print.h"
 
 const struct flag launch_flags[] = {
+	{ "repo", 'r', NULL, "use the top of the enclosing repository as the workspace" },
+	{ "no-project", 0, NULL, "leave out the project's trusted policy" },
 	{ "draft", 0, "NAME", "keep the changes to the workspace apart, for review" },
 	{ "report", 0, "FILE", "write how the run ended, as JSON" },
 	{ "label", 0, "KEY=VALUE", "add this to the report" },
@@ -49,6 +51,8 @@ int launch_from_arguments(struct launch *launch, const struct arguments *argumen
 	options.report = arguments_value(arguments, "report");
 	options.command = &arguments->operands;
 	options.trace = arguments_have(arguments, "trace");
+	options.no_project = arguments_have(arguments, "no-project");
+	options.at_repository = arguments_have(arguments, "repo");
 
 	int result = read_labels(arguments, &options.labels, error);
 

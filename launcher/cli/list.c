@@ -2,12 +2,14 @@
 #include "launcher/cli/print.h"
 #include "launcher/draft/draft.h"
 #include "launcher/mount/home.h"
+#include "launcher/project/trusted.h"
 #include "policy/profile.h"
 
 struct inventory {
 	struct profile_entries profiles;
 	struct draft_listing drafts;
 	struct strings homes;
+	struct trust trust;
 };
 
 static void inventory_cleanup(struct inventory *inventory)
@@ -15,6 +17,31 @@ static void inventory_cleanup(struct inventory *inventory)
 	profile_entries_cleanup(&inventory->profiles);
 	draft_listing_cleanup(&inventory->drafts);
 	strings_cleanup(&inventory->homes);
+	trust_cleanup(&inventory->trust);
+}
+
+/* Whether its files are still those that were trusted. */
+static bool is_intact(const struct trust_entry *entry)
+{
+	AUTO(trusted) struct trusted trusted = trusted_from(entry);
+	AUTO(error) struct error difference = { 0 };
+
+	return trusted.project.read_trusted(&trusted.project, &difference) == 0;
+}
+
+static json_t *json_project(const struct trust_entry *entry)
+{
+	json_t *files = json_array();
+
+	VEC_EACH (file, &entry->files) {
+		AUTO(string) char *digest = xasprintf("sha256:%s", file->digest.text);
+
+		json_array_append_new(files, json_pack("{s:o, s:s}", "path", json_text(file->path),
+						       "digest", digest));
+	}
+	return json_pack("{s:o, s:o, s:b, s:o}", "directory", json_text(entry->directory), "path",
+			 json_text(trust_policy(entry)), "intact", is_intact(entry), "files",
+			 files);
 }
 
 static void print_as_json(const struct inventory *inventory)
@@ -22,6 +49,7 @@ static void print_as_json(const struct inventory *inventory)
 	json_t *profiles = json_array();
 	json_t *drafts = json_array();
 	json_t *homes = json_array();
+	json_t *projects = json_array();
 
 	VEC_EACH (profile, &inventory->profiles)
 		json_array_append_new(profiles,
@@ -39,8 +67,10 @@ static void print_as_json(const struct inventory *inventory)
 		json_array_append_new(homes, json_pack("{s:o, s:o}", "name", json_text(*name),
 						       "path", json_text(path)));
 	}
-	print_json(json_pack("{s:o, s:o, s:o}", "profiles", profiles, "drafts", drafts, "homes",
-			     homes));
+	VEC_EACH (entry, &inventory->trust.entries)
+		json_array_append_new(projects, json_project(entry));
+	print_json(json_pack("{s:o, s:o, s:o, s:o}", "profiles", profiles, "drafts", drafts,
+			     "homes", homes, "projects", projects));
 }
 
 static void print_as_text(const struct inventory *inventory)
@@ -60,6 +90,10 @@ static void print_as_text(const struct inventory *inventory)
 
 		print_line("  %-12s %s", *name, path);
 	}
+	print_line("Trusted policies:%s", inventory->trust.entries.count ? "" : " none");
+	VEC_EACH (entry, &inventory->trust.entries)
+		print_line("  %s%s", trust_policy(entry),
+			   is_intact(entry) ? "" : " (changed or gone)");
 }
 
 static int list(const struct arguments *arguments, struct error *error)
@@ -69,7 +103,7 @@ static int list(const struct arguments *arguments, struct error *error)
 	drafts_recover();
 	profile_list(&inventory.profiles);
 	home_list(&inventory.homes);
-	if (draft_list(&inventory.drafts, error) < 0)
+	if (draft_list(&inventory.drafts, error) < 0 || trust_load(&inventory.trust, error) < 0)
 		return -1;
 	if (arguments_have(arguments, "json"))
 		print_as_json(&inventory);
@@ -85,8 +119,10 @@ static const struct flag flags[] = {
 
 const struct command command_list = {
 	.name = "list",
-	.summary = "List profiles, drafts and kept homes",
-	.details = "\"pinwrap discard\" removes a draft or a kept home.\n",
+	.summary = "List profiles, drafts, kept homes and trusted policies",
+	.details =
+		"\"pinwrap discard\" removes a draft or a kept home, and \"pinwrap trust --revoke\"\n"
+		"the trust in a policy.\n",
 	.flags = { flags },
 	.run = list,
 };

@@ -21,8 +21,10 @@ cli_sources = files(
   'print.c',
   'progress-line.c',
   'run.c',
+  'surroundings.c',
   'thaw.c',
   'trace.c',
   'tree-flags.c',
+  'trust.c',
   'verify.c',
 )

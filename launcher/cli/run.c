@@ -5,6 +5,7 @@
 #include "launcher/cli/libraries.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/progress-line.h"
+#include "launcher/cli/surroundings.h"
 #include "launcher/cli/trace.h"
 #include "launcher/exec/exec.h"
 #include "launcher/mount/view.h"
@@ -96,13 +97,16 @@ static int run_and_report(const struct arguments *arguments, struct outcome *out
 	if (result == 0) {
 		launch_print_warnings(&launch);
 		choose_shell(launch.plan, &command);
+		surroundings_print_before(&launch, command.items[0]);
 		result = run_in_sandbox(&sandbox, &launch, &command, outcome, error);
 	}
 	if (outcome->status != OUTCOME_REFUSED) {
 		bool may_print = epilogue_may_print(outcome);
 
-		if (may_print)
+		if (may_print) {
+			surroundings_print_after(&launch, command.items[0], outcome);
 			epilogue_print(&sandbox, command.items[0], outcome);
+		}
 		if (may_print && sandbox.trace)
 			trace_print(sandbox.trace, arguments);
 		if (launch.draft)

@@ -1,5 +1,7 @@
 #include "launcher/launch/launch.h"
 
+#include <unistd.h>
+
 #include "base/fd.h"
 #include "base/path.h"
 #include "launcher/bwrap/argv.h"
@@ -11,12 +13,48 @@
 #include "launcher/mount/guard.h"
 #include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
+#include "launcher/project/repository.h"
 #include "launcher/seccomp/seccomp.h"
 #include "policy/load.h"
 
 static bool is_run(const struct launch *launch)
 {
 	return launch->options.purpose == LAUNCH_RUN;
+}
+
+/* As if by -w, so that the two conflict as any flags do. */
+static int name_repository(struct launch *launch, const char *current, struct error *error)
+{
+	const struct origin origin = { "--repo", 0 };
+	AUTO(string) char *top = repository_workspace(current, launch->trusted.entry, error);
+	AUTO(heading) struct heading heading = { 0 };
+
+	if (!top || heading_parse("workspace", "", &heading, error) < 0 ||
+	    !statements_add(&launch->options.statements, &heading, "path", top, origin, error))
+		return error_at(error, origin);
+	return 0;
+}
+
+/* The project and the repository that hold the current directory. */
+static int look_around(struct launch *launch, struct error *error)
+{
+	int result = launch->options.no_project ? 0 : trust_load(&launch->trust, error);
+
+	if (launch->trust.entries.count == 0 && !launch->options.at_repository)
+		return result;
+
+	AUTO(string) char *current = getcwd(NULL, 0);
+
+	/* Loading the policy refuses that. */
+	if (!current)
+		return result;
+
+	const struct trust_entry *entry = trusted_choose(&launch->trust, current);
+
+	if (entry)
+		launch->trusted = trusted_from(entry);
+	return launch->options.at_repository ? result | name_repository(launch, current, error)
+					     : result;
 }
 
 int launch_load(struct launch *launch, struct launch_options options, struct error *error)
@@ -27,11 +65,21 @@ int launch_load(struct launch *launch, struct launch_options options, struct err
 	/* First, so that every later refusal is reported. */
 	if (options.report && options.purpose != LAUNCH_PLAN)
 		result = report_open(options.report, !is_run(launch), &launch->report, error);
-	result |= policy_load(&launch->options.statements, &launch->policy, error);
+	result |= look_around(launch, error);
+	result |= policy_load_project(&launch->options.statements,
+				      launch->trusted.entry ? &launch->trusted.project : NULL,
+				      &launch->policy, error);
 	if (!launch->policy)
 		return -1;
 	result |= network_check(&launch->policy->network, error);
 	return result | seccomp_filter_check(&launch->policy->seccomp, error);
+}
+
+const char *launch_project(const struct launch *launch)
+{
+	const struct project *project = &launch->trusted.project;
+
+	return project->use == PROJECT_APPLIES ? project->path : NULL;
 }
 
 /* Each protected path takes descriptors, and the usual soft limit is 1,024. */
@@ -240,5 +288,7 @@ void launch_cleanup(struct launch *launch)
 	sources_cleanup(&launch->sources);
 	output_cleanup(&launch->output);
 	policy_cleanup(&launch->policy);
+	trusted_cleanup(&launch->trusted);
+	trust_cleanup(&launch->trust);
 	report_cleanup(&launch->report);
 }

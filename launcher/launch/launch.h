@@ -11,6 +11,7 @@
 #include "launcher/git/git.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/mountpoints.h"
+#include "launcher/project/trusted.h"
 #include "launcher/report/output.h"
 #include "launcher/report/report.h"
 #include "policy/statement.h"
@@ -39,6 +40,8 @@ struct launch_options {
 	struct strings labels;
 	const struct strings *command; /* for the report */
 	bool trace;
+	bool no_project;               /* leave out a trusted policy */
+	bool at_repository;            /* the workspace is the enclosing repository */
 	enum mount_method method;      /* to try first */
 	struct observer *observer;     /* follows the copying of frozen sources, or NULL */
 	struct head_start *head_start; /* or NULL */
@@ -48,6 +51,8 @@ struct launch_options {
 struct launch {
 	struct launch_options options;
 	struct report *report;
+	struct trust trust;
+	struct trusted trusted; /* the project that holds the current directory */
 	struct policy *policy;
 	struct output *output;
 	struct sources *sources;
@@ -67,6 +72,8 @@ struct launch {
  */
 int launch_load(struct launch *launch, struct launch_options options, struct error *error);
 int launch_prepare(struct launch *launch, struct error *error);
+/* The file of the project's policy, if that is a layer of this launch; else NULL. */
+const char *launch_project(const struct launch *launch);
 /* Finds bwrap and builds its call, as a run would, to look at. */
 int launch_rehearse_call(const struct launch *launch, struct bwrap_call *call, struct error *error);
 void launch_cleanup(struct launch *launch);

@@ -1,0 +1,5 @@
+launcher_sources += files(
+  'repository.c',
+  'trust.c',
+  'trusted.c',
+)
