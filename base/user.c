@@ -50,29 +50,42 @@ char *user_home(void)
 	return home && home[0] == '/' ? canonical(home) : NULL;
 }
 
-static char *own_directory(const char *variable, const char *in_home)
+/* `*named`, if asked for, is the path with the links below the home still in it. */
+static char *own_directory(const char *variable, const char *in_home, char **named)
 {
 	const char *base = getenv(variable);
-	bool named = base && base[0] == '/';
-	AUTO(string) char *home = named ? NULL : user_home();
+	bool is_set = base && base[0] == '/';
+	AUTO(string) char *home = is_set ? NULL : user_home();
 
-	if (!named && !home)
+	if (!is_set && !home)
 		return NULL;
 
-	AUTO(string) char *above = named ? xstrdup(base) : path_join(home, in_home);
+	AUTO(string) char *above = is_set ? xstrdup(base) : path_join(home, in_home);
 	AUTO(string) char *path = path_join(above, "pinwrap");
 
+	if (named)
+		*named = xstrdup(path);
 	return canonical(path);
+}
+
+char *user_config_directory_named(char **named)
+{
+	return own_directory("XDG_CONFIG_HOME", ".config", named);
+}
+
+char *user_state_directory_named(char **named)
+{
+	return own_directory("XDG_STATE_HOME", ".local/state", named);
 }
 
 char *user_config_directory(void)
 {
-	return own_directory("XDG_CONFIG_HOME", ".config");
+	return user_config_directory_named(NULL);
 }
 
 char *user_state_directory(void)
 {
-	return own_directory("XDG_STATE_HOME", ".local/state");
+	return user_state_directory_named(NULL);
 }
 
 static bool is_own(int fd)

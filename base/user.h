@@ -8,6 +8,9 @@ char *user_home(void);
 /* $XDG_CONFIG_HOME/pinwrap and $XDG_STATE_HOME/pinwrap. NULL without those and a home. */
 char *user_config_directory(void);
 char *user_state_directory(void);
+/* The same. Unless the result is NULL, `*named` is set to the path with its links unresolved. */
+char *user_config_directory_named(char **named);
+char *user_state_directory_named(char **named);
 
 /*
  * Opens `name` in the state directory for reading, making both, owner-only, if they are missing.

@@ -6,7 +6,7 @@ pinwrap-policy - what a pinwrap sandbox may see and do
 
 # DESCRIPTION
 
-A policy is an INI file, named with *-p*; none is found by searching.
+A policy is an INI file, named with *-p* or trusted once with *pinwrap trust*.
 *pinwrap check* lists all its faults. *pinwrap explain* prints what it comes to,
 each rule with its file and line.
 
@@ -94,8 +94,8 @@ Braces are ordinary characters.
 
 # LAYERS
 
-Layers apply in this order: the base, each *-p* with its includes before it,
-then the flags. A file counts once.
+Layers apply in this order: the base, a project's trusted policy, each *-p*, then
+the flags. A file's includes come before it. A file counts once.
 
 Lists add up, and an empty value clears one. A later layer replaces a single
 value, a mount on the same target, and a rule for the same variable, system
@@ -121,7 +121,8 @@ cancels every *hide*, and nothing is forgiven for being built in.
 
 *include* = _FILE_ | _PROFILE_
 	With a */* or ending in *.ini* it is a file. A profile is built in, or is
-	_NAME_.ini in $XDG_CONFIG_HOME/pinwrap; a name that is both is refused.
+	_NAME_.ini in $XDG_CONFIG_HOME/pinwrap; of a name that is both, yours is
+	used, but for the names that *pinwrap*(1) lists under FILES.
 	*pinwrap list* shows them. The profiles *default* and *system* also name
 	themselves as the base.
 

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
-#include "launcher/git/layout.h"
 #include "launcher/mount/view.h"
 #include "launcher/trace/executable.h"
 #include "policy/load.h"
@@ -183,20 +182,4 @@ void advice_print_exec_failure(const struct launch *launch, const char *command,
 		print_hint("a script needs a first line such as #!/bin/sh");
 	else if (number == ENOENT && strchr(command, ' '))
 		print_hint("no shell reads the command; give each word apart, or use: sh -c '...'");
-}
-
-char *advice_on_enclosing_repository(const struct launch *launch)
-{
-	const struct source *workspace = launch->sources->workspace;
-
-	if (!workspace || !workspace->from.built_in)
-		return NULL;
-
-	AUTO(string) char *top = git_layout_enclosing(workspace->path, launch->policy->home);
-	AUTO(string) char *quoted = top ? text_quote(top) : NULL;
-
-	return top ? xasprintf(
-			     "git can't see the repository above the workspace; for that, add: -w %s",
-			     quoted)
-		   : NULL;
 }

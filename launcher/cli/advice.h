@@ -5,6 +5,3 @@
 
 /* Prints why `command` could not be executed, and the flag or profile that would bring it in. */
 void advice_print_exec_failure(const struct launch *launch, const char *command, int number);
-/* How to get git, if the workspace is an unnamed part of a repository; or NULL. The caller frees
- * it. */
-char *advice_on_enclosing_repository(const struct launch *launch);

@@ -1,33 +1,15 @@
 #include "launcher/cli/epilogue.h"
 
 #include <poll.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "launcher/cli/advice.h"
 #include "launcher/cli/print.h"
 
 enum {
-	GIT_FATAL = 128,
 	MAX_NOT_COLLECTED = 10,
 	READER_PATIENCE_MS = 1000,
 };
-
-/* Most commands in a part of a repository have no use for git, so this waits for a failure. */
-static void print_git_advice(const struct launch *launch, const char *program,
-			     const struct outcome *outcome)
-{
-	if (outcome->status != OUTCOME_EXITED || outcome->exit_code == 0 ||
-	    (outcome->exit_code != GIT_FATAL && strcmp(path_name(program), "git") != 0 &&
-	     !isatty(STDERR_FILENO)))
-		return;
-
-	AUTO(string) char *advice = advice_on_enclosing_repository(launch);
-
-	if (advice)
-		print_notice("%s", advice);
-}
 
 static void print_not_collected(const struct outcome *outcome)
 {
@@ -57,8 +39,6 @@ void epilogue_print(const struct sandbox *sandbox, const char *program,
 
 	if (outcome->exec_errno)
 		advice_print_exec_failure(launch, program, outcome->exec_errno);
-	else
-		print_git_advice(launch, program, outcome);
 	network_log_lines(&sandbox->refusals, &lines);
 	VEC_EACH (line, &lines)
 		print_notice("%s", *line);

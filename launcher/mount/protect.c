@@ -190,11 +190,26 @@ int protect_files(struct sources *sources, const struct strings *paths, const ch
 	return 0;
 }
 
+/* Else the command could point a link at profiles, or a record of trust, of its own making. */
+static int protect_way(struct sources *sources, const char *named, const char *real,
+		       struct error *error)
+{
+	if (!real || strcmp(named, real) == 0)
+		return 0;
+	return protect_links_only(sources, named, "a link to a directory of pinwrap's",
+				  (struct provenance){ 0 }, error);
+}
+
 int protect_own_directories(struct sources *sources, bool may_create, struct error *error)
 {
-	AUTO(string) char *state = user_state_directory();
-	AUTO(string) char *profiles = user_config_directory();
+	AUTO(string) char *named_state = NULL;
+	AUTO(string) char *named_profiles = NULL;
+	AUTO(string) char *state = user_state_directory_named(&named_state);
+	AUTO(string) char *profiles = user_config_directory_named(&named_profiles);
 
+	if (protect_way(sources, named_state, state, error) < 0 ||
+	    protect_way(sources, named_profiles, profiles, error) < 0)
+		return -1;
 	if (protect_own_directory(sources, PROTECT_HIDE, state, "pinwrap's state directory",
 				  may_create, error) < 0)
 		return -1;
