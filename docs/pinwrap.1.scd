@@ -31,8 +31,8 @@ privilege, and refuses to run setuid or with file capabilities.
 
 With no policy, the command sees the system's programs read-only, an empty home,
 and the current directory, called the workspace, writable. It has no network and
-few variables. _.env_ files are hidden. Git can commit, but its hooks and
-configuration are read-only. *pinwrap-policy*(5) tells how to change all that,
+few variables. _.env_ files are hidden. Git can commit, but can't leave a hook or a
+setting behind (see *GIT*). *pinwrap-policy*(5) tells how to change all that,
 and *trust* makes a project's own policy apply without a flag.
 
 A flag's value follows it after a space or an *=*, or directly after a letter.
@@ -344,6 +344,28 @@ Lists profiles, drafts, kept homes and trusted policies.
 	Prints *profiles*, *drafts*, *homes* and *projects*. Each project has
 	*directory*, *path*, *intact*, and *files*, each with *path* and *digest*.
 
+# GIT
+
+Your name, line endings, LFS's filter, the global ignore list and habits such as
+pull.rebase come into the sandbox. The repository's config is a private copy.
+When the run ends, the upstream of a branch that had none is kept, and every
+other change is printed as a command for you to review. A checkout that met a
+protected path is named then too, as is a commit that was not signed.
+
+To sign and push through an ssh-agent, with gpg.format = ssh, add this policy.
+The command can then use each key in the agent, but read none.
+
+```
+[mounts]
+socket,follow = $SSH_AUTH_SOCK
+ro,optional = ~/.ssh/known_hosts
+
+[env]
+keep = SSH_AUTH_SOCK
+```
+
+_git.md_ in pinwrap's documentation has the rest.
+
 # EXIT STATUS
 
 *run* exits with the command's own status, or:
@@ -491,10 +513,10 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 	The proxy through which allowed hosts are reached, as
 	http://[_USER_:_PASSWORD_@]_HOST_[:_PORT_], and the hosts that are exempt.
 
-*GIT_CONFIG_GLOBAL*++
-*GIT_CONFIG_NOSYSTEM*++
-*GIT_AUTHOR_NAME*, *GIT_AUTHOR_EMAIL*
-	As for *git*(1), in finding your name and email for commits.
+*GIT_CONFIG_GLOBAL*, *GIT_CONFIG_SYSTEM*, *GIT_CONFIG_NOSYSTEM*++
+*GIT_AUTHOR_NAME*, *GIT_AUTHOR_EMAIL*++
+*GIT_COMMITTER_NAME*, *GIT_COMMITTER_EMAIL*
+	As for *git*(1), in finding your settings.
 
 *PINWRAP_MOUNTS*
 	With the value *bwrap*, bwrap makes all the mounts that it can, as it does on

@@ -151,3 +151,22 @@ in_fresh_clone() {
 	succeeds 'test -d .git/modules'
 	[[ ! -e .git/modules ]]
 }
+
+@test "a repository made in the work tree loses its config once git on the host would enter it" {
+	run -0 inside 'git clone -q . apart; git -C apart config core.fsmonitor "touch $PWD/planted"'
+	assert_equal "$output" ""
+	run -0 inside 'git clone -q . entered; git add entered 2>/dev/null
+		git -C entered config core.fsmonitor "touch $PWD/planted"'
+	assert_contains "$output" "$PWD/entered/.git/config appeared"
+	git status -s
+	[[ ! -e planted && -e apart/.git/config ]]
+	assert_equal "$(git -C entered log --format=%s)" first
+}
+
+@test "so does one in the place of a submodule that was not cloned" {
+	in_fresh_clone
+	run -0 inside 'git init -q --separate-git-dir planted libs/one; git config -f planted/config core.fsmonitor "touch $PWD/ran"'
+	assert_contains "$output" "$PWD/libs/one/.git appeared"
+	git status -s
+	[[ ! -e ran ]]
+}

@@ -150,3 +150,16 @@ load git
 	eventually answers 'echo "[$(git add -An 2>&1)]"' "[]"
 	let_go
 }
+
+@test "a push that LFS's hook missed is named" {
+	with_origin
+	git lfs install --skip-repo >/dev/null
+	echo '*.bin filter=lfs' >.gitattributes
+	echo content >a.bin
+	run -0 inside --rw "$T/origin.git" 'git add -A && git commit -qm lfs && git push -q origin main'
+	assert_contains "$output" "LFS could not install its hook"
+	git lfs install --local
+	run -0 inside --rw "$T/origin.git" 'echo more >a.bin; git commit -qam more && git push -q origin main'
+	assert_lacks "$output" "pinwrap: LFS"
+	[[ -d $T/origin.git/lfs/objects ]]
+}

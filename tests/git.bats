@@ -250,9 +250,10 @@ plants_nothing() {
 
 @test "a directory above a submodule's that was dressed so does not open up the submodule's" {
 	with_submodule
-	succeeds 'echo "gitdir: ../.git/modules/libs" >src/.git; cd .git/modules/libs
+	succeeds --git open 'echo "gitdir: ../.git/modules/libs" >src/.git; cd .git/modules/libs
 		mkdir objects; touch HEAD; git config -f config core.worktree ../../../src'
-	succeeds -w src "cd $PWD/.git/modules/libs/one && ! touch config && ! touch hooks/x"
+	succeeds -w src "cd $PWD/.git/modules/libs/one && { echo planted >>config || true; } && ! touch hooks/x"
+	assert_lacks "$(cat .git/modules/libs/one/config)" planted
 }
 
 @test "commondir, config.worktree and hooks are blocked when they appear" {

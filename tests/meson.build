@@ -22,6 +22,9 @@ test_tools = [
 
 # fuzz/NAME.c, for libFuzzer. Seeds in fuzz/NAME/ and words in fuzz/NAME.dict are used if there.
 fuzz_targets = [
+  'git-config',
+  'git-index',
+  'git-object',
   'journal',
   'manifest',
   'pattern',

@@ -55,6 +55,14 @@ void git_checkout_find_tracked(const struct git_directory *checkout, const struc
 	git_index_find(fd_open_file(AT_FDCWD, path), id_bytes_of(checkout), paths, tracked);
 }
 
+void git_checkout_list_gitlinks(const struct git_directory *checkout, struct strings *paths)
+{
+	AUTO(string) char *path = path_join(checkout->path, "index");
+
+	git_index_list_gitlinks(fd_open_file(AT_FDCWD, path), id_bytes_of(checkout),
+				GIT_MAX_DIRECTORIES, paths);
+}
+
 struct git_objects git_checkout_objects(const struct git_directory *checkout)
 {
 	AUTO(string) char *path = path_join(checkout->common, "objects");

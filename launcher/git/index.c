@@ -11,6 +11,8 @@
 
 enum {
 	STAT_BYTES = 40,
+	TYPE_AT = 26, /* the byte of the mode that has S_IFMT */
+	GITLINK_TYPE = 0xe0,
 	EXTENDED_FLAG = 0x40
 };
 
@@ -21,6 +23,7 @@ struct reader {
 	char name[PATH_MAX];
 	size_t length;
 	struct git_id id;
+	bool is_gitlink;
 };
 
 static void reader_cleanup(struct reader *reader)
@@ -32,11 +35,11 @@ static void reader_cleanup(struct reader *reader)
 /* Version 4 begins a name by saying how much of the previous one to drop. */
 static bool drop_from_name(struct reader *reader)
 {
-	int byte = getc(reader->file);
+	int byte = getc_unlocked(reader->file);
 	size_t drop = (size_t)byte & 0x7f;
 
 	while (byte != EOF && (byte & 0x80) && drop <= reader->length) {
-		byte = getc(reader->file);
+		byte = getc_unlocked(reader->file);
 		drop = ((drop + 1) << 7) | ((size_t)byte & 0x7f);
 	}
 	if (byte == EOF || drop > reader->length)
@@ -63,11 +66,12 @@ static bool read_entry(struct reader *reader)
 	size_t extra = fixed[size - 2] & EXTENDED_FLAG ? 2 : 0;
 
 	memcpy(reader->id.bytes, fixed + STAT_BYTES, reader->id_bytes);
+	reader->is_gitlink = (fixed[TYPE_AT] & 0xf0) == GITLINK_TYPE;
 	if (reader->version < 4)
 		reader->length = 0;
 	if (!skip(reader, extra) || (reader->version == 4 && !drop_from_name(reader)))
 		return false;
-	for (int byte; (byte = getc(reader->file)) != '\0';) {
+	for (int byte; (byte = getc_unlocked(reader->file)) != '\0';) {
 		if (byte == EOF || reader->length == sizeof(reader->name) - 1)
 			return false;
 		reader->name[reader->length++] = (char)byte;
@@ -125,6 +129,16 @@ void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 			VEC_PUSH(&tracked->list, entry);
 		}
 	}
+}
+
+void git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct strings *paths)
+{
+	AUTO(reader) struct reader reader = { .id_bytes = id_bytes };
+
+	for (uint32_t left = open_index(&reader, index);
+	     left > 0 && paths->count < most && read_entry(&reader); left--)
+		if (reader.is_gitlink)
+			strings_add(paths, reader.name);
 }
 
 void git_entries_cleanup(struct git_entries *entries)

@@ -8,10 +8,6 @@
 #include "launcher/git/config.h"
 #include "launcher/git/disk.h"
 
-enum {
-	MAX_DIRECTORIES = 10000
-};
-
 /* Adds the path of each directory in `name`, which need not exist. */
 static int list_directories(const char *parent, const char *name, struct strings *paths,
 			    struct error *error)
@@ -113,7 +109,7 @@ static int add_embedded(struct git_layout *layout, const char *work_tree,
 	git_config_read(&config, list);
 	VEC_EACH (setting, &config.settings) {
 		if (!text_ends_with(setting->key, ".path") ||
-		    layout->directories.count > MAX_DIRECTORIES)
+		    layout->directories.count > GIT_MAX_DIRECTORIES)
 			continue;
 
 		AUTO(string) char *top = path_join(work_tree, setting->value);
@@ -139,11 +135,11 @@ int git_layout_list(struct git_layout *layout, const char *work_tree, struct err
 	for (size_t visited = 0, read = 0; result == 0 && read < layout->directories.count;) {
 		const char *checkout = layout->directories.items[read].work_tree;
 
-		if (candidates.count > MAX_DIRECTORIES ||
-		    layout->directories.count > MAX_DIRECTORIES) {
+		if (candidates.count > GIT_MAX_DIRECTORIES ||
+		    layout->directories.count > GIT_MAX_DIRECTORIES) {
 			error_set(error, ERROR_LIMIT_EXCEEDED,
 				  "%s has more than %d directories of submodules and worktrees",
-				  layout->common, MAX_DIRECTORIES);
+				  layout->common, GIT_MAX_DIRECTORIES);
 			return error_hint(error, "remove those that are neither");
 		}
 		if (visited < candidates.count) {

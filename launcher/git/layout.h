@@ -6,6 +6,10 @@
 
 #include "launcher/mount/sources.h"
 
+enum {
+	GIT_MAX_DIRECTORIES = 10000
+};
+
 enum git_role {
 	GIT_REPOSITORY, /* has a config and hooks of its own: the common directory, a submodule */
 	GIT_RECORD,     /* a linked worktree's, under worktrees/ */

@@ -6,6 +6,7 @@ launcher_sources += files(
   'config.c',
   'copy.c',
   'disk.c',
+  'embedded.c',
   'hidden.c',
   'index.c',
   'layout-list.c',

@@ -206,6 +206,18 @@ static void review_config(struct git_run *run, const struct git_trace *trace)
 			path);
 }
 
+/* LFS installs its hooks as it goes, and says nothing if it can't. */
+static void review_lfs(struct git_run *run, const struct git_trace *trace)
+{
+	const char *common = run->git->layout.common;
+
+	if (trace->pushed && git_disk_type(common, "lfs/objects") &&
+	    !git_disk_type(common, "hooks/pre-push"))
+		git_run_say(
+			run,
+			"LFS could not install its hook pre-push, so the push may lack LFS's files; outside the sandbox, run \"git lfs install --local\" and \"git lfs push --all REMOTE\"");
+}
+
 void git_review_finish(const struct git_review *review, struct git_run *run)
 {
 	const struct git_layout *layout = &run->git->layout;
@@ -228,8 +240,10 @@ void git_review_finish(const struct git_review *review, struct git_run *run)
 	}
 	VEC_EACH (setting, &run->git->withheld.settings)
 		review_withheld(run, &trace, setting);
-	if (layout->common)
-		review_config(run, &trace);
+	if (!layout->common)
+		return;
+	review_config(run, &trace);
+	review_lfs(run, &trace);
 }
 
 void git_review_cleanup(struct git_review *review)

@@ -4,6 +4,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "launcher/git/embedded.h"
 #include "launcher/git/hidden.h"
 
 static struct git_session *session_of(struct guard_client *client)
@@ -111,12 +112,17 @@ static int finish(struct guard_client *client, struct guard *guard, struct error
 
 	int result = git_worktrees_finish(&session->worktrees, run, guard, error);
 
-	return result | git_modules_finish(&session->modules, run, error);
+	result |= git_modules_finish(&session->modules, run, error);
+	return result | git_embedded_block(run, session->start, guard, error);
 }
 
 void git_session_open(struct git_session *session, const struct git *git, const struct plan *plan)
 {
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME_COARSE, &now);
 	*session = (struct git_session){
+		.start = clock_nanoseconds(now),
 		.client = { list, join, update, finish },
 		.run = { .git = git, .plan = plan, .root = -1, .private = -1 },
 	};

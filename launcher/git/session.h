@@ -10,6 +10,7 @@
 struct git_session {
 	struct guard_client client; /* for guard_open() */
 	struct git_run run;
+	uint64_t start; /* by the clock of file times */
 	VEC(struct git_config_sync) configs;
 	struct git_worktrees worktrees;
 	struct git_modules modules;

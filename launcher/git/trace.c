@@ -66,6 +66,7 @@ static void read_line(struct git_trace *trace, char *line)
 	const char *command = strsep(&line, " ");
 
 	trace->ran = true;
+	trace->pushed |= strcmp(command, "push") == 0;
 	for (size_t i = 0; i < ARRAY_SIZE(committers); i++)
 		trace->committed |= strcmp(command, committers[i]) == 0;
 }

@@ -9,6 +9,7 @@
 /* Empty when zeroed. */
 struct git_trace {
 	bool ran;
+	bool pushed;
 	bool committed;           /* a command ran that can make a commit or a tag, or push one */
 	struct strings unwritten; /* the paths that a checkout could not write, from its top */
 	struct strings unremoved; /* those of them that it meant to remove */

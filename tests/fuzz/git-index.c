@@ -1,0 +1,31 @@
+/* The input is git's index. Only the paths that were asked for come out. */
+#include <stdint.h>
+
+#include "base/fd.h"
+#include "launcher/git/index.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void check(const uint8_t *data, size_t size, size_t id_bytes)
+{
+	AUTO(strings) struct strings paths = { 0 };
+	AUTO(strings) struct strings gitlinks = { 0 };
+	AUTO(git_entries) struct git_entries tracked = { 0 };
+
+	strings_split(&paths, ".env .env a a/b/.env \xff", " ");
+	git_index_find(fd_from_bytes(data, size), id_bytes, &paths, &tracked);
+	git_index_list_gitlinks(fd_from_bytes(data, size), id_bytes, 8, &gitlinks);
+	/* A path can be both a file and a directory in a forged index. */
+	if (tracked.list.count > 2 * (paths.count - 1))
+		abort();
+	VEC_EACH (entry, &tracked.list)
+		if (!strings_contain(&paths, entry->path))
+			abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	check(data, size, GIT_SHA1_BYTES);
+	check(data, size, GIT_SHA256_BYTES);
+	return 0;
+}
