@@ -142,18 +142,19 @@ cancels every *hide*, and nothing is forgiven for being built in.
 	mount of the workspace itself sets this too.
 
 *git* = commit | read-only | open
-	*commit*, the default: commits work, while hooks and configuration stay
-	read-only. So what writes .git/config fails or is not recorded: *git remote
-	add*, *push -u*, *branch -m*, *submodule update*. *read-only*: nothing in the
-	repository can change. *open*: hooks and configuration are writable.
+	*commit*, the default: commits work, hooks are read-only, and .git/config is
+	a private copy. Only a branch's new upstream comes back from it; other
+	changes are printed as commands. *read-only*: nothing in the repository can
+	change. *open*: hooks and configuration are writable.
 
 	Git's directory outside the workspace, as for a linked worktree, is mounted
 	if it points back at the workspace, in a repository called .git, _NAME_.git
 	or .bare. Mount any other yourself, and it is protected the same way.
 
-	Unless it is *read-only*, your *user.name* and *user.email* are put in
-	/etc/gitconfig, which GIT_CONFIG_SYSTEM names. If you mount /etc, they go in
-	/.pinwrap/gitconfig, which includes that.
+	Those of your settings that hold no secret and run no program of your
+	choice are put in /etc/gitconfig, which GIT_CONFIG_SYSTEM names. If you mount
+	/etc, they go in /.pinwrap/gitconfig, which includes that. See GIT in
+	*pinwrap*(1).
 
 *read-only* = _PATTERN_
 	What matches can't be changed.

@@ -237,9 +237,15 @@ int git_settings_add(struct git *git, struct sources *sources, struct error *err
 	git_missing_check_repository(git, sources, &settings.local);
 	if (settings.text.length == 0 && !git->layout.own)
 		return 0;
-	sources->git_config = is_displaced ? "/.pinwrap/gitconfig" : usual;
-	return sources_add_text(sources, sources->git_config, &settings.text,
-				"your settings for git", error);
+
+	const char *path = is_displaced ? "/.pinwrap/gitconfig" : usual;
+
+	/* The system's settings alone are for the git that reads them outside, at their usual path.
+	 */
+	if (is_displaced || git->layout.own ||
+	    settings.user.all.settings.count > settings.user.system_count)
+		sources->git_config = path;
+	return sources_add_text(sources, path, &settings.text, "your settings for git", error);
 }
 
 int git_settings_append(struct sources *sources, const char *key, const char *value,

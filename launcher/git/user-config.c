@@ -185,6 +185,7 @@ void git_user_config_read(struct git_user_config *config, const struct git_layou
 
 	if (!git_config_is_true(getenv("GIT_CONFIG_NOSYSTEM")))
 		read_file(&reading, system ? system : "/etc/gitconfig", 0, true);
+	config->system_count = config->all.settings.count;
 	read_file(&reading, first, 0, true);
 	read_file(&reading, second, 0, true);
 	read_variables(&config->all);

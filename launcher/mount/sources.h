@@ -74,7 +74,7 @@ struct sources {
 	char *home;               /* inside */
 	char *user;               /* the name, inside */
 	char *directory;          /* inside: where the command starts */
-	const char *git_config;   /* inside: the generated one, or NULL */
+	const char *git_config;   /* inside: the generated one, if git must be told of it */
 	struct strings warnings;
 };
 
