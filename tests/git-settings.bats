@@ -23,7 +23,7 @@ load git
 	echo '*.txt text' >"$HOME/.config/git/attributes"
 	printf 'a\r\n' >a.txt
 	inside 'git add a.txt 2>/dev/null; git clean -fdq'
-	assert_equal "$(ls | xargs) $(git show :a.txt)" "a.txt src usual a"
+	assert_equal "$(echo *) $(git show :a.txt)" "a.txt src usual a"
 	touch named
 	git config --global core.excludesFile '~/my ignore'
 	inside 'git add -A'
