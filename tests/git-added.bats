@@ -37,6 +37,17 @@ in_fresh_clone() {
 	git -C "$T/other" status
 }
 
+@test "git's own lock on a record that it is making does not pass for pinwrap's" {
+	git worktree add -q "$T/other"
+	hold
+	kill -STOP "$HELD"
+	git worktree remove "$T/other"
+	git worktree add -q --lock --reason initializing "$T/other" other
+	kill -CONT "$HELD"
+	eventually answers 'cat .git/worktrees/other/locked' "outside the sandbox"
+	let_go
+}
+
 @test "a worktree made inside works there, on the host meanwhile, and after kill -9" {
 	git worktree add -q "$T/other"
 	hold

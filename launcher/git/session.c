@@ -70,6 +70,22 @@ static int update_cover(const struct git_run *run, const struct git_cover *cover
 			    error);
 }
 
+/* What was made after the listing, but before its directory was watched, brings no news. */
+static bool has_more_to_watch(struct git_session *session)
+{
+	AUTO(notify_paths) struct notify_paths paths = { 0 };
+	AUTO(strings) struct strings watched = session->run.watched;
+
+	session->run.watched = (struct strings){ 0 };
+	list(&session->client, &paths);
+	if (session->run.watched.count != watched.count)
+		return true;
+	for (size_t i = 0; i < watched.count; i++)
+		if (strcmp(watched.items[i], session->run.watched.items[i]) != 0)
+			return true;
+	return false;
+}
+
 static int update(struct guard_client *client, struct guard *guard, struct error *error)
 {
 	struct git_session *session = session_of(client);
@@ -83,7 +99,7 @@ static int update(struct guard_client *client, struct guard *guard, struct error
 	VEC_EACH (config, &session->configs)
 		git_config_sync_update(config, run);
 	git_modules_update(&session->modules, run);
-	return 0;
+	return has_more_to_watch(session);
 }
 
 static void say_blocked_modules(struct git_run *run, const struct guard *guard)

@@ -22,7 +22,6 @@ static const char *const forbidden[] = { "config.worktree", "config", "hooks", "
 static bool is_planned(const struct git_run *run, const char *record)
 {
 	const struct git_layout *layout = &run->git->layout;
-	AUTO(string) char *lock = path_join(record, "locked");
 
 	VEC_EACH (directory, &layout->directories) {
 		if (strcmp(directory->path, record) != 0)
@@ -30,9 +29,12 @@ static bool is_planned(const struct git_run *run, const char *record)
 		if (run->root < 0 || git_checkout_is_here(layout, run->plan->sources, directory))
 			return true;
 
+		AUTO(string) char *target = git_place_inside(run->plan->sources, record);
+		AUTO(string) char *lock = path_join(record, "locked");
 		AUTO(fd) int found = git_run_open(run, lock, O_PATH);
 
-		return found >= 0;
+		/* Git itself locks the real record while it makes it. */
+		return found >= 0 && verify_is_mounted(run->root, path_below(target, "/")) == 1;
 	}
 	return false;
 }

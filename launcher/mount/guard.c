@@ -204,7 +204,11 @@ int guard_check(struct guard *guard, struct error *error)
 	    created_paths_block(&guard->created, guard->plan->sources, error) < 0 ||
 	    restore(guard, error) < 0)
 		return -1;
-	return guard->client->update(guard->client, guard, error);
+
+	int more = guard->client->update(guard->client, guard, error);
+
+	guard->is_behind |= more > 0;
+	return more < 0 ? -1 : 0;
 }
 
 static struct loop_wait await_names(struct loop_source *source)

@@ -13,7 +13,7 @@ struct guard_client {
 	void (*list)(struct guard_client *client, struct notify_paths *paths);
 	/* Borrows the sandbox's root. Returns whether it has more to watch now. */
 	bool (*join)(struct guard_client *client, int root);
-	/* After news, when the protections are back. */
+	/* After news, when the protections are back. Returns 1 if it has more to watch now. */
 	int (*update)(struct guard_client *client, struct guard *guard, struct error *error);
 	/* Once no process is left in the sandbox. */
 	int (*finish)(struct guard_client *client, struct guard *guard, struct error *error);
