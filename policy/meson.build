@@ -18,6 +18,7 @@ policy_sources = files(
   'project.c',
   'reader.c',
   'setting.c',
+  'spell.c',
   'statement.c',
   'units.c',
   'value.c',

@@ -1,5 +1,6 @@
 #include "policy/pattern.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -7,6 +8,32 @@
 #include "base/text.h"
 
 static const char special[] = "*?[\\";
+
+/* These mean nothing in a pattern, but foreign.h takes them for signs of another syntax. */
+static const char suspect[] = " ,;|:{}()^$~+\"'`";
+
+/* Messages show odd bytes as \xNN, and a pattern that is pasted from one must work. */
+static char *decode_bytes(const char *text)
+{
+	struct buffer decoded = { 0 };
+
+	for (size_t length; *text; text += length) {
+		bool is_byte = text_starts_with(text, "\\x") && isxdigit((unsigned char)text[2]) &&
+			       isxdigit((unsigned char)text[3]);
+		unsigned char byte =
+			is_byte ? (unsigned char)strtoul((char[]){ text[2], text[3], 0 }, NULL, 16)
+				: 0;
+
+		length = text[0] == '\\' && text[1] ? 2 : 1;
+		if (byte && (byte < ' ' || byte > '~')) {
+			buffer_append(&decoded, &byte, 1);
+			length = 4;
+		} else {
+			buffer_append(&decoded, text, length);
+		}
+	}
+	return buffer_take(&decoded);
+}
 
 static bool has_wildcard(const char *text)
 {
@@ -38,8 +65,13 @@ int pattern_compile(const char *text, struct pattern *pattern, struct error *err
 		error_path(error, text);
 		return error_hint(error, "name a path inside the tree; [mounts] takes the others");
 	}
-	strings_split(&parts, text, "/");
-	if (parts.count == 1 && text[0] != '/' && strcmp(parts.items[0], ".") != 0)
+
+	AUTO(string) char *decoded = strchr(text, '\\') ? decode_bytes(text) : NULL;
+
+	strings_split(&parts, decoded ? decoded : text, "/");
+	pattern->is_bare = parts.count == 1 && text[0] != '/' && strcmp(parts.items[0], ".") != 0 &&
+			   !pattern_part_is_any_depth(parts.items[0]);
+	if (pattern->is_bare)
 		strings_add(&pattern->parts, "**");
 	VEC_EACH (part, &parts)
 		if (strcmp(*part, ".") != 0 &&
@@ -61,6 +93,50 @@ int pattern_compile(const char *text, struct pattern *pattern, struct error *err
 void pattern_cleanup(struct pattern *pattern)
 {
 	strings_cleanup(&pattern->parts);
+}
+
+char *pattern_literal(const char *path)
+{
+	AUTO(buffer) struct buffer pattern = { 0 };
+
+	buffer_printf(&pattern, "%s", path[0] == '/' || text_starts_with(path, "./") ? "" : "./");
+	for (; *path; path++) {
+		if (strchr(special, *path) || strchr(suspect, *path))
+			buffer_append(&pattern, "\\", 1);
+		buffer_append(&pattern, path, 1);
+	}
+	return text_escape(pattern.data);
+}
+
+char *pattern_disarm(const char *text)
+{
+	struct buffer pattern = { 0 };
+
+	for (size_t length; *text; text += length) {
+		length = text[0] == '\\' && text[1] ? 2 : 1;
+		if (strchr(suspect, *text))
+			buffer_append(&pattern, "\\", 1);
+		buffer_append(&pattern, text, length);
+	}
+
+	AUTO(string) char *raw = buffer_take(&pattern);
+
+	return text_escape(raw);
+}
+
+char *pattern_path(const struct pattern *pattern)
+{
+	struct buffer path = { 0 };
+
+	for (size_t i = pattern->is_bare; i < pattern->parts.count; i++) {
+		if (path.length > 0)
+			buffer_append(&path, "/", 1);
+		for (const char *at = pattern->parts.items[i]; *at; at++) {
+			at += at[0] == '\\' && at[1];
+			buffer_append(&path, at, 1);
+		}
+	}
+	return buffer_take(&path);
 }
 
 bool pattern_part_is_wild(const char *part)

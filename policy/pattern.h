@@ -1,6 +1,7 @@
 /*
  * Patterns as in .gitignore, with "./" to anchor a name. A pattern also matches the path that is
- * spelled exactly like it. Paths are clean and relative to the top of the tree.
+ * spelled exactly like it, and takes \xNN for a byte that is not printable ASCII. Paths are clean
+ * and relative to the top of the tree.
  */
 #pragma once
 
@@ -12,11 +13,23 @@ struct pattern {
 	struct strings parts;
 	bool directory_only;
 	bool has_wildcard;
+	bool is_bare; /* its "**" was not written */
 };
 
 /* A leading "/" anchors too. Refuses "..", "!" and a pattern that names nothing. */
 int pattern_compile(const char *text, struct pattern *pattern, struct error *error);
 void pattern_cleanup(struct pattern *pattern);
+
+/*
+ * The pattern that matches just the clean `path`, which is absolute or relative to the top. It is
+ * printable, and fit for a flag's value: text_quote() it for a shell, or expand_quote() it for a
+ * file. The caller frees what this and the next two return.
+ */
+char *pattern_literal(const char *path);
+/* The pattern `text`, with all that could pass for a list or another syntax escaped. */
+char *pattern_disarm(const char *text);
+/* The path that a pattern without a wildcard names; for a bare name, at the top. */
+char *pattern_path(const struct pattern *pattern);
 
 /* Whether the pattern names `path` itself, at any depth. */
 bool pattern_matches(const struct pattern *pattern, const char *path, bool is_directory);

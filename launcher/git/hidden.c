@@ -11,6 +11,7 @@
 #include "launcher/git/settings.h"
 #include "launcher/mount/protect.h"
 #include "policy/expand.h"
+#include "policy/pattern.h"
 
 static void print_exclusion(struct buffer *text, const char *path)
 {
@@ -94,24 +95,36 @@ static int show_committed(struct git *git, struct sources *sources, struct git_o
 	return 1;
 }
 
+/* The caller frees it. */
+static char *way_to_show(const char *path)
+{
+	AUTO(string) char *literal = pattern_literal(path);
+	/* An ordinary name needs neither an anchor nor escapes. */
+	bool is_plain = strcmp(literal + 2, path) == 0 && !strchr("#!-%", path[0]);
+	AUTO(string) char *value = expand_quote(is_plain ? path : literal);
+	AUTO(string) char *word = text_quote(is_plain ? path : literal);
+
+	return xasprintf("add \"show = %s\" to [workspace], or: --show %s", value, word);
+}
+
 static void warn_tracked(struct sources *sources, const struct strings *paths)
 {
 	AUTO(string) char *target = git_place_inside(sources, paths->items[0]);
 	const char *shown = path_below(paths->items[0], sources->workspace->path);
-	AUTO(string) char *pattern = expand_escape(shown);
-	AUTO(string) char *word = text_quote(pattern);
+	const struct source *cover = sources_find(sources, target);
+	AUTO(string)
+	char *mend = way_to_show(shown);
 	AUTO(string) char *more = xasprintf(" and %zu more", paths->count - 1);
-	bool is_file =
-		git_disk_type(paths->items[0], ".") != S_IFDIR && !sources_find(sources, target);
+	bool is_file = git_disk_type(paths->items[0], ".") != S_IFDIR && !cover;
 
 	strings_take(
 		&sources->warnings,
 		xasprintf(
-			"git tracks the hidden path %s%s, so %s; if it holds no secret, add \"show = %s\" to [workspace], or: --show %s",
-			shown, paths->count > 1 ? more : "",
+			"git tracks the hidden path %s%s, so %s; if it holds no secret, %s", shown,
+			paths->count > 1 ? more : "",
 			is_file ? "git diff, add -A, commit -a, stash and rebase will fail"
 				: "git takes it for changed: add -A and commit -a record that, and stash and rebase fail",
-			pattern, word));
+			mend));
 }
 
 static int settle_tracked(struct git *git, struct sources *sources,

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/text.h"
+#include "launcher/mount/protect.h"
 
 /* Far more than the limit on mounts can be left of, yet few enough to sort out quickly. */
 enum {
@@ -30,8 +32,35 @@ const struct mount_op *plan_deciding(const struct plan *plan, const char *path)
 	return op;
 }
 
-static int refuse_hidden(const struct source *source, const char *path,
-			 const struct protection *hidden, struct error *error)
+/* Only a pattern's hide can be cancelled, so any other on the same path decides the hint. */
+static void hint_at_hidden(const struct sources *sources, const char *path, struct error *error)
+{
+	AUTO(strings) struct strings flags = { 0 };
+
+	VEC_EACH (hidden, &sources->protections) {
+		if (hidden->kind != PROTECT_HIDE || !path_within(path, hidden->path))
+			continue;
+		if (!text_starts_with(hidden->reason, "hide = ")) {
+			error_hint(error, "no sandbox may reach it; mount a copy");
+			return;
+		}
+
+		AUTO(string)
+		char *flag = protect_spell(sources, "show", hidden->path, (struct origin){ 0 });
+
+		if (!strings_contain(&flags, flag))
+			strings_add(&flags, flag);
+	}
+
+	AUTO(string) char *all = strings_join(&flags, " ");
+
+	error_hint(error,
+		   "leave it out; or, if that is no secret, cancel the rule with \"show\": add %s",
+		   all);
+}
+
+static int refuse_hidden(const struct sources *sources, const struct source *source,
+			 const char *path, const struct protection *hidden, struct error *error)
 {
 	AUTO(string) char *where = error_origin_text(hidden->from.origin);
 
@@ -39,9 +68,7 @@ static int refuse_hidden(const struct source *source, const char *path,
 		return 0;
 	error_set(error, ERROR_POLICY_CONFLICT, "can't mount %s: %s is hidden (%s, %s)", path,
 		  hidden->path, hidden->reason, where);
-	if (hidden->from.origin.file)
-		error_hint(error, "cancel that with \"show\", or leave out the mount");
-	error_hint(error, "no sandbox may reach it; mount a copy");
+	hint_at_hidden(sources, hidden->path, error);
 	error_path(error, path);
 	return error_at(error, source->from.origin);
 }
@@ -123,7 +150,7 @@ static int add_source(struct plan *candidates, const struct source *source, bool
 	const struct protection *protection = covering(candidates->sources, source);
 
 	if (protection && protection->kind == PROTECT_HIDE)
-		return refuse_hidden(source, source->path, protection, error);
+		return refuse_hidden(candidates->sources, source, source->path, protection, error);
 	VEC_PUSH(&candidates->ops,
 		 (struct mount_op){ .kind = protection && source->kind == SOURCE_HOST
 						    ? OP_BIND_READ_ONLY
@@ -162,10 +189,22 @@ static int refuse_missing(const struct source *source, const struct mount_op *ab
 {
 	if (source->best_effort)
 		return 0;
+
+	AUTO(string) char *on_host = source_host_path(above->source, source->target);
+	AUTO(string) char *parent = path_parent(on_host);
+	AUTO(string) char *word = text_quote(on_host);
+	AUTO(string) char *parent_word = text_quote(parent);
+
 	error_set(error, ERROR_TARGET_INVALID,
 		  "mount target %s does not exist, and %s is read-only", source->target,
 		  above->target);
-	error_hint(error, "make it on the host first, or choose another target");
+	if (source_is_directory(source))
+		error_hint(error,
+			   "choose another target, or make it on the host first: mkdir -p %s",
+			   word);
+	error_hint(error,
+		   "choose another target, or make it on the host first: mkdir -p %s && touch %s",
+		   parent_word, word);
 	error_path(error, source->target);
 	return error_at(error, source->from.origin);
 }
@@ -208,7 +247,8 @@ static int admit(struct plan *plan, struct mount_op *op, struct error *error)
 		return above && above->source == source && !op_hides(above) &&
 		       (op_hides(op) || op_is_writable(above));
 	if (above && op_hides(above))
-		return refuse_hidden(source, source->target, above->protection, error);
+		return refuse_hidden(plan->sources, source, source->target, above->protection,
+				     error);
 	if (above && source->mountpoint_missing && !op_is_writable(above))
 		return refuse_missing(source, above, error);
 	return 1;

@@ -6,10 +6,11 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/user.h"
-#include "launcher/mount/resolve.h"
 #include "launcher/mount/rule.h"
+#include "policy/pattern.h"
+#include "policy/spell.h"
 
-static bool is_exposed(const struct sources *sources, const char *path)
+bool protect_is_exposed(const struct sources *sources, const char *path)
 {
 	VEC_EACH (source, &sources->mounts)
 		if ((*source)->path &&
@@ -18,10 +19,27 @@ static bool is_exposed(const struct sources *sources, const char *path)
 	return false;
 }
 
+char *protect_spell(const struct sources *sources, const char *key, const char *path,
+		    struct origin like)
+{
+	const char *below = sources->workspace ? path_below(path, sources->workspace->path) : NULL;
+	bool is_inside = below && strcmp(below, ".") != 0;
+	const char *section = is_inside ? "workspace" : "mounts";
+	AUTO(string) char *pattern = pattern_literal(is_inside ? below : path);
+
+	if (like.line == 0)
+		return is_inside ? spell_rule(like, section, key, pattern)
+				 : spell_setting(section, key, pattern);
+
+	AUTO(string) char *line = spell_rule(like, section, key, pattern);
+
+	return xasprintf("%s in [%s]", line, section);
+}
+
 static int add(struct sources *sources, enum protection_kind kind, struct resolved *resolved,
 	       const char *reason, struct provenance from, struct error *error)
 {
-	if (!is_exposed(sources, resolved->path))
+	if (!protect_is_exposed(sources, resolved->path))
 		return 1;
 	if (sources->overflowed)
 		return -1;
@@ -51,7 +69,7 @@ static int missing_or_refuse(const struct sources *sources, const struct resolve
 			     struct provenance from, struct error *error)
 {
 	if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP ||
-	    !is_exposed(sources, resolved->path))
+	    !protect_is_exposed(sources, resolved->path))
 		return 0;
 	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't open %s to protect it", resolved->path);
 	resolve_hint(errno, error);
@@ -67,15 +85,20 @@ int protect_exactly(struct sources *sources, const char *path, const char *reaso
 	mode_t mode = resolved.status.st_mode;
 
 	if (resolved.links.count > 0) {
+		AUTO(string)
+		char *mend = protect_spell(sources, "read-only", resolved.path, from.origin);
+
 		error_set(error, ERROR_SOURCE_SYMLINK, "read-only path goes through a symlink: %s",
 			  resolved.links.items[0]);
-		error_hint(error, "name what it leads to: %s", resolved.path);
+		error_hint(error, "for what it leads to, write %s", mend);
 	} else if (result < 0) {
 		return missing_or_refuse(sources, &resolved, from, error);
 	} else if (!S_ISDIR(mode) && !S_ISREG(mode)) {
+		AUTO(string) char *mend = protect_spell(sources, "hide", path, from.origin);
+
 		error_set(error, ERROR_SOURCE_TYPE, "read-only path is %s: %s",
 			  rule_type_name(mode), path);
-		error_hint(error, "a read-only mount would not stop its use; hide it");
+		error_hint(error, "a read-only mount would not stop its use; write %s", mend);
 	} else {
 		return add(sources, PROTECT_READ_ONLY, &resolved, reason, from, error);
 	}
@@ -112,7 +135,7 @@ int protect_hide(struct sources *sources, const char *path, const char *reason,
 	if (resolve_path(path, &resolved) < 0)
 		return missing_or_refuse(sources, &resolved, from, error);
 	/* Else the command could remove a link, and a later run would not know what to hide. */
-	if (is_exposed(sources, resolved.path) &&
+	if (protect_is_exposed(sources, resolved.path) &&
 	    pin_links(sources, &resolved.links, reason, from, error) < 0)
 		return -1;
 	return add(sources, PROTECT_HIDE, &resolved, reason, from, error);
@@ -161,7 +184,7 @@ static int protect_own_directory(struct sources *sources, enum protection_kind k
 {
 	struct provenance nobody = { 0 };
 
-	if (!path || !is_exposed(sources, path))
+	if (!path || !protect_is_exposed(sources, path))
 		return 0;
 	if (is_missing(path) && !may_create) {
 		AUTO(resolved) struct resolved planned = { .fd = -1, .path = xstrdup(path) };

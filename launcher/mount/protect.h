@@ -1,6 +1,7 @@
 /* Pins single paths of the host as protected. `reason` says why, for explain. */
 #pragma once
 
+#include "launcher/mount/resolve.h"
 #include "launcher/mount/sources.h"
 
 /* These return 1, or 0 if nothing is at the absolute `path`. */
@@ -17,6 +18,15 @@ int protect_through_links(struct sources *sources, const char *path, const char 
 /* Only the symlinks. */
 int protect_links_only(struct sources *sources, const char *path, const char *reason,
 		       struct provenance from, struct error *error);
+
+/* Whether a mount has the host's `path`, or something below it. */
+bool protect_is_exposed(const struct sources *sources, const char *path);
+/*
+ * For a hint: the rule that gives `key` a pattern for just the host's `path`, in the form of the
+ * one at `like`. The caller frees it.
+ */
+char *protect_spell(const struct sources *sources, const char *key, const char *path,
+		    struct origin like);
 
 /* Has the guard look out for a path that does not exist now, if the sandbox could make it. */
 void protect_watch(struct sources *sources, const char *path, bool block);

@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/expand.h"
+#include "policy/pattern.h"
 
 /* What the C library, shells and language runtimes ask for as they start, and do without. */
 static const char *const routine[] = {
@@ -124,8 +124,7 @@ static void offer_show(struct finding *finding, const struct place *place)
 	const struct protection *hidden = place->op->protection;
 	const char *workspace = place->policy->workspace.mount.source;
 	const char *below = workspace ? path_below(hidden->path, workspace) : NULL;
-	AUTO(string) char *path = below ? xasprintf("./%s", below) : xstrdup(hidden->path);
-	AUTO(string) char *pattern = expand_escape(path);
+	AUTO(string) char *pattern = pattern_literal(below ? below : hidden->path);
 	/* No file's line cancels a flag, as the flags are the last layer. */
 	bool is_flag = hidden->from.origin.line == 0;
 

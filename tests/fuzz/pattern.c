@@ -32,5 +32,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	if (pattern_compile(escaped, &exact, &error) < 0 || !pattern_matches(&exact, path, false))
 		abort();
+
+	AUTO(string) char *literal = pattern_literal(path);
+	AUTO(pattern) struct pattern pasted = { 0 };
+
+	if (pattern_compile(literal, &pasted, &error) < 0 || pasted.has_wildcard ||
+	    !pattern_matches(&pasted, path, false))
+		abort();
 	return 0;
 }
