@@ -88,9 +88,56 @@ If a match is a symlink, *hide* hides what it leads to and holds the link in
 place, and *read-only* is refused. *read-only* takes _DIR_/\*\* for _DIR_ itself,
 so that no file can be added there.
 
-A pattern that looks like a list, such as "\*.pem, \*.key", is refused. If it is
-one pattern, quote it, or in a flag put a backslash before the comma or space.
-Braces are ordinary characters.
+A backslash makes the next character ordinary, and \\x_NN_ is a byte that is not
+printable ASCII, as messages show it.
+
+## How deep a pattern goes
+
+A written *\*\** stands for any number of directories. It never enters .git, and
+enters node_modules only for *hide*. It takes a whole component, so
+src/\*\*.pem is refused.
+
+A bare name, which has no slash but a last one, matches at the top and
+*scan-depth* directories down, outside .git and node_modules. If a *hide* or
+*read-only* of yours would match further down, a warning names one such path.
+That look ends after 5,000 directories, with a warning too. Write \*\*/_NAME_
+or ./_NAME_, or set *scan-depth*, and there is neither look nor warning.
+
+## Values in another syntax
+
+A pattern or a path that names nothing is refused, even if it is *optional* or has
+a wildcard, when it seems to be meant as something else. The hint has the rules
+to write.
+
+[[ *It looks like*
+:[ *Example*
+|  a list
+:  \*.pem;\*.key or ~/a, ~/b or \*.pem \*.key
+|  an array, or braces
+:  ["secrets"] or \*.{pem,key}
+|  a regular expression
+:  .\*\\.pem$
+|  a Windows path
+:  keys\\old
+|  what a shell should have read
+:  ~/a, $HOME/a or "a", in a flag; %HOME%/a
+|  a class that is not closed
+:  \*.[ch
+|  a pattern, for a key that takes a path
+:  ro = /data/\*.csv
+
+Ordinary names look like some of these: Screenshot \*.png, [abc], /x/cpu,cpuacct. Such
+a value is refused only if a path that it seems to mean exists. Otherwise it gets a
+warning if it has a wildcard.
+
+Also refused are a comment that seems to go on with a list, as in
+"hide = \*.pem ; \*.key", and one that seems to be the value, as in "hide = #a.pem".
+
+A file that really has such a name is named as it is. If it may be missing, put a
+backslash before the odd characters of a pattern, and quotes around a path.
+
+An absolute pattern that matches nothing, and is not *optional*, is refused if it
+seems to mean the workspace, as /\*.pem does.
 
 # LAYERS
 
@@ -98,9 +145,9 @@ Layers apply in this order: the base, a project's trusted policy, each *-p*, the
 the flags. A file's includes come before it. A file counts once.
 
 Lists add up, and an empty value clears one. A later layer replaces a single
-value, a mount on the same target, and a rule for the same variable, system
-call or listening port. An empty value unsets a path, a name or a digest. Two
-lines of one layer that contradict each other are a *policy-conflict*.
+value, a mount on the same target, and a rule for the same 
+variable, system call or listening port. An empty value unsets a path, a name or
+a digest. Two lines of one layer that contradict each other are a *policy-conflict*.
 
 *--set* _SECTION_._KEY_=_VALUE_ sets any key:
 
@@ -168,8 +215,7 @@ cancels every *hide*, and nothing is forgiven for being built in.
 	reach into a hidden directory: hide _DIR_/\* for that.
 
 *scan-depth* = _NUMBER_
-	How many directories down a bare name or *\*\** looks, never into .git or
-	node_modules. Default: 3. *none* lifts it.
+	How many directories down a bare name looks. Default: 3. *none* lifts it.
 
 *tmpfs* = _PATH_
 	An empty directory in the workspace, whose content vanishes at exit.
@@ -357,7 +403,7 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 
 *default*
 	*system*, and the current directory as a writable workspace, with .env,
-	.env.local and .env.\*.local hidden.
+	.env.local and .env.\*.local hidden, at the top and three directories down.
 
 *secrets*
 	Hides more in the workspace: .env\*, keys, and the credentials of npm, git,

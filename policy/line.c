@@ -42,25 +42,24 @@ char *line_trim(char *text)
 	return start;
 }
 
-void line_cut_comment(char *line)
+const char *line_find_comment(const char *line)
 {
 	bool after_space = true;
 	bool at_word = true;
 	/* An apostrophe inside a word is no quote, unless a quote began that word. */
 	bool in_quoted_word = false;
 
-	for (char *at = line; *at;) {
+	for (const char *at = line; *at;) {
 		size_t space = line_space(at);
 		bool opens = (*at == '"' || *at == '\'') && (at_word || in_quoted_word);
-		char *closing = opens ? strchr(at + 1, *at) : NULL;
+		const char *closing = opens ? strchr(at + 1, *at) : NULL;
 
-		if (after_space && (*at == '#' || *at == ';')) {
-			*at = '\0';
-			return;
-		}
+		if (after_space && (*at == '#' || *at == ';'))
+			return at;
 		after_space = space > 0;
 		at_word = after_space || strchr("=:,", *at);
 		in_quoted_word = closing || (in_quoted_word && !after_space);
 		at = closing ? closing + 1 : at + (space ? space : 1);
 	}
+	return line + strlen(line);
 }

@@ -7,5 +7,5 @@
 size_t line_space(const char *text);
 /* Cuts the white space off the end, in place, and returns where the rest starts. */
 char *line_trim(char *text);
-/* Ends the line, in place, where its comment starts. */
-void line_cut_comment(char *line);
+/* Where the line's comment starts, or else its end. */
+const char *line_find_comment(const char *line);

@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "policy/endpoint.h"
 #include "policy/line.h"
+#include "policy/mistake.h"
 #include "policy/pattern.h"
+#include "policy/spell.h"
 
 static struct rules *rules_of(const struct value_context *context)
 {
@@ -20,7 +22,8 @@ static struct port_rules *ports_of(const struct value_context *context)
 	return VALUE_FIELD(struct port_rules, context->policy, context->statement->key->field);
 }
 
-static int add_rule(const struct value_context *context, const char *text)
+static int add_suspect_rule(const struct value_context *context, const char *text,
+			    const struct mistake *mistake)
 {
 	bool optional = context->statement->flags & KEY_OPTIONAL;
 
@@ -29,43 +32,42 @@ static int add_rule(const struct value_context *context, const char *text)
 			  context->statement->key->name, POLICY_MAX_RULES);
 		return error_hint(context->error, "join some, by a wildcard or by their directory");
 	}
-	VEC_PUSH(rules_of(context), (struct rule){ xstrdup(text), optional, context->from });
+	VEC_PUSH(rules_of(context),
+		 (struct rule){ xstrdup(text), optional, context->from, mistake });
 	return 0;
 }
 
-/*
- * A wildcard may match nothing, so "*.pem, *.key" taken as one pattern would protect nothing and
- * raise no fault.
- */
-static int check_one_pattern(const struct value_context *context)
+static int add_rule(const struct value_context *context, const char *text)
 {
-	const char *written = context->statement->value;
-	const char *second = written + strcspn(written, " \t");
+	return add_suspect_rule(context, text, NULL);
+}
 
-	second += strspn(second, " \t");
+/* Two stars that start a name stay in one directory, where their matches mask the mistake. */
+static int check_double_star(const struct value_context *context, const char *text)
+{
+	const struct statement *statement = context->statement;
+	const char *stars = text;
 
-	const char *comma = strchr(written, ',');
-	bool is_flag = context->layer->literal;
-	bool several = (comma && (comma == written || comma[-1] != '\\')) ||
-		       text_ends_with(written, ";") ||
-		       (*second && strchr("*.", *second) && !strstr(written, "\\ ") &&
-			strchr("*.", *written));
-	bool may_miss = strpbrk(written, "*?[") || (context->statement->flags & KEY_OPTIONAL);
-
-	if (!several || !may_miss || (!is_flag && strchr("\"'", *written)))
+	while ((stars = strstr(stars, "/**")) && strchr("/*", stars[3]))
+		stars++;
+	if (!stars)
 		return 0;
-	error_set(context->error, ERROR_POLICY_VALUE, "this looks like a list of patterns: %s",
-		  written);
-	if (is_flag)
-		return error_hint(
-			context->error,
-			"repeat the flag for each; in one pattern, write \\ before a comma or a space");
-	return error_hint(context->error, "repeat the key for each; quote it if it is one pattern");
+
+	AUTO(string) char *meant = xasprintf("%.*s/**/%s", (int)(stars - text), text, stars + 2);
+	AUTO(string)
+	char *mend = spell_rule(statement->origin, statement->heading.section->name,
+				statement->key->name, meant);
+
+	error_set(context->error, ERROR_POLICY_VALUE,
+		  "** crosses directories only where it stands alone between slashes: %s", text);
+	return error_hint(context->error, "write %s; or, for one directory, a single *", mend);
 }
 
 static int add_workspace_pattern(const struct value_context *context, const char *text)
 {
-	return check_one_pattern(context) < 0 ? -1 : add_rule(context, text);
+	if (check_double_star(context, text) < 0)
+		return -1;
+	return add_suspect_rule(context, text, mistake_find(context, text, true));
 }
 
 static int add_host_pattern(const struct value_context *context, const char *text)
@@ -73,13 +75,14 @@ static int add_host_pattern(const struct value_context *context, const char *tex
 	AUTO(string) char *path = NULL;
 	AUTO(pattern) struct pattern pattern = { 0 };
 
-	if (check_one_pattern(context) < 0 || value_host_path(context, text, true, &path) < 0 ||
+	if (check_double_star(context, text) < 0 ||
+	    value_host_path(context, text, true, &path) < 0 ||
 	    pattern_compile(text[0] == '!' ? text : path, &pattern, context->error) < 0)
 		return -1;
 
 	AUTO(string) char *whole = xasprintf("%s%s", path, text_ends_with(text, "/") ? "/" : "");
 
-	return add_rule(context, whole);
+	return add_suspect_rule(context, whole, mistake_find(context, text, true));
 }
 
 static int add_directory(const struct value_context *context, const char *text)
@@ -89,10 +92,15 @@ static int add_directory(const struct value_context *context, const char *text)
 	if (value_host_path(context, text, false, &path) < 0)
 		return -1;
 	if (!strchr(path, ':'))
-		return add_rule(context, path);
+		return add_suspect_rule(context, path, mistake_find(context, text, false));
 	error_set(context->error, ERROR_POLICY_VALUE, "a directory in PATH can't hold ':': %s",
 		  path);
 	return error_hint(context->error, "repeat the key for each directory");
+}
+
+static int add_workspace_path(const struct value_context *context, const char *text)
+{
+	return add_suspect_rule(context, text, mistake_find(context, text, false));
 }
 
 static bool is_name(const char *text, size_t length, const char *others)
@@ -169,7 +177,9 @@ static int check_one_path(const struct value_context *context)
 {
 	const char *written = context->statement->value;
 
-	if (context->layer->literal || strchr("\"'", *written) || !strstr(written, ":/"))
+	if (context->layer->literal || strchr("\"'", *written) ||
+	    !(strstr(written, ":/") || text_ends_with(written, ":ro") ||
+	      text_ends_with(written, ":rw")))
 		return 0;
 	error_set(context->error, ERROR_POLICY_VALUE, "[mounts] takes one path, not %s", written);
 	return error_hint(context->error,
@@ -204,6 +214,7 @@ static int add_mount(const struct value_context *context, const char *text)
 
 	if (value_check_target(target, context->error) < 0)
 		return -1;
+	mount.mistake = mistake_find(context, text, mount.glob);
 	mount.target = path_clean(target);
 	mount.source = STEAL(source);
 	VEC_PUSH(&context->policy->mounts, mount);
@@ -234,7 +245,7 @@ static const struct list_type {
 } list_types[] = {
 	[KEY_HOST_PATTERNS] = { add_host_pattern, EXPAND_PATTERN },
 	[KEY_WORKSPACE_PATTERNS] = { add_workspace_pattern, EXPAND_PATTERN },
-	[KEY_WORKSPACE_PATHS] = { add_rule, EXPAND_TEXT },
+	[KEY_WORKSPACE_PATHS] = { add_workspace_path, EXPAND_TEXT },
 	[KEY_DIRECTORIES] = { add_directory, EXPAND_TEXT },
 	[KEY_VARIABLES] = { add_variable, EXPAND_WORDS },
 	[KEY_ASSIGNMENTS] = { add_assignment, EXPAND_TEXT },

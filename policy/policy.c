@@ -43,6 +43,13 @@ void policy_free(struct policy *policy)
 		mount_rule_cleanup(mount);
 	VEC_EACH (rule, &policy->network.allow)
 		free(rule->host);
+	VEC_EACH (mistake, &policy->mistakes) {
+		free((*mistake)->message);
+		free((*mistake)->hint);
+		strings_cleanup(&(*mistake)->evidence);
+		free(*mistake);
+	}
+	free(policy->mistakes.items);
 	free(policy->mounts.items);
 	free(policy->network.allow.items);
 	free(policy->network.forward.items);

@@ -40,11 +40,22 @@ struct switch_setting {
 	struct provenance from;
 };
 
+/* The refusal for a value that seems to be in another syntax, should it name nothing. */
+struct mistake {
+	char *message;
+	char *hint;
+	bool is_bracketed; /* as a pattern it also matches names of one character, by accident */
+	/* It may well be an ordinary name, unless one of the paths that it seems to mean exists. */
+	bool is_doubtful;
+	struct strings evidence; /* those paths: absolute, or relative to the workspace */
+};
+
 /* One entry of a list. */
 struct rule {
 	char *text;
 	bool optional;
 	struct provenance from;
+	const struct mistake *mistake; /* or NULL */
 };
 
 struct rules {
@@ -76,6 +87,7 @@ struct mount_rule {
 	bool freeze;
 	char *digest; /* "sha256:HEX" or "tree-sha256:HEX" in lower case, or NULL */
 	struct provenance from;
+	const struct mistake *mistake; /* or NULL */
 	/* In [workspace] and [mount NAME], each key has a line of its own. */
 	struct {
 		struct provenance source, target, mode, optional, follow, create, freeze, digest;
@@ -196,6 +208,7 @@ struct policy {
 	struct network_policy network;
 	struct strings files;   /* each policy file that was read: absolute, links not resolved */
 	struct strings origins; /* owns the file names in every origin above */
+	VEC(struct mistake *) mistakes; /* owns those of the rules above */
 };
 
 /* The mode's spelling in a policy. */

@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "policy/line.h"
+#include "policy/mistake.h"
 
 enum {
 	MAX_SECTION = 48,
@@ -21,6 +22,7 @@ struct reader {
 	const char *next; /* the lines to come */
 	struct origin origin;
 	char *line;
+	char *comment; /* with its mark; or empty */
 	char head[MAX_KEY + 2];
 	const char *tail;
 	bool is_heading;
@@ -87,9 +89,14 @@ static bool take_line(struct reader *reader)
 		error_at(reader->error, reader->origin);
 		return false;
 	}
+
+	AUTO(string) char *whole = xstrndup(start, length);
+	const char *comment = line_find_comment(whole);
+
 	free(reader->line);
-	reader->line = xstrndup(start, length);
-	line_cut_comment(reader->line);
+	free(reader->comment);
+	reader->line = xstrndup(whole, (size_t)(comment - whole));
+	reader->comment = xstrdup(comment);
 
 	char *line = line_trim(reader->line);
 
@@ -131,8 +138,12 @@ static int handle(void *stream, const char *section, const char *key, const char
 		if (heading_parse(section, reader->tail, &reader->heading, reader->error) < 0)
 			error_at(reader->error, reader->origin);
 	} else if (reader->heading.section) {
-		statements_add(reader->statements, &reader->heading, key, reader->tail,
-			       reader->origin, reader->error);
+		const struct statement *added =
+			statements_add(reader->statements, &reader->heading, key, reader->tail,
+				       reader->origin, reader->error);
+
+		if (added)
+			mistake_check_comment(added, line_trim(reader->comment), reader->error);
 	} else if (!reader->saw_heading) {
 		refuse_line(reader, "a key stands before any section",
 			    "put a heading such as [workspace] or [mounts] above it");
@@ -169,5 +180,6 @@ void reader_parse(const char *text, size_t length, const char *file, struct stat
 	else if (ini_parse_stream(feed, &reader, handle, &reader) < 0)
 		memory_exhausted();
 	free(reader.line);
+	free(reader.comment);
 	heading_cleanup(&reader.heading);
 }

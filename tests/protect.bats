@@ -4,19 +4,7 @@
 
 load helpers
 load mounts
-
-plant() {
-	local path
-	for path; do
-		mkdir -p "$(dirname "$path")"
-		echo secret >"$path"
-	done
-}
-
-# The files below the current directory that the sandbox can read.
-readable() {
-	pinwrap run "$@" -- sh -c 'grep -rls secret . | cut -c3- | LC_ALL=C sort | xargs'
-}
+load hints
 
 @test "the default profile hides .env files, three directories down" {
 	plant .env .env.local .env.test.local .env.example a/b/c/.env a/b/c/d/.env node_modules/.env

@@ -7,6 +7,7 @@
 #include "launcher/mount/home.h"
 #include "launcher/mount/match.h"
 #include "launcher/mount/mirror.h"
+#include "launcher/mount/mistaken.h"
 #include "launcher/mount/overlay.h"
 #include "launcher/mount/protect.h"
 #include "launcher/mount/rule.h"
@@ -264,6 +265,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= protect_own_directories(sources, request->may_create, error);
 	result |= protect_files(sources, &policy->files, "a policy file in use", error);
 	result |= match_patterns(sources, policy, error);
+	result |= mistaken_check_paths(sources, policy, error);
 	result |= git_adapt(request->git, sources, error);
 	result |= settle_modes(sources, error);
 	result |= target_check_all(sources, error);

@@ -5,8 +5,11 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "launcher/mount/mistaken.h"
 #include "launcher/mount/pattern-scan.h"
 #include "launcher/mount/protect.h"
+#include "launcher/mount/unmatched.h"
+#include "policy/spell.h"
 
 enum action {
 	ACTION_HIDE,
@@ -52,40 +55,63 @@ static void shorten(struct pattern *pattern, enum action action)
 	char **parts = pattern->parts.items;
 	size_t count = pattern->parts.count;
 
-	if (action == ACTION_SHOW || count < 3 || strcmp(parts[count - 1], "*") != 0 ||
+	if (action == ACTION_SHOW || count < 2 || strcmp(parts[count - 1], "*") != 0 ||
 	    !pattern_part_is_any_depth(parts[count - 2]))
 		return;
 	free(parts[count - 2]);
 	parts[count - 2] = STEAL(parts[count - 1]);
 	pattern->parts.count--;
-	if (action == ACTION_READ_ONLY && !pattern->directory_only) {
+	if (action != ACTION_HIDE && count > 2 && !pattern->directory_only) {
 		free(STEAL(parts[count - 2]));
 		pattern->parts.count--;
 		pattern->directory_only = true;
 	}
 }
 
+/*
+ * A written "**" has no limit. A bare name has, or "*.pem" would hide the certificates in every
+ * .venv; so the user who has not chosen that limit is told what it misses.
+ */
+static void choose_reach(struct scan_pattern *pattern, const struct searched_rule *searched,
+			 const struct limit_setting *depth)
+{
+	bool protects = searched->action == ACTION_HIDE || searched->action == ACTION_READ_ONLY;
+
+	if (!pattern->pattern.is_bare && searched->action != ACTION_SHOW)
+		pattern->reach = SCAN_GOES_ON;
+	else if (protects && !searched->rule->from.built_in && !depth->from.origin.file)
+		pattern->reach = SCAN_LOOKS_ON;
+	/* Read-only files there would only stop the package manager; a secret is one anywhere. */
+	pattern->enters_node_modules =
+		pattern->reach == SCAN_GOES_ON && searched->action == ACTION_HIDE;
+}
+
 static int run_search(struct search *search, int top_fd,
-		      const struct rules *const lists[ACTION_COUNT], uint64_t depth,
-		      struct error *error)
+		      const struct rules *const lists[ACTION_COUNT],
+		      const struct limit_setting *depth, struct error *error)
 {
 	for (enum action action = 0; action < ACTION_COUNT; action++) {
 		VEC_EACH (rule, lists[action]) {
 			struct scan_pattern *added =
 				VEC_PUSH(&search->scan.patterns,
 					 (struct scan_pattern){
-						 .follows_links = action != ACTION_READ_ONLY ||
-								  rule->from.built_in });
+						 .follows_links = action == ACTION_HIDE ||
+								  action == ACTION_SHOW ||
+								  (action == ACTION_READ_ONLY &&
+								   rule->from.built_in) });
 
 			if (pattern_compile(rule->text, &added->pattern, error) < 0)
 				return error_at(error, rule->from.origin);
 			shorten(&added->pattern, action);
-			VEC_PUSH(&search->rules, (struct searched_rule){ action, rule, false });
+			choose_reach(added,
+				     VEC_PUSH(&search->rules,
+					      (struct searched_rule){ action, rule, false }),
+				     depth);
 		}
 	}
 	if (search->rules.count == 0 || top_fd < 0)
 		return 0;
-	return pattern_scan_run(&search->scan, top_fd, search->top, depth, error);
+	return pattern_scan_run(&search->scan, top_fd, search->top, depth->value, error);
 }
 
 static bool matches_or_holds(const struct pattern *pattern, const char *path, bool is_directory)
@@ -103,21 +129,33 @@ static bool matches_or_holds(const struct pattern *pattern, const char *path, bo
 	return true;
 }
 
-static bool is_shown(const struct searches *searches, const char *path, bool is_directory,
-		     unsigned layer)
+/* A `show` reaches all below what it matches. */
+static bool cancels(const struct searched_rule *later, const struct pattern *pattern,
+		    const struct searched_rule *earlier, const char *path, bool is_directory)
 {
+	struct provenance from = later->rule->from;
+
+	return earlier->action == ACTION_HIDE && later->action == ACTION_SHOW &&
+	       from.layer >= earlier->rule->from.layer &&
+	       matches_or_holds(pattern, path, is_directory);
+}
+
+static bool is_cancelled(const struct searches *searches, const struct searched_rule *searched,
+			 const char *path, bool is_directory)
+{
+	bool found = false;
+
 	for (size_t i = 0; i < ARRAY_SIZE(searches->items); i++) {
 		const struct search *search = &searches->items[i];
 		const char *relative = search->top ? path_below(path, search->top) : NULL;
 
 		for (size_t j = 0; relative && j < search->rules.count; j++)
-			if (search->rules.items[j].action == ACTION_SHOW &&
-			    search->rules.items[j].rule->from.layer >= layer &&
-			    matches_or_holds(&search->scan.patterns.items[j].pattern, relative,
-					     is_directory))
-				return true;
+			if (cancels(&search->rules.items[j],
+				    &search->scan.patterns.items[j].pattern, searched, relative,
+				    is_directory))
+				found = search->rules.items[j].matched = true;
 	}
-	return false;
+	return found;
 }
 
 /* Takes over `warning`. */
@@ -134,12 +172,15 @@ static void warn_of_environment(struct sources *sources, const char *path)
 {
 	AUTO(string) char *mark = path_join(path, "pyvenv.cfg");
 
-	if (access(mark, F_OK) == 0)
-		warn_once(
-			sources,
-			xasprintf(
-				"the Python environment %s is hidden; to use it, add --set workspace.show=%s/",
-				path, path_name(path)));
+	if (access(mark, F_OK) < 0)
+		return;
+
+	AUTO(string) char *name = pattern_disarm(path_name(path));
+	AUTO(string) char *pattern = xasprintf("%s/", name);
+	AUTO(string) char *flag = spell_setting("workspace", "show", pattern);
+
+	warn_once(sources,
+		  xasprintf("the Python environment %s is hidden; to use it, add %s", path, flag));
 }
 
 static int apply_match(struct sources *sources, const struct searches *searches,
@@ -149,8 +190,7 @@ static int apply_match(struct sources *sources, const struct searches *searches,
 	struct provenance from = searched->rule->from;
 
 	if (searched->action == ACTION_SHOW ||
-	    (searched->action == ACTION_HIDE &&
-	     is_shown(searches, path, match->is_directory, from.layer)))
+	    is_cancelled(searches, searched, path, match->is_directory))
 		return 0;
 
 	const char *key = action_names[searched->action];
@@ -171,23 +211,18 @@ static int apply_match(struct sources *sources, const struct searches *searches,
 	return protect_exactly(sources, path, reason, from, error);
 }
 
-static int settle_unmatched(struct sources *sources, const char *top,
-			    const struct searched_rule *searched, struct error *error)
+static bool is_miss(const struct scan_match *match)
 {
-	const struct rule *rule = searched->rule;
-	AUTO(string) char *path = path_join(top, rule->text + strspn(rule->text, "/"));
+	return match->finding == SCAN_TOO_DEEP || match->finding == SCAN_UNSEEN_DIRECTORY;
+}
 
-	if (rule->optional || rule->from.built_in) {
-		if (searched->action == ACTION_READ_ONLY)
-			protect_watch(sources, path, false);
-		return 0;
-	}
-	error_set(error, ERROR_SOURCE_UNAVAILABLE, "nothing matches \"%s = %s\" in %s",
-		  action_names[searched->action], rule->text, top);
-	error_hint(error, "correct the path, or write \"%s,optional\"",
-		   action_names[searched->action]);
-	error_path(error, path);
-	return error_at(error, rule->from.origin);
+/* Whether the match shows that the rule means what it says. */
+static bool confirms(const struct scan_match *match, const struct rule *rule, const char *top)
+{
+	if (!mistaken_is_likely(rule->mistake, top))
+		return true;
+	return match->finding != SCAN_CLOSED_DIRECTORY &&
+	       (!rule->mistake->is_bracketed || strlen(path_name(match->path)) > 1);
 }
 
 static int apply_search(struct sources *sources, const struct searches *searches,
@@ -197,19 +232,77 @@ static int apply_search(struct sources *sources, const struct searches *searches
 
 	VEC_EACH (match, &search->scan.matches) {
 		struct searched_rule *searched = &search->rules.items[match->pattern];
+
+		if (is_miss(match))
+			continue;
+
 		AUTO(string) char *path = path_join(search->top, match->path);
 
-		searched->matched = true;
+		searched->matched =
+			searched->matched || confirms(match, searched->rule, search->top);
 		if (apply_match(sources, searches, searched, match, path, error) < 0)
 			result = -1;
 		if (sources->overflowed)
 			return -1;
 	}
-	for (size_t i = 0; i < search->rules.count; i++)
-		if (!search->rules.items[i].matched &&
-		    !search->scan.patterns.items[i].pattern.has_wildcard)
-			result |= settle_unmatched(sources, search->top, &search->rules.items[i],
-						   error);
+	return result;
+}
+
+static bool is_protected(const struct sources *sources, const char *path, enum action action)
+{
+	VEC_EACH (protection, &sources->protections)
+		if ((protection->kind == PROTECT_HIDE || action == ACTION_READ_ONLY) &&
+		    path_within(path, protection->path))
+			return true;
+	return false;
+}
+
+/* What the limit on depth has kept a rule from: a match if there is one, else a directory. */
+static const struct scan_match *find_miss(const struct sources *sources,
+					  const struct searches *searches,
+					  const struct search *search, size_t index)
+{
+	const struct searched_rule *searched = &search->rules.items[index];
+	const struct scan_match *unseen = NULL;
+
+	if (search->scan.patterns.items[index].reach != SCAN_LOOKS_ON)
+		return NULL;
+	VEC_EACH (match, &search->scan.matches) {
+		if (match->pattern != index || !is_miss(match))
+			continue;
+
+		AUTO(string) char *path = path_join(search->top, match->path);
+
+		if (match->finding == SCAN_UNSEEN_DIRECTORY)
+			unseen = match;
+		else if (!is_protected(sources, path, searched->action) &&
+			 !is_cancelled(searches, searched, path, match->is_directory))
+			return match;
+	}
+	return unseen;
+}
+
+/* What needs all protections to be known. */
+static int settle_search(struct sources *sources, const struct searches *searches,
+			 const struct search *search, struct error *error)
+{
+	int result = 0;
+
+	for (size_t i = 0; i < search->rules.count; i++) {
+		const struct searched_rule *searched = &search->rules.items[i];
+		struct unmatched rule = { .rule = searched->rule,
+					  .key = action_names[searched->action],
+					  .pattern = &search->scan.patterns.items[i].pattern,
+					  .top = search->top,
+					  .is_absolute = search == &searches->items[0],
+					  .is_read_only = searched->action == ACTION_READ_ONLY,
+					  .miss = find_miss(sources, searches, search, i) };
+
+		if (!searched->matched && unmatched_settle(sources, &rule, error) < 0)
+			result = -1;
+		else if (rule.miss)
+			unmatched_warn_of_depth(sources, &rule);
+	}
 	return result;
 }
 
@@ -219,9 +312,10 @@ int match_patterns(struct sources *sources, const struct policy *policy, struct 
 	const struct rules *const relative[] = { &workspace->hide, &workspace->show,
 						 &workspace->read_only };
 	const struct rules *const absolute[] = { &policy->hide, &policy->show, &policy->read_only };
-	uint64_t depth = workspace->scan_depth.value;
-	AUTO(searches) struct searches searches = { { { .top = "/" } } };
+	const struct limit_setting *depth = &workspace->scan_depth;
+	AUTO(searches) struct searches searches = { { { .top = "/", .scan.sources = sources } } };
 	AUTO(fd) int root = fd_open(AT_FDCWD, "/", O_PATH);
+	int result = 0;
 
 	if (root < 0)
 		return error_errno(error, ERROR_IO, "can't open /");
@@ -233,8 +327,9 @@ int match_patterns(struct sources *sources, const struct policy *policy, struct 
 		    0)
 			return -1;
 	}
-
-	int result = apply_search(sources, &searches, &searches.items[0], error);
-
-	return result | apply_search(sources, &searches, &searches.items[1], error);
+	for (size_t i = 0; i < ARRAY_SIZE(searches.items); i++)
+		result |= apply_search(sources, &searches, &searches.items[i], error);
+	for (size_t i = 0; i < ARRAY_SIZE(searches.items) && !sources->overflowed; i++)
+		result |= settle_search(sources, &searches, &searches.items[i], error);
+	return result;
 }

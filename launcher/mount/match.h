@@ -1,4 +1,4 @@
-/* The policy's hide, show and read-only patterns become protections. */
+/* The policy's hide, show, read-only and writable patterns become protections. */
 #pragma once
 
 #include "launcher/mount/sources.h"

@@ -9,6 +9,7 @@ launcher_sources += files(
   'home.c',
   'match.c',
   'mirror.c',
+  'mistaken.c',
   'mountpoints.c',
   'notify.c',
   'op.c',
@@ -22,6 +23,7 @@ launcher_sources += files(
   'sources.c',
   'system.c',
   'target.c',
+  'unmatched.c',
   'verify.c',
   'view.c',
 )

@@ -11,12 +11,15 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "launcher/mount/protect.h"
 
 enum {
-	MAX_MATCHES = 100000
+	MAX_MATCHES = 100000,
+	/* Directories, and matches, for SCAN_LOOKS_ON: some tens of milliseconds. */
+	MAX_LOOKS = 5000,
 };
 
-/* A pattern that has matched up to `part`, and has spent `depth` on "**". */
+/* A pattern that has matched up to `part`, and has spent `depth` on "**": at most the limit + 1. */
 struct state {
 	size_t pattern;
 	size_t part;
@@ -39,8 +42,11 @@ struct visit {
 struct scanner {
 	struct pattern_scan *scan;
 	int top_fd;
+	const char *top;
 	bool top_is_root;
 	uint64_t depth;
+	size_t looks;
+	size_t missed; /* of the matches, those that only tell what is missed */
 	VEC(struct visit) waiting;
 	struct states below;      /* of the entry at hand */
 	VEC(struct states) known; /* most directories share theirs with many others */
@@ -71,6 +77,11 @@ static const struct scan_pattern *pattern_of(const struct scanner *scanner,
 static const char *part_of(const struct scanner *scanner, const struct state *state)
 {
 	return pattern_of(scanner, state)->pattern.parts.items[state->part];
+}
+
+static bool only_looks(const struct scanner *scanner, const struct state *state)
+{
+	return state->depth > scanner->depth && pattern_of(scanner, state)->reach == SCAN_LOOKS_ON;
 }
 
 static void add_one_state(struct states *states, struct state state)
@@ -119,6 +130,13 @@ static void add_match(struct scanner *scanner, const struct visit *visit, const 
 	VEC_PUSH(&scanner->scan->matches, match);
 }
 
+static void add_missed(struct scanner *scanner, const struct visit *visit, const char *name,
+		       struct scan_match match)
+{
+	add_match(scanner, visit, name, match);
+	scanner->missed++;
+}
+
 static unsigned char type_at(int directory, const char *name, int flags)
 {
 	struct stat status;
@@ -149,7 +167,11 @@ static void advance(struct scanner *scanner, const struct visit *visit, const st
 			      type_at(entry->directory, entry->name, 0) == DT_DIR);
 	if (!match.is_directory && (!is_last || pattern->pattern.directory_only))
 		return;
-	if (is_last) {
+	if (only_looks(scanner, state)) {
+		match.finding = SCAN_TOO_DEEP;
+		if (scanner->missed < MAX_LOOKS)
+			add_missed(scanner, visit, entry->name, match);
+	} else if (is_last) {
 		add_match(scanner, visit, entry->name, match);
 	} else if (entry->type == DT_DIR || pattern->follows_links) {
 		add_state(scanner, next);
@@ -162,16 +184,30 @@ static void advance(struct scanner *scanner, const struct visit *visit, const st
 static bool is_open_to_any(const struct scanner *scanner, const struct visit *visit,
 			   const struct entry *entry)
 {
-	if (entry->type != DT_DIR || strcmp(entry->name, ".git") == 0 ||
-	    strcmp(entry->name, "node_modules") == 0)
+	if (entry->type != DT_DIR || strcmp(entry->name, ".git") == 0)
 		return false;
 	return !scanner->top_is_root || strcmp(visit->path, ".") != 0 ||
 	       (strcmp(entry->name, "proc") != 0 && strcmp(entry->name, "sys") != 0);
 }
 
+static bool goes_deeper(const struct scanner *scanner, const struct visit *visit,
+			const struct state *state, const char *name)
+{
+	if (pattern_of(scanner, state)->reach == SCAN_STOPS)
+		return false;
+	if (!scanner->scan->sources || visit->through_link)
+		return true;
+
+	AUTO(string) char *directory = path_join(scanner->top, visit->path);
+	AUTO(string) char *path = path_join(directory, name);
+
+	return protect_is_exposed(scanner->scan->sources, path);
+}
+
 static void consider(struct scanner *scanner, const struct visit *visit, const struct entry *entry)
 {
 	bool is_open = is_open_to_any(scanner, visit, entry);
+	bool is_node_modules = is_open && strcmp(entry->name, "node_modules") == 0;
 
 	VEC_EACH (state, &visit->states) {
 		const char *part = part_of(scanner, state);
@@ -179,9 +215,13 @@ static void consider(struct scanner *scanner, const struct visit *visit, const s
 		if (!pattern_part_is_any_depth(part)) {
 			if (pattern_part_matches(part, entry->name))
 				advance(scanner, visit, state, entry);
-		} else if (is_open && state->depth < scanner->depth) {
-			add_state(scanner,
-				  (struct state){ state->pattern, state->part, state->depth + 1 });
+		} else if (is_open &&
+			   (!is_node_modules || pattern_of(scanner, state)->enters_node_modules) &&
+			   (state->depth < scanner->depth ||
+			    goes_deeper(scanner, visit, state, entry->name))) {
+			uint64_t depth = MIN(state->depth, scanner->depth) + 1;
+
+			add_state(scanner, (struct state){ state->pattern, state->part, depth });
 		}
 	}
 	if (scanner->below.count > 0)
@@ -246,16 +286,38 @@ static void note_closed(struct scanner *scanner, const struct visit *visit)
 	     faccessat(directory, "", X_OK, AT_EMPTY_PATH | AT_EACCESS) < 0))
 		return;
 	VEC_EACH (state, &visit->states)
-		add_match(scanner, visit, ".",
-			  (struct scan_match){ state->pattern, NULL, true, SCAN_CLOSED_DIRECTORY });
+		if (!only_looks(scanner, state))
+			add_match(scanner, visit, ".",
+				  (struct scan_match){ state->pattern, NULL, true,
+						       SCAN_CLOSED_DIRECTORY });
+}
+
+static void note_unseen(struct scanner *scanner, const struct visit *visit)
+{
+	VEC_EACH (state, &visit->states) {
+		struct scan_pattern *pattern = &scanner->scan->patterns.items[state->pattern];
+
+		if (!pattern->gave_up)
+			add_missed(scanner, visit, ".",
+				   (struct scan_match){ state->pattern, NULL, true,
+							SCAN_UNSEEN_DIRECTORY });
+		pattern->gave_up = true;
+	}
 }
 
 static int visit_directory(struct scanner *scanner, const struct visit *visit)
 {
 	bool needs_listing = false;
+	bool is_look = true;
 
-	VEC_EACH (state, &visit->states)
+	VEC_EACH (state, &visit->states) {
 		needs_listing |= pattern_part_is_wild(part_of(scanner, state));
+		is_look &= only_looks(scanner, state);
+	}
+	if (is_look && scanner->looks++ >= MAX_LOOKS) {
+		note_unseen(scanner, visit);
+		return 0;
+	}
 
 	/* By way of ".", so that one which can be listed but not entered counts as closed. */
 	AUTO(fd)
@@ -267,6 +329,8 @@ static int visit_directory(struct scanner *scanner, const struct visit *visit)
 	/* ENOTCONN: a FUSE mount whose server is gone, perhaps not for good. */
 	if (errno == EACCES || errno == ENOTCONN)
 		note_closed(scanner, visit);
+	else if (errno != ENOENT && is_look)
+		note_unseen(scanner, visit);
 	else if (errno != ENOENT)
 		return -1;
 	return 0;
@@ -277,6 +341,7 @@ int pattern_scan_run(struct pattern_scan *scan, int top_fd, const char *top, uin
 {
 	AUTO(scanner) struct scanner scanner = { .scan = scan, .top_fd = top_fd, .depth = depth };
 
+	scanner.top = top;
 	scanner.top_is_root = strcmp(top, "/") == 0;
 	for (size_t i = 0; i < scan->patterns.count; i++)
 		add_state(&scanner, (struct state){ .pattern = i });
@@ -287,9 +352,11 @@ int pattern_scan_run(struct pattern_scan *scan, int top_fd, const char *top, uin
 		if (visit_directory(&scanner, &visit) < 0) {
 			error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't search %s in %s",
 				    visit.path, top);
-			return error_hint(error, "try again, or lower scan-depth");
+			return error_hint(
+				error,
+				"try again, or keep the patterns out of it: name their directories, without **");
 		}
-		if (scan->matches.count > MAX_MATCHES) {
+		if (scan->matches.count - scanner.missed > MAX_MATCHES) {
 			error_set(error, ERROR_LIMIT_EXCEEDED,
 				  "patterns match more than %d paths in %s", MAX_MATCHES, top);
 			return error_hint(error, "name the directories that hold them");

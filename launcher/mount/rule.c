@@ -6,6 +6,8 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "launcher/mount/mistaken.h"
+#include "policy/mistake.h"
 
 const char *rule_type_name(mode_t mode)
 {
@@ -148,6 +150,9 @@ static int open_source(const struct mount_rule *rule, const char *path, struct r
 
 	if (resolved->links.count > 0 && !rule->follow && rule->mode != MOUNT_MIRROR)
 		return refuse_link(rule, resolved, error);
+	if ((cause == ENOENT || cause == ENOTDIR) && mistaken_is_likely(rule->mistake, "/"))
+		return mistake_refuse(rule->mistake, !rule->optional && !rule->create,
+				      rule->from.origin, error);
 	if (cause == ENOENT && rule->create)
 		cause = foresee_directory(resolved) < 0 ? errno : 0;
 	else if ((cause == ENOENT || cause == ENOTDIR) && rule->optional)
@@ -190,7 +195,9 @@ static int pin_glob(struct sources *sources, const struct mount_rule *rule, stru
 	int result = 0;
 
 	glob(rule->source, 0, NULL, &matches);
-	if (matches.gl_pathc == 0 && !rule->optional) {
+	if (matches.gl_pathc == 0 && mistaken_is_likely(rule->mistake, "/")) {
+		result = mistake_refuse(rule->mistake, !rule->optional, rule->from.origin, error);
+	} else if (matches.gl_pathc == 0 && !rule->optional) {
 		error_set(error, ERROR_SOURCE_UNAVAILABLE, "nothing matches %s", rule->source);
 		error_hint(error, "correct the pattern, or add the flag \"optional\"");
 		result = -1;
