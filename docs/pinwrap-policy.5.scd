@@ -145,7 +145,7 @@ Layers apply in this order: the base, a project's trusted policy, each *-p*, the
 the flags. A file's includes come before it. A file counts once.
 
 Lists add up, and an empty value clears one. A later layer replaces a single
-value, a mount on the same target, and a rule for the same 
+value, a mount on the same target, and a rule for the same replaced path,
 variable, system call or listening port. An empty value unsets a path, a name or
 a digest. Two lines of one layer that contradict each other are a *policy-conflict*.
 
@@ -213,6 +213,17 @@ cancels every *hide*, and nothing is forgiven for being built in.
 *show* = _PATTERN_
 	Cancels matches of *hide* from this layer or an earlier one. It does not
 	reach into a hidden directory: hide _DIR_/\* for that.
+
+*replace* = _PATH_=_FILE_
+	The sandbox reads _FILE_ at _PATH_, as in .env=.env.example, and can't change
+	it. The real file is hidden through every mount, and *show* does not cancel
+	that. A missing _PATH_ is an empty file on the host during the run.
+
+	_PATH_ is relative to the workspace, and ends at the first *=*. _FILE_ may lie
+	anywhere; a relative one starts at the workspace too. It is a regular file of
+	at most 16 MiB, copied from the host at launch, also in a draft. A symlink in
+	either is refused, and so is a _FILE_ that is hidden. With *optional*, a missing
+	_FILE_ leaves _PATH_ hidden.
 
 *scan-depth* = _NUMBER_
 	How many directories down a bare name looks. Default: 3. *none* lifts it.

@@ -103,6 +103,40 @@ static int add_workspace_path(const struct value_context *context, const char *t
 	return add_suspect_rule(context, text, mistake_find(context, text, false));
 }
 
+static int add_replacement(const struct value_context *context, const char *text)
+{
+	size_t length = strcspn(text, "=");
+	AUTO(string) char *written = xstrndup(text, length);
+	AUTO(string) char *path = path_clean(written);
+
+	if (!text[length] || !text[length + 1] || strcmp(path, ".") == 0) {
+		error_set(context->error, ERROR_POLICY_VALUE, "expected PATH=FILE, not \"%s\"",
+			  text);
+		return error_hint(context->error,
+				  "such as .env=.env.example; \"hide\" takes a path alone");
+	}
+	if (!path_within(path, ".") || text[0] == '~') {
+		error_set(context->error, ERROR_PATH_OUTSIDE_WORKSPACE,
+			  "the path to replace does not start in the workspace: %s", written);
+		error_path(context->error, written);
+		return error_hint(
+			context->error,
+			"name it from the top of the workspace; [mount NAME] takes a target elsewhere");
+	}
+	/* Taken as a name, it would be made, and the files that were meant would stay readable. */
+	if (strpbrk(path, "*?$") && !text_starts_with(text, "./")) {
+		error_set(context->error, ERROR_POLICY_VALUE,
+			  "the path to replace takes no wildcard or variable: %s", written);
+		return error_hint(context->error,
+				  "repeat the key for each file; ./%s is that very name", path);
+	}
+
+	AUTO(string)
+	char *clean = xasprintf("%s%s%s", strpbrk(path, "*?$~") ? "./" : "", path, text + length);
+
+	return add_rule(context, clean);
+}
+
 static bool is_name(const char *text, size_t length, const char *others)
 {
 	for (size_t i = 0; i < length; i++)
@@ -246,6 +280,7 @@ static const struct list_type {
 	[KEY_HOST_PATTERNS] = { add_host_pattern, EXPAND_PATTERN },
 	[KEY_WORKSPACE_PATTERNS] = { add_workspace_pattern, EXPAND_PATTERN },
 	[KEY_WORKSPACE_PATHS] = { add_workspace_path, EXPAND_TEXT },
+	[KEY_REPLACEMENTS] = { add_replacement, EXPAND_TEXT },
 	[KEY_DIRECTORIES] = { add_directory, EXPAND_TEXT },
 	[KEY_VARIABLES] = { add_variable, EXPAND_WORDS },
 	[KEY_ASSIGNMENTS] = { add_assignment, EXPAND_TEXT },
@@ -260,8 +295,9 @@ static int expand_entry(const struct value_context *context, enum expand_style s
 {
 	const char *written = context->statement->value;
 	const char *equals = strchr(written, '=');
+	enum key_type type = context->statement->key->type;
 
-	if (context->statement->key->type != KEY_ASSIGNMENTS || context->layer->literal ||
+	if ((type != KEY_ASSIGNMENTS && type != KEY_REPLACEMENTS) || context->layer->literal ||
 	    !equals || strchr("\"'", written[0]))
 		return value_expand(context, style, text);
 

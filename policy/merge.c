@@ -136,14 +136,15 @@ static void merge_mounts(struct policy *policy, struct error *error)
 	policy->mounts.count = kept;
 }
 
-static void merge_variables(struct rules *set, struct error *error)
+/* Of NAME=VALUE, where `noun` says what a name is. */
+static void merge_assignments(struct rules *set, const char *noun, struct error *error)
 {
 	AUTO(merge) struct merge merge = { 0 };
 
 	VEC_EACH (rule, set)
 		add_candidate(
 			&merge,
-			xasprintf("the variable %.*s", (int)strcspn(rule->text, "="), rule->text),
+			xasprintf("the %s %.*s", noun, (int)strcspn(rule->text, "="), rule->text),
 			xstrdup(rule->text), rule->from);
 	resolve(&merge, error);
 	drop_overridden_rules(set, merge.overridden);
@@ -218,7 +219,8 @@ void merge_lists(struct policy *policy, struct error *error)
 {
 	drop_cleared_mounts(policy);
 	merge_mounts(policy, error);
-	merge_variables(&policy->env.set, error);
+	merge_assignments(&policy->env.set, "variable", error);
+	merge_assignments(&policy->workspace.replace, "replacement of", error);
 	merge_syscalls(&policy->seccomp, error);
 	merge_ports(&policy->network.forward, error);
 	merge_ports(&policy->network.publish, error);

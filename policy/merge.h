@@ -1,6 +1,6 @@
 /*
- * Resolves list entries that name the same target, variable, system call or port. The later layer
- * wins; within a layer they must agree.
+ * Resolves list entries that name the same target, replaced path, variable, system call or port.
+ * The later layer wins; within a layer they must agree.
  */
 #pragma once
 

@@ -250,7 +250,7 @@ int mistake_check_comment(const struct statement *statement, const char *comment
 	enum key_type type = statement->key->type;
 	bool is_pattern = type == KEY_WORKSPACE_PATTERNS || type == KEY_HOST_PATTERNS;
 
-	if (!is_pattern)
+	if (!is_pattern && type != KEY_REPLACEMENTS)
 		return 0;
 	if (!statement->value[0])
 		return comment[0] && !strpbrk(comment, " \t") && comment[strspn(comment, "#;")]

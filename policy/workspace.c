@@ -108,7 +108,7 @@ static void refuse_orphans(const struct policy *policy, struct error *error)
 		bool is_workspace = strcmp(section->name, "workspace") == 0;
 
 		for (const struct key *key = section->keys; key->name; key++) {
-			if (is_workspace_list(key)) {
+			if (is_workspace_list(key) || key->type == KEY_REPLACEMENTS) {
 				VEC_EACH (rule, VALUE_FIELD(const struct rules, policy, key->field))
 					refuse_orphan(key, rule->from, error);
 			} else if (is_workspace && key->type != KEY_PATH) {

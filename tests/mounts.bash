@@ -5,6 +5,10 @@ attached() { unset PINWRAP_MOUNTS; }
 spelled_out() { export PINWRAP_MOUNTS=bwrap; }
 is_spelled_out() { [[ ${PINWRAP_MOUNTS-} == bwrap ]]; }
 
+skip_without_overlays() {
+	! is_spelled_out || bwrap --help | grep -q -- --tmp-overlay || skip "this bubblewrap has no overlays"
+}
+
 # inside [OPTIONS] SCRIPT: runs a line of shell in the sandbox.
 inside() {
 	pinwrap run "${@:1:$#-1}" -- sh -c "${!#}"

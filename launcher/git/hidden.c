@@ -113,7 +113,8 @@ static void warn_tracked(struct sources *sources, const struct strings *paths)
 	const char *shown = path_below(paths->items[0], sources->workspace->path);
 	const struct source *cover = sources_find(sources, target);
 	AUTO(string)
-	char *mend = way_to_show(shown);
+	char *mend = cover && cover->conceals ? xstrdup("leave out its \"replace\"")
+					      : way_to_show(shown);
 	AUTO(string) char *more = xasprintf(" and %zu more", paths->count - 1);
 	bool is_file = git_disk_type(paths->items[0], ".") != S_IFDIR && !cover;
 

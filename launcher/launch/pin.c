@@ -10,6 +10,7 @@
 #include "launcher/mount/mistaken.h"
 #include "launcher/mount/overlay.h"
 #include "launcher/mount/protect.h"
+#include "launcher/mount/replace.h"
 #include "launcher/mount/rule.h"
 #include "launcher/mount/system.h"
 #include "launcher/mount/target.h"
@@ -264,6 +265,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= git_protect(request->git, sources, error);
 	result |= protect_own_directories(sources, request->may_create, error);
 	result |= protect_files(sources, &policy->files, "a policy file in use", error);
+	result |= replace_pin(sources, &policy->workspace.replace, error);
 	result |= match_patterns(sources, policy, error);
 	result |= mistaken_check_paths(sources, policy, error);
 	result |= git_adapt(request->git, sources, error);

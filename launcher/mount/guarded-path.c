@@ -13,8 +13,8 @@ static bool restoring_kind(const struct mount_op *op, enum op_kind *kind)
 {
 	const struct source *source = op->source;
 
-	if (!source_is_live(op_parent_source(op)) ||
-	    (!op->protects && source->mountpoint_missing && op->kind != OP_TMPFS))
+	if (!source_is_live(op_parent_source(op)) || (!op->protects && source->mountpoint_missing &&
+						      op->kind != OP_TMPFS && !source->conceals))
 		return false;
 	if (op->kind == OP_REBIND || op->kind == OP_TMPFS || op->kind == OP_FILE_MOUNT ||
 	    op->kind == OP_LINK_MOUNT) {

@@ -129,12 +129,22 @@ static enum op_kind kind_for_source(const struct source *source, bool is_draft)
 									 : OP_BIND_READ_ONLY;
 }
 
+/* Where a replaced file is missing, a tree has something to hide only if it has the mount point. */
+static bool is_there(const struct sources *sources, const struct protection *protection,
+		     const struct source *tree)
+{
+	return !protection->is_missing ||
+	       (source_is_live(tree) &&
+		source_writes_host(sources_parent(sources, protection->stand_in->target)));
+}
+
 static void add_protections(struct plan *candidates, const struct source *source)
 {
 	VEC_EACH (protection, &candidates->sources->protections) {
 		const char *below = path_below(protection->path, source->path);
 
-		if (below && strcmp(below, ".") != 0 && candidates->ops.count <= MAX_CANDIDATES)
+		if (below && strcmp(below, ".") != 0 && candidates->ops.count <= MAX_CANDIDATES &&
+		    is_there(candidates->sources, protection, source))
 			VEC_PUSH(&candidates->ops,
 				 (struct mount_op){ .kind = kind_for_protection(protection),
 						    .target = path_join(source->target, below),
@@ -299,8 +309,13 @@ static bool is_attached(const struct plan *plan, const struct mount_op *op)
  */
 static void add_anchors(struct plan *plan, const struct mount_op *op)
 {
-	if (!op->parent || op->parent->kind != OP_BIND ||
-	    (op->source->replaces && op->source->mountpoint_missing))
+	const struct source *source = op->source;
+
+	if (!op->parent || op->parent->kind != OP_BIND)
+		return;
+	/* In a frozen copy, the directories above a missing target are made after the anchors. */
+	if (!op->protects && source->mountpoint_missing && source->replaces &&
+	    !(source->conceals && source_writes_host(op->parent->source)))
 		return;
 
 	struct strings *anchors = &plan->ops.items[op->parent - plan->ops.items].anchors;

@@ -141,6 +141,23 @@ int protect_hide(struct sources *sources, const char *path, const char *reason,
 	return add(sources, PROTECT_HIDE, &resolved, reason, from, error);
 }
 
+int protect_replaced(struct sources *sources, const struct source *stand_in, struct resolved *real,
+		     const char *reason, struct error *error)
+{
+	bool is_missing = real->fd < 0;
+
+	if (is_missing)
+		real->status.st_mode = S_IFREG;
+	if (add(sources, PROTECT_HIDE, real, reason, stand_in->from, error) < 0)
+		return -1;
+
+	struct protection *added = &sources->protections.items[sources->protections.count - 1];
+
+	added->stand_in = stand_in;
+	added->is_missing = is_missing;
+	return 1;
+}
+
 int protect_links_only(struct sources *sources, const char *path, const char *reason,
 		       struct provenance from, struct error *error)
 {

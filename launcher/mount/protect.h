@@ -9,6 +9,9 @@
 /* Hides what the path leads to, and makes each symlink on the way impossible to replace. */
 int protect_hide(struct sources *sources, const char *path, const char *reason,
 		 struct provenance from, struct error *error);
+/* Hides `real`, which has no link and may be missing, in favour of the copy `stand_in`. */
+int protect_replaced(struct sources *sources, const struct source *stand_in, struct resolved *real,
+		     const char *reason, struct error *error);
 /* Makes the path read-only; a symlink in it is refused. */
 int protect_exactly(struct sources *sources, const char *path, const char *reason,
 		    struct provenance from, struct error *error);

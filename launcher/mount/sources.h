@@ -40,6 +40,7 @@ struct source {
 	struct provenance from;
 	bool best_effort;        /* left out, not refused, where it does not fit */
 	bool replaces;           /* a SOURCE_COPY that is meant to cover a file of the host */
+	bool conceals;           /* ...and that file is secret, also if it appears only later */
 	bool in_state;           /* lies in pinwrap's state directory by design */
 	bool mountpoint_missing; /* the host tree that holds the target has nothing there */
 };
@@ -56,6 +57,8 @@ struct protection {
 	struct stat status;
 	char *reason; /* the rule as written, or what the path is */
 	struct provenance from;
+	const struct source *stand_in; /* of `replace`: the copy that the workspace has there */
+	bool is_missing;               /* that copy's mount point is all that can be there */
 };
 
 /* A path that does not exist at launch, and matters if it comes to. */

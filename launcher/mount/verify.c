@@ -70,7 +70,7 @@ static bool holds(const struct mount_op *op, const struct overlay *draft, int ro
 		       is_still_at(draft->work.path, draft->work.fd);
 	case OP_HIDE_FILE:
 	case OP_HIDE_DIRECTORY: /* hiding goes by name, so what was meant must still have it */
-		return !source_is_live(source) ||
+		return !source_is_live(source) || op->protection->is_missing ||
 		       is_at(source->fd, path_below(op->target, source->target),
 			     &op->protection->status);
 	default:
