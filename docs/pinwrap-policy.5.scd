@@ -156,7 +156,8 @@ a digest. Two lines of one layer that contradict each other are a *policy-confli
 ```
 
 The output of *explain* is itself a policy, in a single layer. There a *show*
-cancels every *hide*, and nothing is forgiven for being built in.
+cancels every *hide*, a *writable* opens every *read-only* directory above it, and
+nothing is forgiven for being built in.
 
 # KEYS
 
@@ -213,6 +214,21 @@ cancels every *hide*, and nothing is forgiven for being built in.
 *show* = _PATTERN_
 	Cancels matches of *hide* from this layer or an earlier one. It does not
 	reach into a hidden directory: hide _DIR_/\* for that.
+
+*writable* = _PATTERN_
+	What matches can be changed, although a *read-only* of this layer or an
+	earlier one matches a directory above it, or one of an earlier layer matches
+	the path itself. A built-in profile's *writable* never lifts a rule of yours.
+	A match that is a symlink, or lies behind one, is refused.
+
+	A pattern that ends in */* and has no wildcard may be missing. In a read-only
+	directory it is then made for the run, and removed if it stays empty. If the
+	read-only directory is missing too, the command can make both, and that is
+	reported only if more appears in it.
+
+	It does not lift *hide*, *mode = ro*, a read-only mount, or what protects git
+	and the policy's files. In a draft, an overlay or a frozen workspace it opens
+	nothing inside a read-only directory. A warning says so.
 
 *replace* = _PATH_=_FILE_
 	The sandbox reads _FILE_ at _PATH_, as in .env=.env.example, and can't change
@@ -428,7 +444,7 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 
 *agent*
 	*default*, with what editors, agents and hooks would run on the host made
-	read-only.
+	read-only, and pinwrap.ini too. .claude/worktrees stays writable.
 
 *claude*, *codex*, *gemini*
 	*agent* and *node*, a kept home, and that agent's keys and hosts. *codex* sets

@@ -40,6 +40,7 @@ static const struct key workspace_keys[] = {
 	{ "read-only",  KEY_WORKSPACE_PATTERNS, AT(workspace.read_only), .flags = KEY_OPTIONAL },
 	{ "hide",       KEY_WORKSPACE_PATTERNS, AT(workspace.hide),      .flags = KEY_OPTIONAL },
 	{ "show",       KEY_WORKSPACE_PATTERNS, AT(workspace.show),      .flags = KEY_OPTIONAL },
+	{ "writable",   KEY_WORKSPACE_PATTERNS, AT(workspace.writable),  .flags = KEY_OPTIONAL },
 	{ "replace",    KEY_REPLACEMENTS,       AT(workspace.replace),   .flags = KEY_OPTIONAL },
 	{ "tmpfs",      KEY_WORKSPACE_PATHS,    AT(workspace.tmpfs),     .flags = KEY_OPTIONAL },
 	{ 0 },

@@ -25,6 +25,7 @@ void policy_free(struct policy *policy)
 	struct rules *lists[] = { &policy->workspace.read_only,
 				  &policy->workspace.hide,
 				  &policy->workspace.show,
+				  &policy->workspace.writable,
 				  &policy->workspace.replace,
 				  &policy->workspace.tmpfs,
 				  &policy->hide,

@@ -112,6 +112,7 @@ struct workspace_policy {
 	struct rules read_only;
 	struct rules hide;
 	struct rules show;
+	struct rules writable;
 	/* PATH=FILE, one for each PATH. Both start at the workspace; PATH stays in it. */
 	struct rules replace;
 	struct rules tmpfs; /* clean paths, relative to the workspace and inside it */

@@ -92,12 +92,40 @@ int created_paths_block(struct created_paths *created, const struct sources *sou
 	return result;
 }
 
+/* Whether the path is a directory with nothing but writable ones in it, and the way to those. */
+static bool holds_only_writable(const struct watched_path *watched)
+{
+	AUTO(strings) struct strings queue = { 0 };
+
+	strings_add(&queue, watched->path);
+	for (size_t i = 0; i < queue.count; i++) {
+		const char *path = queue.items[i];
+		AUTO(strings) struct strings names = { 0 };
+		bool is_on_the_way = false;
+
+		VEC_EACH (writable, &watched->writable)
+			is_on_the_way |= path_within(*writable, path);
+
+		AUTO(fd)
+		int directory =
+			is_on_the_way ? fd_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY) : -1;
+
+		if (directory < 0 ||
+		    (!strings_contain(&watched->writable, path) && fd_list(directory, &names) < 0))
+			return false;
+		VEC_EACH (name, &names)
+			strings_take(&queue, path_join(path, *name));
+	}
+	return true;
+}
+
 void created_paths_notice(struct created_paths *created, const struct sources *sources)
 {
 	struct stat status;
 
 	VEC_EACH (watched, &sources->watched)
-		if (!watched->block && lstat(watched->path, &status) == 0)
+		if (!watched->block && lstat(watched->path, &status) == 0 &&
+		    !holds_only_writable(watched))
 			created_paths_note(
 				created, watched->path,
 				"appeared during the run; it is meant to be read-only, so review it");

@@ -9,16 +9,18 @@
 #include "launcher/mount/pattern-scan.h"
 #include "launcher/mount/protect.h"
 #include "launcher/mount/unmatched.h"
+#include "launcher/mount/writable.h"
 #include "policy/spell.h"
 
 enum action {
 	ACTION_HIDE,
 	ACTION_SHOW,
 	ACTION_READ_ONLY,
+	ACTION_WRITABLE,
 	ACTION_COUNT
 };
 
-static const char *const action_names[ACTION_COUNT] = { "hide", "show", "read-only" };
+static const char *const action_names[ACTION_COUNT] = { "hide", "show", "read-only", "writable" };
 
 struct searched_rule {
 	enum action action;
@@ -129,15 +131,18 @@ static bool matches_or_holds(const struct pattern *pattern, const char *path, bo
 	return true;
 }
 
-/* A `show` reaches all below what it matches. */
+/* A `show` reaches all below what it matches. Among read-only paths the deepest rule decides. */
 static bool cancels(const struct searched_rule *later, const struct pattern *pattern,
 		    const struct searched_rule *earlier, const char *path, bool is_directory)
 {
 	struct provenance from = later->rule->from;
 
-	return earlier->action == ACTION_HIDE && later->action == ACTION_SHOW &&
-	       from.layer >= earlier->rule->from.layer &&
-	       matches_or_holds(pattern, path, is_directory);
+	if (earlier->action == ACTION_HIDE)
+		return later->action == ACTION_SHOW && from.layer >= earlier->rule->from.layer &&
+		       matches_or_holds(pattern, path, is_directory);
+	return later->action == ACTION_WRITABLE && from.layer != earlier->rule->from.layer &&
+	       writable_outranks(from, earlier->rule->from) &&
+	       pattern_matches(pattern, path, is_directory);
 }
 
 static bool is_cancelled(const struct searches *searches, const struct searched_rule *searched,
@@ -189,7 +194,7 @@ static int apply_match(struct sources *sources, const struct searches *searches,
 {
 	struct provenance from = searched->rule->from;
 
-	if (searched->action == ACTION_SHOW ||
+	if (searched->action == ACTION_SHOW || searched->action == ACTION_WRITABLE ||
 	    is_cancelled(searches, searched, path, match->is_directory))
 		return 0;
 
@@ -282,9 +287,34 @@ static const struct scan_match *find_miss(const struct sources *sources,
 	return unseen;
 }
 
+/* A directory that a `writable` names outright need not exist. */
+static int apply_writable(struct sources *sources, const struct search *search, size_t index,
+			  size_t first_liftable, struct error *error)
+{
+	struct searched_rule *searched = &search->rules.items[index];
+	const struct pattern *pattern = &search->scan.patterns.items[index].pattern;
+	AUTO(strings) struct strings paths = { 0 };
+	int result = 0;
+
+	VEC_EACH (match, &search->scan.matches)
+		if (match->pattern == index && match->finding != SCAN_CLOSED_DIRECTORY)
+			strings_add(&paths, match->path);
+	if (!searched->matched && pattern->directory_only && !pattern->has_wildcard &&
+	    !mistaken_is_likely(searched->rule->mistake, search->top)) {
+		strings_take(&paths, pattern_path(pattern));
+		searched->matched = true;
+	}
+	VEC_EACH (relative, &paths) {
+		AUTO(string) char *path = path_join(search->top, *relative);
+
+		result |= writable_open_up(sources, path, searched->rule, first_liftable, error);
+	}
+	return result;
+}
+
 /* What needs all protections to be known. */
 static int settle_search(struct sources *sources, const struct searches *searches,
-			 const struct search *search, struct error *error)
+			 const struct search *search, size_t first_liftable, struct error *error)
 {
 	int result = 0;
 
@@ -298,6 +328,8 @@ static int settle_search(struct sources *sources, const struct searches *searche
 					  .is_read_only = searched->action == ACTION_READ_ONLY,
 					  .miss = find_miss(sources, searches, search, i) };
 
+		if (searched->action == ACTION_WRITABLE)
+			result |= apply_writable(sources, search, i, first_liftable, error);
 		if (!searched->matched && unmatched_settle(sources, &rule, error) < 0)
 			result = -1;
 		else if (rule.miss)
@@ -310,9 +342,11 @@ int match_patterns(struct sources *sources, const struct policy *policy, struct 
 {
 	const struct workspace_policy *workspace = &policy->workspace;
 	const struct rules *const relative[] = { &workspace->hide, &workspace->show,
-						 &workspace->read_only };
-	const struct rules *const absolute[] = { &policy->hide, &policy->show, &policy->read_only };
+						 &workspace->read_only, &workspace->writable };
+	const struct rules *const absolute[] = { &policy->hide, &policy->show, &policy->read_only,
+						 &(struct rules){ 0 } };
 	const struct limit_setting *depth = &workspace->scan_depth;
+	size_t first = sources->protections.count;
 	AUTO(searches) struct searches searches = { { { .top = "/", .scan.sources = sources } } };
 	AUTO(fd) int root = fd_open(AT_FDCWD, "/", O_PATH);
 	int result = 0;
@@ -330,6 +364,6 @@ int match_patterns(struct sources *sources, const struct policy *policy, struct 
 	for (size_t i = 0; i < ARRAY_SIZE(searches.items); i++)
 		result |= apply_search(sources, &searches, &searches.items[i], error);
 	for (size_t i = 0; i < ARRAY_SIZE(searches.items) && !sources->overflowed; i++)
-		result |= settle_search(sources, &searches, &searches.items[i], error);
+		result |= settle_search(sources, &searches, &searches.items[i], first, error);
 	return result;
 }

@@ -27,4 +27,5 @@ launcher_sources += files(
   'unmatched.c',
   'verify.c',
   'view.c',
+  'writable.c',
 )

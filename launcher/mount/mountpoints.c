@@ -120,8 +120,23 @@ static int hold_mountpoint(struct mountpoints *mountpoints, int records, int dir
 	return flock(record, LOCK_SH | LOCK_NB);
 }
 
-static int hold_op(struct mountpoints *mountpoints, int records, const struct mount_op *op,
-		   struct error *error)
+/* The one that was pinned may have been another run's, which has swept it since. */
+static void adopt(struct source *source, int *directory)
+{
+	struct stat status;
+
+	if (source->fd >= 0 && (fstat(source->fd, &status) < 0 || status.st_nlink > 0))
+		return;
+	if (S_ISDIR(source->status.st_mode) && fstat(*directory, &status) == 0 &&
+	    S_ISDIR(status.st_mode)) {
+		fd_cleanup(&source->fd);
+		source->fd = fd_steal(directory);
+		source->status = status;
+	}
+}
+
+static int hold_op(struct mountpoints *mountpoints, int records, const struct plan *plan,
+		   const struct mount_op *op, struct error *error)
 {
 	AUTO(strings) struct strings names = { 0 };
 	AUTO(fd) int directory = fd_duplicate(op_parent_source(op)->fd);
@@ -144,6 +159,8 @@ static int hold_op(struct mountpoints *mountpoints, int records, const struct mo
 			return error_at(error, op->source->from.origin);
 		}
 	}
+	if (op->source->opens_up)
+		adopt(sources_find(plan->sources, op->target), &directory);
 	return 0;
 }
 
@@ -159,7 +176,9 @@ int mountpoints_make(struct mountpoints *mountpoints, const struct plan *plan, s
 
 	VEC_EACH (op, &plan->ops) {
 		any |= may_need_mountpoint(op);
-		missing |= may_need_mountpoint(op) && op->source->mountpoint_missing;
+		missing |=
+			may_need_mountpoint(op) && (op->source->mountpoint_missing ||
+						    (op->source->opens_up && op->source->fd < 0));
 	}
 	if (!any)
 		return 0;
@@ -174,7 +193,7 @@ int mountpoints_make(struct mountpoints *mountpoints, const struct plan *plan, s
 			error, "another pinwrap holds them; if it is stopped, continue or end it");
 	}
 	VEC_EACH (op, &plan->ops)
-		if (may_need_mountpoint(op) && hold_op(mountpoints, records, op, error) < 0)
+		if (may_need_mountpoint(op) && hold_op(mountpoints, records, plan, op, error) < 0)
 			return -1;
 	return 0;
 }

@@ -12,6 +12,7 @@ struct mountpoints {
 	VEC(int) records;
 };
 
+/* A directory of `writable` is its own mount point: once it is made, its source holds it. */
 int mountpoints_make(struct mountpoints *mountpoints, const struct plan *plan, struct error *error);
 /* Lets go of them, and sweeps. */
 void mountpoints_cleanup(struct mountpoints *mountpoints);

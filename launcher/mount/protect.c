@@ -180,13 +180,25 @@ int protect_through_links(struct sources *sources, const char *path, const char 
 	return found ? add(sources, PROTECT_READ_ONLY, &resolved, reason, from, error) : 0;
 }
 
-void protect_watch(struct sources *sources, const char *path, bool block)
+static void watch(struct sources *sources, const char *path, struct watched_path watched)
 {
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 
 	/* Behind a dangling link, it is the link's destination that can appear. */
-	if (resolve_path(path, &resolved) < 0 && sources_writer(sources, resolved.path))
-		VEC_PUSH(&sources->watched, (struct watched_path){ STEAL(resolved.path), block });
+	if (resolve_path(path, &resolved) < 0 && sources_writer(sources, resolved.path)) {
+		watched.path = STEAL(resolved.path);
+		VEC_PUSH(&sources->watched, watched);
+	}
+}
+
+void protect_watch(struct sources *sources, const char *path, bool block)
+{
+	watch(sources, path, (struct watched_path){ .block = block });
+}
+
+void protect_watch_rule(struct sources *sources, const char *path, struct provenance from)
+{
+	watch(sources, path, (struct watched_path){ .from = from, .is_of_rule = true });
 }
 
 static bool is_missing(const char *path)

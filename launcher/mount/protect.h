@@ -33,6 +33,8 @@ char *protect_spell(const struct sources *sources, const char *key, const char *
 
 /* Has the guard look out for a path that does not exist now, if the sandbox could make it. */
 void protect_watch(struct sources *sources, const char *path, bool block);
+/* The same for the path of a `read-only` rule, which is only reported. */
+void protect_watch_rule(struct sources *sources, const char *path, struct provenance from);
 
 /* Calls protect_through_links() for each path. Returns 0 or -1, as does the next. */
 int protect_files(struct sources *sources, const struct strings *paths, const char *reason,

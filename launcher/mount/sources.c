@@ -138,8 +138,10 @@ void sources_free(struct sources *sources)
 		free(protection->path);
 		free(protection->reason);
 	}
-	VEC_EACH (watched, &sources->watched)
+	VEC_EACH (watched, &sources->watched) {
 		free(watched->path);
+		strings_cleanup(&watched->writable);
+	}
 	free(sources->mounts.items);
 	free(sources->protections.items);
 	free(sources->watched.items);

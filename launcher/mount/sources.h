@@ -38,10 +38,11 @@ struct source {
 	const struct mount_rule *rule; /* NULL for what pinwrap adds itself */
 	const char *reason;            /* for those: what it is, in a few words */
 	struct provenance from;
-	bool best_effort;        /* left out, not refused, where it does not fit */
-	bool replaces;           /* a SOURCE_COPY that is meant to cover a file of the host */
-	bool conceals;           /* ...and that file is secret, also if it appears only later */
-	bool in_state;           /* lies in pinwrap's state directory by design */
+	bool best_effort; /* left out, not refused, where it does not fit */
+	bool replaces;    /* a SOURCE_COPY that is meant to cover a file of the host */
+	bool conceals;    /* ...and that file is secret, also if it appears only later */
+	bool opens_up;    /* of `writable`: in its own place, and made for the run if missing */
+	bool in_state;    /* lies in pinwrap's state directory by design */
 	bool mountpoint_missing; /* the host tree that holds the target has nothing there */
 };
 
@@ -64,7 +65,10 @@ struct protection {
 /* A path that does not exist at launch, and matters if it comes to. */
 struct watched_path {
 	char *path;
-	bool block; /* rename it away; else only report it */
+	bool block;      /* rename it away; else only report it */
+	bool is_of_rule; /* a `read-only` names it, and not pinwrap itself */
+	struct provenance from;
+	struct strings writable; /* paths below it that may appear, and are no news */
 };
 
 struct sources {

@@ -117,7 +117,7 @@ int unmatched_settle(struct sources *sources, const struct unmatched *unmatched,
 
 	if (!may_miss)
 		return refuse_missing(unmatched, path, error);
-	protect_watch(sources, path, false);
+	protect_watch_rule(sources, path, rule->from);
 	return 0;
 }
 
