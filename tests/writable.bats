@@ -68,6 +68,13 @@ worktree_is_usable() {
 	succeeds -p agent 'test ! -e .claude'
 }
 
+@test "git clean and stash -u pass over it" {
+	plant .claude/settings.json
+	make_repository
+	succeeds -p agent 'touch new && git stash -uq && test ! -e new && touch new && git clean -fdq'
+	[[ ! -e new ]]
+}
+
 @test "a user's read-only beats a profile's writable, and a later read-only any writable" {
 	mkdir -p .claude/worktrees
 	policy '[workspace]' 'read-only = .claude'

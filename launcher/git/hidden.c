@@ -175,9 +175,10 @@ static void list_hidden(const struct git *git, const struct sources *sources,
 		if (relative)
 			strings_add(hidden, relative);
 	}
-	/* What replaces a file that the host lacks. */
+	/* What is there only for the run: "git clean" and "stash -u" would fail to remove it. */
 	VEC_EACH (source, &sources->mounts) {
-		if (!(*source)->replaces || !path_within((*source)->target, workspace->target))
+		if (!((*source)->replaces || (*source)->opens_up) ||
+		    !path_within((*source)->target, workspace->target))
 			continue;
 
 		AUTO(string) char *path = source_host_path(workspace, (*source)->target);
