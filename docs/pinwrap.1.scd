@@ -513,7 +513,9 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 	The proxy through which allowed hosts are reached, as
 	http://[_USER_:_PASSWORD_@]_HOST_[:_PORT_], and the hosts that are exempt.
 
-*GIT_CONFIG_GLOBAL*, *GIT_CONFIG_SYSTEM*, *GIT_CONFIG_NOSYSTEM*++
+*GIT_CONFIG_GLOBAL*++
+*GIT_CONFIG_SYSTEM*++
+*GIT_CONFIG_NOSYSTEM*++
 *GIT_AUTHOR_NAME*, *GIT_AUTHOR_EMAIL*++
 *GIT_COMMITTER_NAME*, *GIT_COMMITTER_EMAIL*
 	As for *git*(1), in finding your settings.

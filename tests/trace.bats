@@ -173,7 +173,7 @@ except ConnectionRefusedError: pass'
 
 @test "git's own protections get the git mode, with a warning" {
 	git init -q
-	withheld "git = open" git config user.name someone
+	withheld "git = open" touch .git/hooks/pre-commit
 	assert_contains "$listing" "your own git would then run"
 	echo text >file
 	policy '[workspace]' 'git = read-only'
