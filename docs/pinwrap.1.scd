@@ -520,6 +520,12 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 *GIT_COMMITTER_NAME*, *GIT_COMMITTER_EMAIL*
 	As for *git*(1), in finding your settings.
 
+*SSH_AUTH_SOCK*
+	If the policy mounts that socket, your settings for signing with ssh come in.
+
+*SUDO_UID*
+	As for *git*(1), in deciding whether root trusts a repository.
+
 *PINWRAP_MOUNTS*
 	With the value *bwrap*, bwrap makes all the mounts that it can, as it does on
 	a system where pinwrap can't attach them, such as Linux 5.11. That is slower,
