@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/text.h"
+#include "launcher/mount/view.h"
 
 static const char usual_path[] = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
 
@@ -31,27 +33,61 @@ static void put(struct strings *environment, char *entry)
 	}
 }
 
-static bool is_kept(const struct rules *keep, const char *entry)
+static bool keeps(const struct policy *policy, const char *name)
+{
+	VEC_EACH (rule, &policy->env.keep)
+		if (fnmatch(rule->text, name, 0) == 0)
+			return true;
+	return false;
+}
+
+static bool is_kept(const struct policy *policy, const char *entry)
 {
 	AUTO(string) char *name = xstrndup(entry, strcspn(entry, "="));
 
-	VEC_EACH (rule, keep)
-		if (fnmatch(rule->text, name, 0) == 0)
-			return strchr(entry, '=') != NULL;
+	return keeps(policy, name) && strchr(entry, '=');
+}
+
+static bool shows_host(const struct mount_op *op)
+{
+	const struct source *source = op->source;
+
+	return source->path && !source->in_state && !op_hides(op) &&
+	       (source->crossed.count > 0 || strcmp(source->path, source->target) == 0);
+}
+
+/* As when a profile takes one program from ~/.local/bin. */
+static bool holds_mirrored_program(const struct plan *plan, const char *directory)
+{
+	VEC_EACH (op, &plan->ops) {
+		const char *below = path_below(op->target, directory);
+		mode_t mode = op->source->status.st_mode;
+
+		if (below && !strchr(below, '/') && !op->protects && shows_host(op) &&
+		    S_ISREG(mode) && (mode & S_IXUSR))
+			return true;
+	}
 	return false;
 }
 
 /* Not the workspace: a planted node_modules/.bin/git must not become "git" unasked. */
 static bool is_same_inside(const struct plan *plan, const char *directory)
 {
-	const struct mount_op *op = directory[0] == '/' ? plan_deciding(plan, directory) : NULL;
-
-	if (!op || op_hides(op) || op->source == plan->sources->workspace)
+	if (directory[0] != '/')
 		return false;
-	return op->source->kind == SOURCE_LINK ||
-	       (op->source->kind == SOURCE_HOST && !op->source->in_state &&
-		(op->source->crossed.count > 0 ||
-		 strcmp(op->source->path, op->source->target) == 0));
+
+	const struct mount_op *op = plan_deciding(plan, directory);
+	AUTO(view) struct view view = { 0 };
+
+	/* A link that is no mirror leads to the home or the workspace. */
+	if (op && op->kind == OP_LINK && !op->source->path) {
+		view_look(plan, directory, &view);
+		directory = view.path;
+		op = view.op;
+	}
+	if (op && op->source == plan->sources->workspace)
+		return false;
+	return (op && shows_host(op)) || holds_mirrored_program(plan, directory);
 }
 
 static void add_once(struct strings *list, const char *text)
@@ -81,37 +117,82 @@ static char *default_path(const struct plan *plan)
 	return strings_join(&path, ":");
 }
 
-static void put_path(struct strings *environment, const struct rules *front,
-		     const struct plan *plan)
+static const char *value_set(const struct policy *policy, const char *name)
 {
-	char **chosen = find(environment, "PATH");
-	AUTO(string) char *rest = chosen ? xstrdup(*chosen + strlen("PATH=")) : default_path(plan);
-	struct buffer entry = { 0 };
+	size_t length = strlen(name);
 
-	buffer_printf(&entry, "PATH=");
-	VEC_EACH (rule, front)
-		buffer_printf(&entry, "%s:", rule->text);
-	buffer_printf(&entry, "%s", rest);
-	put(environment, buffer_take(&entry));
+	VEC_EACH (rule, &policy->env.set)
+		if (strncmp(rule->text, name, length) == 0 && rule->text[length] == '=')
+			return rule->text + length + 1;
+	return NULL;
+}
+
+const char *environment_value(const struct policy *policy, const char *name)
+{
+	const char *value = value_set(policy, name);
+
+	return value || !keeps(policy, name) ? value : getenv(name);
+}
+
+char *environment_path(const struct policy *policy, const struct plan *plan)
+{
+	const char *chosen = environment_value(policy, "PATH");
+	AUTO(string) char *rest = chosen ? xstrdup(chosen) : default_path(plan);
+	struct buffer path = { 0 };
+
+	VEC_EACH (rule, &policy->env.path)
+		buffer_printf(&path, "%s:", rule->text);
+	buffer_printf(&path, "%s", rest);
+	return buffer_take(&path);
+}
+
+/* Tools put these names into their output and their caches, so the user's own spelling is kept. */
+static void put_directory(struct strings *environment, const char *name, const char *real,
+			  const struct plan *plan)
+{
+	const char *spelled = getenv(name);
+	AUTO(view) struct view view = { 0 };
+
+	if (spelled && spelled[0] == '/' && strcmp(spelled, real) != 0) {
+		AUTO(string) char *clean = path_clean(spelled);
+
+		view_look(plan, spelled, &view);
+		if (strcmp(clean, spelled) == 0 && strcmp(view.path, real) == 0)
+			real = spelled;
+	}
+	put(environment, xasprintf("%s=%s", name, real));
+}
+
+static bool has_terminal_description(const struct sources *sources)
+{
+	VEC_EACH (source, &sources->mounts)
+		if (text_starts_with((*source)->target, ENVIRONMENT_TERMINFO "/"))
+			return true;
+	return false;
 }
 
 void environment_build(const struct policy *policy, const struct plan *plan,
 		       struct strings *environment)
 {
 	for (char **entry = environ; *entry; entry++)
-		if (is_kept(&policy->env.keep, *entry) && !find(environment, *entry))
+		if (is_kept(policy, *entry) && !find(environment, *entry))
 			strings_add(environment, *entry);
-	put(environment, xasprintf("HOME=%s", plan->sources->home));
+	put_directory(environment, "HOME", plan->sources->home, plan);
 	put(environment, xasprintf("USER=%s", plan->sources->user));
 	put(environment, xasprintf("LOGNAME=%s", plan->sources->user));
 	/* Makefiles read it, and no shell may come before them to set it. */
-	put(environment, xasprintf("PWD=%s", plan->sources->directory));
+	put_directory(environment, "PWD", plan->sources->directory, plan);
 	put(environment, xstrdup("PINWRAP=1"));
 	/* A git from outside /usr would look for the generated file under its own prefix. */
 	if (plan->sources->git_config)
 		put(environment, xasprintf("GIT_CONFIG_SYSTEM=%s", plan->sources->git_config));
+	if (has_terminal_description(plan->sources))
+		put(environment, xstrdup("TERMINFO=" ENVIRONMENT_TERMINFO));
 	VEC_EACH (rule, &policy->env.set)
 		put(environment, xstrdup(rule->text));
-	put_path(environment, &policy->env.path, plan);
+
+	AUTO(string) char *path = environment_path(policy, plan);
+
+	put(environment, xasprintf("PATH=%s", path));
 	strings_sort(environment);
 }

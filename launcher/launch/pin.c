@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "launcher/launch/alias.h"
+#include "launcher/launch/variable-files.h"
 #include "launcher/mount/home.h"
 #include "launcher/mount/match.h"
 #include "launcher/mount/mirror.h"
@@ -254,6 +256,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 
 	if (!has_own_glob(policy))
 		result |= pin_lower_ranks(sources, policy, error);
+	alias_pin(sources, policy);
 	drop_from_workspace(sources);
 	result |= pin_workspace_tmpfs(sources, &policy->workspace.tmpfs, error);
 	result |= system_pin_files(sources, policy, request->resolv_conf, error);
@@ -262,6 +265,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	/* Git may add writable mounts, so each stage that asks what is writable comes after it. */
 	result |= git_mount(request->git, sources, policy, error);
 	result |= rule_check_links(sources, error);
+	result |= variable_files_pin(sources, policy, error);
 	result |= git_protect(request->git, sources, error);
 	result |= protect_own_directories(sources, request->may_create, error);
 	result |= protect_files(sources, &policy->files, "a policy file in use", error);

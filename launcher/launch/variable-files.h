@@ -1,0 +1,7 @@
+/* A variable that the command gets brings the file without which it would mean nothing. */
+#pragma once
+
+#include "launcher/mount/sources.h"
+
+/* Adds copies of the terminal's description and the time zone. */
+int variable_files_pin(struct sources *sources, const struct policy *policy, struct error *error);
