@@ -7,6 +7,7 @@
 #include "launcher/cli/print.h"
 
 enum {
+	NOT_FOUND = 127,
 	MAX_NOT_COLLECTED = 10,
 	READER_PATIENCE_MS = 1000,
 };
@@ -39,6 +40,8 @@ void epilogue_print(const struct sandbox *sandbox, const char *program,
 
 	if (outcome->exec_errno)
 		advice_print_exec_failure(launch, program, outcome->exec_errno);
+	else if (outcome->status == OUTCOME_EXITED && outcome->exit_code == NOT_FOUND)
+		advice_print_interpreter(launch, program);
 	network_log_lines(&sandbox->refusals, &lines);
 	VEC_EACH (line, &lines)
 		print_notice("%s", *line);

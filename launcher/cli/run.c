@@ -1,4 +1,5 @@
 #include "base/signals.h"
+#include "launcher/cli/advice.h"
 #include "launcher/cli/drafts.h"
 #include "launcher/cli/epilogue.h"
 #include "launcher/cli/launch-flags.h"
@@ -40,8 +41,8 @@ static bool mounts_may_linger(const struct launch *launch, const struct outcome 
 }
 
 static int run_in_sandbox(struct sandbox *sandbox, const struct launch *launch,
-			  const struct strings *command, struct outcome *outcome,
-			  struct error *error)
+			  const struct strings *command, struct lookups *seen,
+			  struct outcome *outcome, struct error *error)
 {
 	struct exec exec;
 	int result = -1;
@@ -51,6 +52,8 @@ static int run_in_sandbox(struct sandbox *sandbox, const struct launch *launch,
 	    sandbox_start(sandbox, launch, error) == 0)
 		result = exec_run(&exec, sandbox, outcome, error);
 	exec_cleanup(&exec);
+	if (outcome->ended)
+		lookup_monitor_read(&launch->monitored, sandbox->init.root, seen);
 	sandbox_stop(sandbox, mounts_may_linger(launch, outcome));
 	if (outcome->status != OUTCOME_REFUSED || !jobcontrol_conclude_early(outcome))
 		return result;
@@ -82,6 +85,7 @@ static int run_and_report(const struct arguments *arguments, struct outcome *out
 	AUTO(strings) struct strings command = { 0 };
 	AUTO(launch) struct launch launch = { 0 };
 	AUTO(sandbox) struct sandbox sandbox = SANDBOX_NONE;
+	AUTO(lookups) struct lookups seen = { 0 };
 	struct launch_options options = { .purpose = LAUNCH_RUN,
 					  .observer = &display.observer,
 					  .head_start = &sandbox.head_start };
@@ -98,13 +102,15 @@ static int run_and_report(const struct arguments *arguments, struct outcome *out
 		launch_print_warnings(&launch);
 		choose_shell(launch.plan, &command);
 		surroundings_print_before(&launch, command.items[0]);
-		result = run_in_sandbox(&sandbox, &launch, &command, outcome, error);
+		advice_print_shadowed(&launch, command.items[0]);
+		result = run_in_sandbox(&sandbox, &launch, &command, &seen, outcome, error);
 	}
 	if (outcome->status != OUTCOME_REFUSED) {
 		bool may_print = epilogue_may_print(outcome);
 
 		if (may_print) {
 			surroundings_print_after(&launch, command.items[0], outcome);
+			advice_print_lookups(&launch, &seen, command.items[0]);
 			epilogue_print(&sandbox, command.items[0], outcome);
 		}
 		if (may_print && sandbox.trace)

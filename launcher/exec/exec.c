@@ -28,6 +28,8 @@ int exec_open(struct exec *exec, const struct launch *launch, const struct strin
 		.workspace = -1,
 	};
 	environment_build(policy, launch->plan, &environment);
+	if (launch->monitored.tools.count > 0)
+		environment_monitor_path(policy, launch->plan, &environment);
 	exec->spec = exec_spec_write(launch->sources->directory, argv, &environment);
 	if (exec->spec < 0)
 		return error_errno(error, ERROR_IO, "can't hand the command to the sandbox");
@@ -74,7 +76,8 @@ static int prepare(struct exec *exec, struct error *error)
 	AUTO(packet) struct packet answer = PACKET_EMPTY;
 
 	/* The request goes first, so that the init finds it waiting. */
-	if (send_setup(exec, error) < 0 || sandbox_verify(exec->sandbox, error) < 0)
+	if (send_setup(exec, error) < 0 || sandbox_verify(exec->sandbox, error) < 0 ||
+	    lookup_monitor_start(&launch->monitored, init->root, error) < 0)
 		return -1;
 
 	int answered = init_client_expect(init, MESSAGE_PREPARED, exec->sandbox->deadline,

@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "launcher/launch/lookup-monitor.h"
 #include "launcher/mount/view.h"
 
 static const char usual_path[] = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
@@ -134,7 +135,7 @@ const char *environment_value(const struct policy *policy, const char *name)
 	return value || !keeps(policy, name) ? value : getenv(name);
 }
 
-char *environment_path(const struct policy *policy, const struct plan *plan)
+static char *build_path(const struct policy *policy, const struct plan *plan, bool is_monitored)
 {
 	const char *chosen = environment_value(policy, "PATH");
 	AUTO(string) char *rest = chosen ? xstrdup(chosen) : default_path(plan);
@@ -142,8 +143,23 @@ char *environment_path(const struct policy *policy, const struct plan *plan)
 
 	VEC_EACH (rule, &policy->env.path)
 		buffer_printf(&path, "%s:", rule->text);
+	if (is_monitored && !chosen)
+		buffer_printf(&path, "%s:", LOOKUP_MONITOR_DIRECTORY);
 	buffer_printf(&path, "%s", rest);
 	return buffer_take(&path);
+}
+
+char *environment_path(const struct policy *policy, const struct plan *plan)
+{
+	return build_path(policy, plan, false);
+}
+
+void environment_monitor_path(const struct policy *policy, const struct plan *plan,
+			      struct strings *environment)
+{
+	AUTO(string) char *path = build_path(policy, plan, true);
+
+	put(environment, xasprintf("PATH=%s", path));
 }
 
 /* Tools put these names into their output and their caches, so the user's own spelling is kept. */

@@ -14,3 +14,6 @@ const char *environment_value(const struct policy *policy, const char *name);
 
 /* The command's PATH, which the caller frees. */
 char *environment_path(const struct policy *policy, const struct plan *plan);
+/* Puts the lookup monitor before the host's directories in the PATH of a built environment. */
+void environment_monitor_path(const struct policy *policy, const struct plan *plan,
+			      struct strings *environment);

@@ -9,6 +9,7 @@
 #include "launcher/git/session.h"
 #include "launcher/launch/capabilities.h"
 #include "launcher/launch/pin.h"
+#include "launcher/launch/shadow.h"
 #include "launcher/limits/cgroup.h"
 #include "launcher/mount/guard.h"
 #include "launcher/mount/protect.h"
@@ -265,6 +266,8 @@ static int prepare_run(struct launch *launch, struct error *error)
 		    0 ||
 	    mountpoints_make(&launch->mountpoints, launch->plan, error) < 0)
 		return -1;
+	if (lookup_monitor_has_place(launch->sources))
+		shadow_list_suspects(launch->policy, launch->plan, &launch->monitored.tools);
 	return launch->draft ? overlay_make_mountpoints(&launch->overlay, launch->plan, error) : 0;
 }
 
@@ -278,6 +281,7 @@ int launch_prepare(struct launch *launch, struct error *error)
 void launch_cleanup(struct launch *launch)
 {
 	strings_cleanup(&launch->options.labels);
+	lookups_cleanup(&launch->monitored);
 	free(launch->bwrap);
 	mountpoints_cleanup(&launch->mountpoints);
 	content_cleanup(&launch->content);

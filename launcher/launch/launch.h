@@ -9,6 +9,7 @@
 #include "launcher/bwrap/call.h"
 #include "launcher/draft/draft.h"
 #include "launcher/git/git.h"
+#include "launcher/launch/lookup-monitor.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/mountpoints.h"
 #include "launcher/project/trusted.h"
@@ -62,6 +63,7 @@ struct launch {
 	struct plan *plan;
 	struct content content;
 	struct mountpoints mountpoints;
+	struct lookups monitored;
 	char *bwrap;         /* the program */
 	struct rlimit files; /* RLIMIT_NOFILE, as the caller had it */
 };

@@ -4,6 +4,9 @@ launcher_sources += files(
   'environment.c',
   'host-file.c',
   'launch.c',
+  'lookup-monitor.c',
   'pin.c',
+  'program.c',
+  'shadow.c',
   'variable-files.c',
 )
