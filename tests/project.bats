@@ -218,7 +218,7 @@ untrusted() {
 	local command
 	for command in trust check; do
 		strace -yo "$T/trace" -e trace=read -E ASAN_OPTIONS=detect_leaks=0 pinwrap "$command"
-		assert_equal "$(grep -oP '\w+\.ini(?=>, "\[)' "$T/trace")" $'pinwrap.ini\npart.ini'
+		assert_equal "$(grep -oP '/project/\K\w+\.ini(?=>, "\[)' "$T/trace")" $'pinwrap.ini\npart.ini'
 	done
 }
 

@@ -3,9 +3,12 @@ runs=${PINWRAP_BENCH_RUNS:-10000}
 mkdir "$T/reports" "$T/tmp"
 export TMPDIR=$T/tmp
 
-list_files() { find "$HOME" "$PWD" "$TMPDIR" -mindepth 1; }
+list_files() { find "$HOME" "$PWD" "$TMPDIR" -mindepth 1 | sort; }
 list_cgroups() { find /sys/fs/cgroup -name 'pinwrap*' 2>/dev/null || true; }
 list_cgroups | sort >"$T/cgroups"
+# The first launch stores the defaults from /etc, for all later ones.
+pinwrap run true
+list_files >"$T/files"
 
 # As a subreaper, this inherits every process that a run leaves, and counts them.
 start=$EPOCHREALTIME
@@ -23,5 +26,6 @@ good=$(find "$T/reports" -type f -exec cat {} + | jq -n '[inputs | select(.statu
 figure "runs a second" "$(calculate "$runs / $seconds")" ''
 figure "failures in $runs runs" $((runs - good)) '' '== 0'
 figure "processes left" "$orphans" '' '== 0'
-figure "files left" "$({ list_files && find "$T/reports" -mindepth 1 -name '.*'; } | wc -l)" '' '== 0'
+left=$({ list_files | comm -13 "$T/files" - && find "$T/reports" -mindepth 1 -name '.*'; } | wc -l)
+figure "files left" "$left" '' '== 0'
 figure "cgroups left" "$(list_cgroups | sort | comm -13 "$T/cgroups" - | wc -l)" '' '== 0'

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <jansson.h>
 #include <nettle/base16.h>
+#include <nettle/md5.h>
 #include <nettle/sha2.h>
 #include <seccomp.h>
 #include <stdatomic.h>
@@ -72,6 +73,11 @@ FORWARD(NETTLE, int, base16_decode_update,
 	 const char *src), ctx, dst_length, dst, src_length, src)
 FORWARD(NETTLE, void, base16_encode_update, (char *dst, size_t length, const uint8_t *src),
 	dst, length, src)
+FORWARD(NETTLE, void, md5_digest, (struct md5_ctx *ctx, size_t length, uint8_t *digest),
+	ctx, length, digest)
+FORWARD(NETTLE, void, md5_init, (struct md5_ctx *ctx), ctx)
+FORWARD(NETTLE, void, md5_update, (struct md5_ctx *ctx, size_t length, const uint8_t *data),
+	ctx, length, data)
 FORWARD(NETTLE, void, sha256_digest, (struct sha256_ctx *ctx, size_t length, uint8_t *digest),
 	ctx, length, digest)
 FORWARD(NETTLE, void, sha256_init, (struct sha256_ctx *ctx), ctx)

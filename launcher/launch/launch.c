@@ -156,6 +156,7 @@ static int pin(struct launch *launch, struct error *error)
 		.policy = launch->policy,
 		.resolv_conf = network_resolv_conf(&launch->policy->network),
 		.git = &launch->git,
+		.withheld = &launch->monitored.files,
 		.is_draft = launch->options.draft != NULL,
 		.may_create = is_run(launch),
 	};

@@ -1,7 +1,11 @@
 launcher_sources += files(
   'alias.c',
   'capabilities.c',
+  'conffiles.c',
   'environment.c',
+  'etc-cache.c',
+  'etc-defaults.c',
+  'etc-scan.c',
   'host-file.c',
   'launch.c',
   'lookup-monitor.c',

@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "launcher/launch/alias.h"
+#include "launcher/launch/etc-defaults.h"
 #include "launcher/launch/variable-files.h"
 #include "launcher/mount/home.h"
 #include "launcher/mount/match.h"
@@ -266,10 +267,12 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= git_mount(request->git, sources, policy, error);
 	result |= rule_check_links(sources, error);
 	result |= variable_files_pin(sources, policy, error);
+	result |= mirror_hide_private(sources, error);
 	result |= git_protect(request->git, sources, error);
 	result |= protect_own_directories(sources, request->may_create, error);
 	result |= protect_files(sources, &policy->files, "a policy file in use", error);
 	result |= replace_pin(sources, &policy->workspace.replace, error);
+	result |= etc_defaults_pin(sources, policy, request->may_create, request->withheld, error);
 	result |= match_patterns(sources, policy, error);
 	result |= mistaken_check_paths(sources, policy, error);
 	result |= git_adapt(request->git, sources, error);

@@ -6,9 +6,10 @@
 struct pin_request {
 	const struct policy *policy; /* must outlive the sources */
 	const char *resolv_conf;
-	struct git *git; /* is filled in */
-	bool is_draft;   /* the workspace becomes an overlay that is kept */
-	bool may_create; /* else nothing is written */
+	struct git *git;          /* is filled in */
+	struct strings *withheld; /* likewise: the paths that stay out of /etc */
+	bool is_draft;            /* the workspace becomes an overlay that is kept */
+	bool may_create;          /* else nothing is written */
 };
 
 /*

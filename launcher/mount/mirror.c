@@ -1,8 +1,11 @@
 #include "launcher/mount/mirror.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fd.h"
+#include "base/path.h"
+#include "launcher/mount/protect.h"
 
 /* Copying this much takes about as long as a bind. */
 enum {
@@ -46,4 +49,48 @@ void mirror_settle(const struct sources *sources, struct source *source)
 	} else if (S_ISREG(source->status.st_mode) && source->status.st_size <= LARGEST_COPY) {
 		source->kind = SOURCE_COPY;
 	}
+}
+
+/* Hides what only its owner may read in one directory, and adds the directories that are left. */
+static int hide_private_in(struct sources *sources, const char *directory, struct strings *pending,
+			   struct error *error)
+{
+	AUTO(fd) int fd = fd_open(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY);
+	struct fd_entries entries = { .fd = fd };
+	struct stat status;
+
+	for (const struct dirent64 *entry; fd >= 0 && (entry = fd_entries_next(&entries));) {
+		if (entry->d_type == DT_LNK ||
+		    fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+			continue;
+
+		AUTO(string) char *path = path_join(directory, entry->d_name);
+
+		if (status.st_mode & S_IROTH) {
+			if (S_ISDIR(status.st_mode))
+				strings_take(pending, STEAL(path));
+		} else if (!sources_find(sources, path) &&
+			   protect_hide(sources, path, "only root may read it",
+					(struct provenance){ 0 }, error) < 0) {
+			return -1;
+		}
+	}
+	return 0;
+}
+
+int mirror_hide_private(struct sources *sources, struct error *error)
+{
+	AUTO(strings) struct strings pending = { 0 };
+
+	if (getuid() != 0 || sources_deciding(sources, "/etc"))
+		return 0;
+	VEC_EACH (item, &sources->mounts)
+		if ((*item)->mode == MOUNT_MIRROR && (*item)->from.built_in &&
+		    (*item)->rule->glob && source_is_directory(*item) &&
+		    path_within((*item)->path, "/etc"))
+			strings_add(&pending, (*item)->path);
+	for (size_t i = 0; i < pending.count; i++)
+		if (hide_private_in(sources, pending.items[i], &pending, error) < 0)
+			return -1;
+	return 0;
 }
