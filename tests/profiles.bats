@@ -4,25 +4,15 @@
 # shellcheck disable=SC2030,SC2031 # a test changes what setup chose for itself alone
 
 load helpers
+load tools
 
-PROFILES=(node python rust go java gpu agent claude codex gemini)
+PROFILES=(mise asdf node python rust go java conda pre-commit playwright gpu agent claude codex gemini)
 
 setup() {
 	common_setup
 	unset "${!NVM_@}" "${!FNM_@}" "${!PYENV_@}" "${!CARGO_@}" "${!RUSTUP_@}" "${!SDKMAN_@}" \
-		"${!ANTHROPIC_@}" "${!OPENAI_@}" "${!GOOGLE_@}" GOROOT JAVA_HOME
-}
-
-# put FILE [TEXT]
-put() {
-	mkdir -p "${1%/*}"
-	echo "${2-content}" >"$1"
-}
-
-# tool FILE SCRIPT
-tool() {
-	put "$1" $'#!/bin/sh\n'"$2"
-	chmod +x "$1"
+		"${!ANTHROPIC_@}" "${!OPENAI_@}" "${!GOOGLE_@}" GOROOT JAVA_HOME "${!MISE_@}" "${!ASDF_@}" \
+		"${!CONDA_@}" "${!MAMBA_@}" PNPM_HOME BUN_INSTALL PRE_COMMIT_HOME PLAYWRIGHT_BROWSERS_PATH
 }
 
 # brings_in PROFILE COMMAND OUTPUT: "not found" names the profile, and that makes it work.
@@ -100,6 +90,94 @@ brings_in() {
 	PATH=$JAVA_HOME/bin:$PATH brings_in java java bin
 }
 
+@test "standalone pnpm and bun work, also from directories of the user's choice" {
+	tool ~/.local/share/pnpm/pnpm 'echo pnpm'
+	tool ~/.bun/bin/bun 'echo bun'
+	PATH=~/.local/share/pnpm:$PATH brings_in node pnpm pnpm
+	PATH=~/.bun/bin:$PATH brings_in node bun bun
+	tool "$T/pnpm/pnpm" 'echo moved'
+	PNPM_HOME=$T/pnpm PATH=$T/pnpm:$PATH brings_in node pnpm moved
+}
+
+@test "asdf's shims find asdf and the user's choice of version, under a language's profile too" {
+	tool ~/.asdf/shims/lang 'exec asdf exec lang "$@"'
+	tool ~/.local/bin/asdf 'read -r name version <~/.tool-versions
+		exec ~/.asdf/installs/$name/${ASDF_LANG_VERSION:-$version}/bin/$2'
+	tool ~/.asdf/installs/lang/1/bin/lang 'echo 1'
+	tool ~/.asdf/installs/lang/2/bin/lang 'echo 2'
+	put ~/.tool-versions 'lang 1'
+	PATH=~/.asdf/shims:~/.local/bin:$PATH
+	brings_in asdf lang 1
+	assert_equal "$(ASDF_LANG_VERSION=2 pinwrap run -p node lang)" 2
+}
+
+@test "mise's shims get the versions of its global configuration, and nothing else of it" {
+	tool ~/.local/bin/mise 'grep -v "^#" "$MISE_SYSTEM_CONFIG_FILE" | xargs'
+	mkdir -p ~/.local/share/mise/shims ~/.config/mise
+	ln -s ~/.local/bin/mise ~/.local/share/mise/shims/lang
+	cat >~/.config/mise/config.toml <<-'END'
+		[env]
+		KEY = "TOKEN"
+		[tools] # TOKEN
+		node = "22" # TOKEN
+		python = ["3.12", "3.11"]
+		"npm:@own/tool" = { version = "1.2", install_env = { KEY = "TOKEN" } }
+		[settings]
+		github_token = "TOKEN"
+		idiomatic_version_file_enable_tools = ["node"]
+	END
+	PATH=~/.local/share/mise/shims:$PATH
+	run -127 pinwrap run lang
+	assert_contains "$output" '-p mise'
+	run -0 pinwrap run -p mise lang
+	assert_equal "$output" \
+		'[tools] node = 22 python = [3.12, 3.11] npm:@own/tool = 1.2 [settings] idiomatic_version_file_enable_tools = [node]'
+
+	printf '[tools]\nnode = "22"\n"cargo:https://me:TOKEN@git.test/tool" = "1"\n' >~/.config/mise/config.toml
+	run -0 pinwrap run -p mise lang
+	assert_contains "${lines[0]}" 'config.toml:3 is no plain choice'
+	assert_equal "${lines[1]}" '[tools] node = 22'
+}
+
+@test "conda's environments work, in the usual places and where one is active" {
+	tool ~/miniconda3/envs/work/bin/lang 'echo usual'
+	PATH=~/miniconda3/envs/work/bin:$PATH brings_in conda lang usual
+	tool "$T/env/bin/lang" 'echo "$CONDA_PREFIX"'
+	CONDA_PREFIX=$T/env PATH=$T/env/bin:$PATH brings_in conda lang "$T/env"
+}
+
+@test "pre-commit from pipx has its hooks, and Playwright its browsers" {
+	tool ~/.local/share/pipx/venvs/pre-commit/bin/pre-commit 'cat ~/.cache/pre-commit/repo1/hook'
+	put ~/.cache/pre-commit/repo1/hook cached
+	mkdir ~/.local/bin
+	ln -s ~/.local/share/pipx/venvs/pre-commit/bin/pre-commit ~/.local/bin
+	PATH=~/.local/bin:$PATH brings_in pre-commit pre-commit cached
+	mkdir -p ~/.cache/ms-playwright/{chromium-1,chromium_headless_shell-1,firefox-2,webkit-3,mcp-chrome-4f}
+	assert_equal "$(pinwrap run -p playwright ls ~/.cache/ms-playwright | xargs)" \
+		'chromium-1 chromium_headless_shell-1 firefox-2 webkit-3'
+}
+
+@test "a user's profile takes the name of a new built-in one, but not its place in another" {
+	put ~/.config/pinwrap/mise.ini $'[env]\nset = MARK=own'
+	tool ~/.local/share/mise/installs/lang/1/bin/lang 'echo "ran$MARK"'
+	PATH=~/.local/share/mise/installs/lang/1/bin:$PATH
+	assert_equal "$(pinwrap run -p mise printenv MARK)" own
+	run -127 pinwrap run -p mise lang
+	brings_in node lang ran
+}
+
+@test "of ~/.npmrc and go's settings, what shapes a build comes in, and nothing else" {
+	put ~/.npmrc $'//r.test/:_authToken=TOKEN\n ignore-scripts = true ; TOKEN\nregistry=https://TOKEN@r.test'
+	put ~/.config/go/env $'GOPROXY=https://TOKEN@r.test\nGOFLAGS=-tags=own'
+	local both=(-p node -p go -- sh -c 'cat ~/.npmrc ~/.config/go/env 2>/dev/null | xargs')
+	assert_equal "$(pinwrap run "${both[@]}")" 'ignore-scripts = true GOFLAGS=-tags=own'
+	assert_equal "$(pinwrap run --hide ~/.npmrc "${both[@]}")" GOFLAGS=-tags=own
+	assert_equal "$(pinwrap run "${both[@]:2}")" GOFLAGS=-tags=own
+	assert_contains "$(pinwrap run --ro ~/.npmrc "${both[@]}")" _authToken
+	assert_equal "$(pinwrap run -p node -- sh -c 'npm config set fund false; npm config get ignore-scripts')" true
+	assert_lacks "$(<~/.npmrc)" fund
+}
+
 @test "a toolchain behind a link into a dotfiles directory works" {
 	tool ~/dotfiles/nvm/versions/node/v20/bin/node 'echo linked'
 	ln -s dotfiles/nvm ~/.nvm
@@ -124,7 +202,8 @@ brings_in() {
 @test "a cache is read and written inside, and the host's stays as it was" {
 	bwrap --help | grep -q -- --tmp-overlay || skip "this bubblewrap has no overlays"
 	for pair in node:.npm/_cacache python:.cache/pip python:.cache/uv rust:.cargo/registry \
-		go:go/pkg/mod go:.cache/go-build java:.m2/repository; do
+		go:go/pkg/mod go:.cache/go-build java:.m2/repository node:.local/share/pnpm/store \
+		node:.bun/install/cache pre-commit:.cache/pre-commit; do
 		cache=$HOME/${pair#*:}
 		put "$cache/entry" clean
 		run pinwrap run -p "${pair%:*}" -- sh -ec \
@@ -154,7 +233,10 @@ brings_in() {
 		.pyenv/versions/3.12/pip.conf .pypirc .local/share/uv/credentials/credentials.toml \
 		.cargo/{credentials,credentials.toml,config.toml} .config/go/env .netrc .m2/settings.xml \
 		.gradle/gradle.properties .claude/.credentials.json .claude.json .codex/auth.json \
-		.gemini/oauth_creds.json; do
+		.gemini/oauth_creds.json .bunfig.toml .config/pnpm/rc .config/mise/config.toml \
+		{.asdf/installs/nodejs,.local/share/mise/installs/node}/22/etc/npmrc .asdf/plugins/a/.git/config \
+		{.,miniforge3,anaconda3/envs/a}/.condarc miniconda3/pkgs/urls.txt .conda/envs/a/conda-meta/state \
+		.cache/pre-commit/patch1-2 .local/share/uv/tools/pre-commit/uv-receipt.toml; do
 		put ~/"$file" TOKEN
 	done
 	put ~/.nvm/harmless TOKEN

@@ -9,8 +9,10 @@ launcher_sources += files(
   'host-file.c',
   'launch.c',
   'lookup-monitor.c',
+  'mise.c',
   'pin.c',
   'program.c',
   'shadow.c',
+  'user-settings.c',
   'variable-files.c',
 )

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "launcher/launch/alias.h"
 #include "launcher/launch/etc-defaults.h"
+#include "launcher/launch/user-settings.h"
 #include "launcher/launch/variable-files.h"
 #include "launcher/mount/home.h"
 #include "launcher/mount/match.h"
@@ -267,6 +268,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= git_mount(request->git, sources, policy, error);
 	result |= rule_check_links(sources, error);
 	result |= variable_files_pin(sources, policy, error);
+	result |= user_settings_pin(sources, policy, error);
 	result |= mirror_hide_private(sources, error);
 	result |= git_protect(request->git, sources, error);
 	result |= protect_own_directories(sources, request->may_create, error);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "launcher/launch/environment.h"
 #include "launcher/launch/host-file.h"
+#include "launcher/launch/mise.h"
 
 static void add_variable(struct strings *directories, const char *name)
 {
@@ -69,9 +70,34 @@ static int pin_time_zone(struct sources *sources, const struct policy *policy, s
 	return sources_add_text(sources, path, &content, "the time zone that TZ names", error);
 }
 
+static int pin_mise(struct sources *sources, const struct policy *policy, struct error *error)
+{
+	const char *wanted = environment_value(policy, MISE_VARIABLE);
+	AUTO(buffer) struct buffer content = { 0 };
+	AUTO(buffer) struct buffer versions = { 0 };
+
+	if (!wanted || strcmp(wanted, MISE_VERSIONS) != 0 || !policy->home)
+		return 0;
+
+	AUTO(string) char *path = mise_config_path(policy->home);
+
+	if (!host_file_read(sources, path, &content))
+		return 0;
+
+	unsigned left_out = mise_extract_versions(content.data, &versions);
+
+	if (left_out)
+		strings_take(
+			&sources->warnings,
+			xasprintf(
+				"%s:%u is no plain choice of a version, so mise's shims will not follow it; name that tool in the project's mise.toml",
+				path, left_out));
+	return sources_add_text(sources, MISE_VERSIONS, &versions, "your versions in mise", error);
+}
+
 int variable_files_pin(struct sources *sources, const struct policy *policy, struct error *error)
 {
-	if (pin_terminal(sources, policy, error) < 0)
+	if (pin_terminal(sources, policy, error) < 0 || pin_time_zone(sources, policy, error) < 0)
 		return -1;
-	return pin_time_zone(sources, policy, error);
+	return pin_mise(sources, policy, error);
 }

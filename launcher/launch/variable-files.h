@@ -3,5 +3,5 @@
 
 #include "launcher/mount/sources.h"
 
-/* Adds copies of the terminal's description and the time zone. */
+/* Adds copies of the terminal's description, the time zone, and mise's choice of versions. */
 int variable_files_pin(struct sources *sources, const struct policy *policy, struct error *error);

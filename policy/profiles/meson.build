@@ -1,13 +1,19 @@
 # Each is compiled in under its file's name. Its first comment line is its summary in "pinwrap list".
+# A hint names the first that has a program, so each comes before those that include it.
 profiles = files(
   'default.ini',
   'system.ini',
   'secrets.ini',
+  'mise.ini',
+  'asdf.ini',
   'node.ini',
   'python.ini',
   'rust.ini',
   'go.ini',
   'java.ini',
+  'conda.ini',
+  'pre-commit.ini',
+  'playwright.ini',
   'gpu.ini',
   'agent.ini',
   'claude.ini',

@@ -1,0 +1,60 @@
+#include "launcher/launch/user-settings.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "launcher/launch/host-file.h"
+
+/* Lines of KEY=VALUE. No key here takes a URL, a path or a credential. */
+static const struct settings_file {
+	const char *profile;
+	const char *in_home;
+	const char *keys;
+} files[] = {
+	{ "profile:node", ".npmrc",
+	  "audit auto-install-peers before engine-strict fund ignore-scripts install-strategy "
+	  "legacy-peer-deps lockfile-version min-release-age minimum-release-age node-linker omit "
+	  "omit-lockfile-registry-resolved package-lock save save-exact save-prefix "
+	  "shamefully-hoist strict-peer-dependencies strict-peer-deps" },
+	{ "profile:go", ".config/go/env",
+	  "CGO_ENABLED GO111MODULE GOAMD64 GOARCH GOARM GOARM64 GOEXPERIMENT GOFLAGS GONOPROXY "
+	  "GONOSUMDB GOOS GOPRIVATE GOTOOLCHAIN" },
+};
+
+static void filter(const struct settings_file *file, const char *text, struct buffer *kept)
+{
+	AUTO(strings) struct strings keys = { 0 };
+	AUTO(strings) struct strings lines = { 0 };
+
+	strings_split(&keys, file->keys, " ");
+	strings_split(&lines, text, "\r\n");
+	VEC_EACH (item, &lines) {
+		const char *line = *item + strspn(*item, " \t");
+		AUTO(string) char *key = xstrndup(line, strcspn(line, " \t="));
+
+		/* In npm's file, a comment may follow the value. */
+		if (strings_contain(&keys, key))
+			buffer_printf(kept, "%.*s\n", (int)strcspn(line, "#;"), line);
+	}
+}
+
+int user_settings_pin(struct sources *sources, const struct policy *policy, struct error *error)
+{
+	for (size_t i = 0; policy->home && i < ARRAY_SIZE(files); i++) {
+		AUTO(string) char *path = path_join(policy->home, files[i].in_home);
+		AUTO(buffer) struct buffer text = { 0 };
+		AUTO(buffer) struct buffer kept = { 0 };
+
+		if (!strings_contain(&policy->origins, files[i].profile) ||
+		    sources_find(sources, path) || !host_file_read(sources, path, &text))
+			continue;
+		filter(&files[i], text.data, &kept);
+		if (kept.length == 0)
+			continue;
+		if (sources_add_text(sources, path, &kept, "your settings, less tokens", error) < 0)
+			return -1;
+		/* So that a rule that hides the file holds for the copy. */
+		sources_find(sources, path)->path = xstrdup(path);
+	}
+	return 0;
+}
