@@ -426,7 +426,8 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 *system*
 	/usr, and what programs need of /etc and /sys, read-only. A temporary /tmp,
 	/var/tmp, /dev/shm and home; the rest of /dev is read-only. No workspace and
-	no network.
+	no network. On Debian and its derivatives, also the defaults that language
+	runtimes keep in /etc, where they are as their packages shipped them.
 
 *default*
 	*system*, and the current directory as a writable workspace, with .env,
@@ -438,6 +439,16 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 
 *node*, *python*, *rust*, *go*, *java*
 	That toolchain from your home, read-only, and its caches as overlays.
+	*node* has pnpm and bun, and *python* has uv. Each includes *mise* and *asdf*.
+
+*mise*, *asdf*, *conda*
+	That manager, and all that it has installed, read-only.
+
+*pre-commit*
+	*python*, and pre-commit with its cache of hooks as an overlay.
+
+*playwright*
+	*node* and *python*, and Playwright's browsers, read-only.
 
 *gpu*
 	The GPUs' device nodes, and what their drivers read.

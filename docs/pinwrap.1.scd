@@ -498,11 +498,21 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 *PATH*
 	Where bwrap, and for *diff* git and the pager, are looked for: never in the
 	workspace or by a relative entry. The entries that are the same inside start
-	the command's *PATH*.
+	the command's *PATH*. A tool for which that finds another program than yours is
+	named.
 
 *PWD*
 	Tells when the current directory was reached through a link that has taken a
-	trusted project's place. That is *policy-untrusted*.
+	trusted project's place. That is *policy-untrusted*. Other links on the way to
+	it and to *HOME* are there inside too.
+
+*TERMINFO*, *TERMINFO_DIRS*
+	Where the description of *TERM* is looked for, of which the command gets a
+	copy.
+
+*MISE_GLOBAL_CONFIG_FILE*++
+*MISE_CONFIG_DIR*
+	Where the profile *mise* finds your choice of versions.
 
 *SHELL*
 	What *run* starts without a command, if the sandbox has it. Else /bin/bash
@@ -558,8 +568,8 @@ $XDG_CONFIG_HOME/pinwrap/_NAME_.ini
 $XDG_STATE_HOME/pinwrap/
 	Owner-only, and hidden from every sandbox. It holds _drafts_ and their
 	_journals_, kept _homes_, a run's private copies in _scratch_, in _projects_ the
-	record of trusted policies, and in _points_ the records of mount points that
-	are to be removed.
+	record of trusted policies, in _etc-defaults_ copies of runtimes' defaults, and
+	in _points_ the records of mount points that are to be removed.
 
 _DEST_.mtree
 	The manifest of a frozen tree.
