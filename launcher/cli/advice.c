@@ -9,10 +9,10 @@
 #include "base/text.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
-#include "launcher/launch/program.h"
-#include "launcher/launch/shadow.h"
 #include "launcher/mount/resolve.h"
 #include "launcher/mount/view.h"
+#include "launcher/toolchain/program.h"
+#include "launcher/toolchain/shadow.h"
 #include "policy/load.h"
 #include "policy/profile.h"
 

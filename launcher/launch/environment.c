@@ -6,8 +6,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "launcher/launch/lookup-monitor.h"
 #include "launcher/mount/view.h"
+#include "launcher/toolchain/lookup-monitor.h"
 
 static const char usual_path[] = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
 

@@ -9,13 +9,13 @@
 #include "launcher/git/session.h"
 #include "launcher/launch/capabilities.h"
 #include "launcher/launch/pin.h"
-#include "launcher/launch/shadow.h"
 #include "launcher/limits/cgroup.h"
 #include "launcher/mount/guard.h"
 #include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
 #include "launcher/project/repository.h"
 #include "launcher/seccomp/seccomp.h"
+#include "launcher/toolchain/shadow.h"
 #include "policy/load.h"
 
 static bool is_run(const struct launch *launch)

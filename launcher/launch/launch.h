@@ -9,12 +9,12 @@
 #include "launcher/bwrap/call.h"
 #include "launcher/draft/draft.h"
 #include "launcher/git/git.h"
-#include "launcher/launch/lookup-monitor.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/mountpoints.h"
 #include "launcher/project/trusted.h"
 #include "launcher/report/output.h"
 #include "launcher/report/report.h"
+#include "launcher/toolchain/lookup-monitor.h"
 #include "policy/statement.h"
 
 enum launch_purpose {

@@ -1,18 +1,7 @@
 launcher_sources += files(
   'alias.c',
   'capabilities.c',
-  'conffiles.c',
   'environment.c',
-  'etc-cache.c',
-  'etc-defaults.c',
-  'etc-scan.c',
-  'host-file.c',
   'launch.c',
-  'lookup-monitor.c',
-  'mise.c',
   'pin.c',
-  'program.c',
-  'shadow.c',
-  'user-settings.c',
-  'variable-files.c',
 )

@@ -5,9 +5,6 @@
 
 #include "base/path.h"
 #include "launcher/launch/alias.h"
-#include "launcher/launch/etc-defaults.h"
-#include "launcher/launch/user-settings.h"
-#include "launcher/launch/variable-files.h"
 #include "launcher/mount/home.h"
 #include "launcher/mount/match.h"
 #include "launcher/mount/mirror.h"
@@ -18,6 +15,9 @@
 #include "launcher/mount/rule.h"
 #include "launcher/mount/system.h"
 #include "launcher/mount/target.h"
+#include "launcher/toolchain/etc-defaults.h"
+#include "launcher/toolchain/user-settings.h"
+#include "launcher/toolchain/variable-files.h"
 
 static int check_workspace(const struct source *workspace, const struct pin_request *request,
 			   struct error *error)

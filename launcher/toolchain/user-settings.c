@@ -1,9 +1,9 @@
-#include "launcher/launch/user-settings.h"
+#include "launcher/toolchain/user-settings.h"
 
 #include <string.h>
 
 #include "base/path.h"
-#include "launcher/launch/host-file.h"
+#include "launcher/toolchain/host-file.h"
 
 /* Lines of KEY=VALUE. No key here takes a URL, a path or a credential. */
 static const struct settings_file {

@@ -1,4 +1,4 @@
-#include "launcher/launch/lookup-monitor.h"
+#include "launcher/toolchain/lookup-monitor.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,12 +1,12 @@
-#include "launcher/launch/etc-scan.h"
+#include "launcher/toolchain/etc-scan.h"
 
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
-#include "launcher/launch/conffiles.h"
-#include "launcher/launch/lookup-monitor.h"
+#include "launcher/toolchain/conffiles.h"
+#include "launcher/toolchain/lookup-monitor.h"
 
 enum {
 	LARGEST_FILE = 1 << 20,

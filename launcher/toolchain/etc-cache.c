@@ -1,4 +1,4 @@
-#include "launcher/launch/etc-cache.h"
+#include "launcher/toolchain/etc-cache.h"
 
 #include <linux/magic.h>
 #include <stdio.h>

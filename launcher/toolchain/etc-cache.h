@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "launcher/launch/etc-scan.h"
+#include "launcher/toolchain/etc-scan.h"
 
 /* Returns the locked tree and adds its entries, which may be out of date; or -1. Writes nothing. */
 int etc_cache_open(struct etc_entries *entries);

@@ -1,4 +1,4 @@
-#include "launcher/launch/mise.h"
+#include "launcher/toolchain/mise.h"
 
 #include <ctype.h>
 #include <string.h>

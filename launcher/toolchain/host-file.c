@@ -1,4 +1,4 @@
-#include "launcher/launch/host-file.h"
+#include "launcher/toolchain/host-file.h"
 
 #include "base/fd.h"
 #include "launcher/mount/resolve.h"

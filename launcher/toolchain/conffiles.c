@@ -1,4 +1,4 @@
-#include "launcher/launch/conffiles.h"
+#include "launcher/toolchain/conffiles.h"
 
 #include <nettle/base16.h>
 #include <nettle/md5.h>

@@ -1,12 +1,12 @@
-#include "launcher/launch/variable-files.h"
+#include "launcher/toolchain/variable-files.h"
 
 #include <string.h>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/launch/environment.h"
-#include "launcher/launch/host-file.h"
-#include "launcher/launch/mise.h"
+#include "launcher/toolchain/host-file.h"
+#include "launcher/toolchain/mise.h"
 
 static void add_variable(struct strings *directories, const char *name)
 {

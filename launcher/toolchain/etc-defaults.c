@@ -1,4 +1,4 @@
-#include "launcher/launch/etc-defaults.h"
+#include "launcher/toolchain/etc-defaults.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -6,9 +6,9 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "launcher/launch/conffiles.h"
-#include "launcher/launch/etc-cache.h"
-#include "launcher/launch/lookup-monitor.h"
+#include "launcher/toolchain/conffiles.h"
+#include "launcher/toolchain/etc-cache.h"
+#include "launcher/toolchain/lookup-monitor.h"
 
 #define TREE "/etc/.pinwrap"
 

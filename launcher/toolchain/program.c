@@ -1,4 +1,4 @@
-#include "launcher/launch/program.h"
+#include "launcher/toolchain/program.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "launcher/launch/shadow.h"
+#include "launcher/toolchain/shadow.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/launch/environment.h"
-#include "launcher/launch/program.h"
 #include "launcher/mount/view.h"
+#include "launcher/toolchain/program.h"
 
 /* A directory on PATH may be one that a sandbox has filled. */
 enum {
