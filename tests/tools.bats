@@ -235,3 +235,16 @@ terminal() {
 	put ~/zone secret
 	assert_equal "$(TZ=$HOME/zone inside 'ls ~; echo listed')" listed
 }
+
+@test "a tool that looks for settings which stay out is named, and either hint ends that" {
+	put ~/.cargo/config.toml 'rustflags = ["-Dwarnings"]'
+	run -0 pinwrap run -p rust true
+	assert_equal "$output" ''
+	mended 'rustflags = ["-Dwarnings"]' -p rust cat ~/.cargo/config.toml
+	run -1 pinwrap run -p rust test -e ~/.cargo/config.toml
+	assert_contains "$output" 'may hold a token'
+	flag=${output#*use } flag=${flag%%;*}
+	eval "run -1 pinwrap run -p rust $flag test -e ~/.cargo/config.toml"
+	assert_equal "$output" ''
+	assert_equal "$(pinwrap run -p rust --home kept ls -A ~)" ''
+}

@@ -336,12 +336,17 @@ static bool print_withheld(const struct launch *launch, const char *file)
 		return false;
 	add_mount(&remedy, real, file);
 
+	bool is_default = path_within(file, "/etc");
+	AUTO(string) char *word = text_quote(file);
 	AUTO(string)
-	char *hint = xasprintf("if it holds no secret, add: %s", remedy.flags.items[0]);
+	char *other_way =
+		is_default ? xstrdup("") : xasprintf("to do without it, use --hide %s; ", word);
+	AUTO(string)
+	char *hint =
+		xasprintf("%sif it holds no secret, add: %s", other_way, remedy.flags.items[0]);
 
-	print_notice(
-		"warning: the command looked for %s, which stays out as it is not what a package shipped",
-		file);
+	print_notice("warning: the command looked for %s, which stays out as it %s", file,
+		     is_default ? "is not what a package shipped" : "may hold a token");
 	print_hint(hint);
 	return true;
 }

@@ -268,7 +268,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= git_mount(request->git, sources, policy, error);
 	result |= rule_check_links(sources, error);
 	result |= variable_files_pin(sources, policy, error);
-	result |= user_settings_pin(sources, policy, error);
+	result |= user_settings_pin(sources, policy, request->withheld, error);
 	result |= mirror_hide_private(sources, error);
 	result |= git_protect(request->git, sources, error);
 	result |= protect_own_directories(sources, request->may_create, error);

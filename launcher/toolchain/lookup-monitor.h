@@ -1,8 +1,8 @@
 /*
  * Tells afterwards whether the command looked for a tool that may be shadowed, or for a file that
- * was withheld from /etc. Each has a dangling symlink on its way: the lookup passes over it as if
- * nothing were there, and the kernel updates the link's access time. It is advice, which a command
- * can suppress.
+ * was withheld from /etc or the home. Each has a dangling symlink on its way: the lookup passes
+ * over it as if nothing were there, and the kernel updates the link's access time. It is advice,
+ * which a command can suppress.
  */
 #pragma once
 

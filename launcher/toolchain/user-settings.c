@@ -4,12 +4,13 @@
 
 #include "base/path.h"
 #include "launcher/toolchain/host-file.h"
+#include "launcher/toolchain/lookup-monitor.h"
 
 /* Lines of KEY=VALUE. No key here takes a URL, a path or a credential. */
 static const struct settings_file {
 	const char *profile;
 	const char *in_home;
-	const char *keys;
+	const char *keys; /* NULL for a file of another form, which stays out whole */
 } files[] = {
 	{ "profile:node", ".npmrc",
 	  "audit auto-install-peers before engine-strict fund ignore-scripts install-strategy "
@@ -19,6 +20,14 @@ static const struct settings_file {
 	{ "profile:go", ".config/go/env",
 	  "CGO_ENABLED GO111MODULE GOAMD64 GOARCH GOARM GOARM64 GOEXPERIMENT GOFLAGS GONOPROXY "
 	  "GONOSUMDB GOOS GOPRIVATE GOTOOLCHAIN" },
+	{ "profile:node", ".bunfig.toml", NULL },
+	{ "profile:python", ".config/pip/pip.conf", NULL },
+	{ "profile:python", ".pip/pip.conf", NULL },
+	{ "profile:python", ".config/uv/uv.toml", NULL },
+	{ "profile:rust", ".cargo/config.toml", NULL },
+	{ "profile:conda", ".condarc", NULL },
+	{ "profile:java", ".m2/settings.xml", NULL },
+	{ "profile:java", ".gradle/gradle.properties", NULL },
 };
 
 static void filter(const struct settings_file *file, const char *text, struct buffer *kept)
@@ -38,7 +47,30 @@ static void filter(const struct settings_file *file, const char *text, struct bu
 	}
 }
 
-int user_settings_pin(struct sources *sources, const struct policy *policy, struct error *error)
+/* Has the lookup monitor notice a tool that looks for it, unless the user has hidden it by name. */
+static void withhold(struct sources *sources, const struct policy *policy, const char *path,
+		     struct strings *withheld)
+{
+	VEC_EACH (rule, &policy->hide)
+		if (strcmp(rule->text, path) == 0)
+			return;
+
+	const struct source *holder = sources_deciding(sources, path);
+
+	/* A kept home has settings of its own, and a mounted one has the real file. */
+	if (!holder || holder->kind != SOURCE_TMPFS || !lookup_monitor_has_place(sources))
+		return;
+
+	struct source *link = sources_add(sources, SOURCE_LINK, path);
+
+	link->link = lookup_monitor_link_for(path);
+	link->reason = "may hold a token";
+	link->best_effort = true;
+	strings_add(withheld, path);
+}
+
+int user_settings_pin(struct sources *sources, const struct policy *policy,
+		      struct strings *withheld, struct error *error)
 {
 	for (size_t i = 0; policy->home && i < ARRAY_SIZE(files); i++) {
 		AUTO(string) char *path = path_join(policy->home, files[i].in_home);
@@ -48,7 +80,10 @@ int user_settings_pin(struct sources *sources, const struct policy *policy, stru
 		if (!strings_contain(&policy->origins, files[i].profile) ||
 		    sources_find(sources, path) || !host_file_read(sources, path, &text))
 			continue;
-		filter(&files[i], text.data, &kept);
+		if (files[i].keys)
+			filter(&files[i], text.data, &kept);
+		else
+			withhold(sources, policy, path, withheld);
 		if (kept.length == 0)
 			continue;
 		if (sources_add_text(sources, path, &kept, "your settings, less tokens", error) < 0)
