@@ -100,6 +100,23 @@ static int add_network_file(struct sources *sources, const char *target, const s
 	return 0;
 }
 
+/*
+ * Without the first file, glibc gives a name only its first line of /etc/hosts. The second is
+ * glibc's own order but for ::1, so that a program that tries one address gets 127.0.0.1.
+ */
+static int add_localhost_order(struct sources *sources, struct error *error)
+{
+	AUTO(buffer) struct buffer multi = { 0 };
+	AUTO(buffer) struct buffer order = { 0 };
+
+	buffer_printf(&multi, "multi on\n");
+	buffer_printf(&order, "precedence ::/0 40\nprecedence 2002::/16 30\nprecedence ::/96 20\n"
+			      "precedence ::ffff:0:0/96 10\nprecedence ::1/128 5\n");
+	if (sources_add_text(sources, "/etc/host.conf", &multi, generated, error) < 0)
+		return -1;
+	return sources_add_text(sources, "/etc/gai.conf", &order, generated, error);
+}
+
 static int add_name_service(struct sources *sources, enum network_mode mode,
 			    const char *resolv_conf, struct error *error)
 {
@@ -124,6 +141,7 @@ static int add_name_service(struct sources *sources, enum network_mode mode,
 			 (etc && etc->path && strcmp(etc->path, etc->target) == 0);
 
 	if (add_network_file(sources, "/etc/hosts", &hosts, is_needed, error) < 0 ||
+	    add_localhost_order(sources, error) < 0 ||
 	    add_network_file(sources, "/etc/resolv.conf", &resolver,
 			     is_needed && resolver.length > 0, error) < 0)
 		return -1;

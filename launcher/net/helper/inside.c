@@ -31,7 +31,7 @@ static int set_up(int channel, const struct grants *grants, bool allowlist, stru
 
 	if (wire_receive(channel, &message, &network_namespace) < 0)
 		_exit(0);
-	if (enter(network_namespace, error) < 0 || (allowlist && routes_set(grants, error) < 0))
+	if (enter(network_namespace, error) < 0 || routes_set(grants, allowlist, error) < 0)
 		return -1;
 	if (allowlist) {
 		raw_socket = syn_monitor_socket();

@@ -63,13 +63,24 @@ static int add_local_default(int netlink)
 		       &(struct iovec){ &device, sizeof(device) });
 }
 
-int routes_set(const struct grants *grants, struct error *error)
+/* With AI_ADDRCONFIG, getaddrinfo() leaves out a family that has only 127.0.0.1 or ::1. */
+static int add_families(int netlink)
+{
+	/* Of the discard prefix, where no host lives. */
+	union address v6 = { .v6 = { .sin6_family = AF_INET6,
+				     .sin6_addr.s6_addr = { [0] = 1, [15] = 1 } } };
+
+	/* This fails where IPv6 is turned off, and then nothing listens on ::1 either. */
+	add_address(netlink, v6);
+	return add_address(netlink, address_ipv4(HOSTS_START - 1, 0));
+}
+
+int routes_set(const struct grants *grants, bool allowlist, struct error *error)
 {
 	AUTO(fd) int netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
 
-	/* With 127.0.0.1 alone, getaddrinfo()'s AI_ADDRCONFIG concludes that there is no IPv4. */
-	if (netlink < 0 || add_address(netlink, address_ipv4(HOSTS_START - 1, 0)) < 0 ||
-	    add_local_default(netlink) < 0)
+	if (netlink < 0 || add_families(netlink) < 0 ||
+	    (allowlist && add_local_default(netlink) < 0))
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "can't set the sandbox's routes");
 	VEC_EACH (grant, grants) {
