@@ -122,3 +122,96 @@ print(os.lseek(0, -5, os.SEEK_END), mmap.mmap(0, 0, prot=mmap.PROT_READ)[:1])' <
 	assert_equal "$(echo *)" 'tried-input tried-output'
 	assert_equal "$(stat -c %a "$T/null")" 600
 }
+
+@test "a pipe that an argument names reaches the command, in either direction" {
+	assert_equal "$(pinwrap run cat <(echo one) <(echo two))" $'one\ntwo'
+	assert_equal "$(zsh -c 'pinwrap run cat <(echo hi)')" hi
+	assert_equal "$(pinwrap run grep -f<(echo b) --file=<(echo c) <<<$'a\nb\nc')" $'b\nc'
+	assert_equal "$(pinwrap run dd status=none if=<(echo hi) of=>(tr hi HI))" HI
+}
+
+@test "pipes keep their numbers, whichever the init uses itself" {
+	local words=() line=''
+	for fd in $(seq 99 -1 3); do
+		words+=("/dev/fd/$fd")
+		line+=" $fd< <(echo $fd)"
+	done
+	for options in '' --trace; do
+		bash -c "pinwrap run $options cat ${words[*]} $line" | cmp - <(seq 99 -1 3)
+	done
+}
+
+@test "the other end of a pipe sees when the command closes it" {
+	local script='fd=${0##*/}; exec {fd}>&-; until test -e closed; do sleep 0.02; done; echo seen'
+	# A shell that waited for pinwrap would hold the pipe itself.
+	run -0 timeout 30 bash -c 'exec pinwrap run bash -c "$0" >(cat && touch closed)' "$script"
+	assert_equal "$output" seen
+}
+
+@test "a pipe that no argument names stays outside, and so does each of pinwrap's own" {
+	local list='import os; print(*sorted(map(int, os.listdir("/proc/self/fd"))))'
+	run -0 pinwrap run python3 -c "$list" /dev/fd/70 /dev/fd/70 'cat /dev/fd/71' 'a;b=/dev/fd/71' \
+		sub/dev/fd/71 /dev/fd/71x /dev/fd/70/71 70< <(echo named) 71< <(echo other)
+	assert_equal "$output" '0 1 2 3 70'
+	run -0 python3 -c 'import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))' \
+		pinwrap run --allow a.test python3 -c "$list" /dev/fd/{3..99}
+	assert_equal "$output" '0 1 2 3'
+}
+
+@test "a file, a FIFO or a directory that an argument names stays outside, and the mend works" {
+	echo secret >"$T/file"
+	mkfifo "$T/fifo"
+	run -1 pinwrap run stat /dev/fd/7{0..3} 70<"$T/file" 71>"$T/log" 72<>"$T/fifo" 73<"$HOME"
+	assert_equal "$(grep -c 'No such file' <<<"$output")" 4
+	assert_contains "$output" "/dev/fd/72 is not a shell's pipe"
+	assert_contains "$output" '/dev/fd/73 is a directory'
+	reader=$(sed -n 's|.*/dev/fd/70 is .* write ||p' <<<"$output")
+	writer=$(sed -n 's|.*/dev/fd/71 is .* write ||p' <<<"$output")
+	bash -c "pinwrap run dd status=none if=$reader of=$writer" 70<"$T/file" 71>"$T/log"
+	eventually grep -qx secret "$T/log"
+}
+
+@test "an option that gives a process of the host is named, and the mend works" {
+	local watch='kill -0 "${1:-${0#*=}}" && echo alive'
+	for option in "--clientProcessId=$$" "--hostPID $$"; do
+		# shellcheck disable=SC2086 # one or two words
+		run -1 pinwrap run sh -c "$watch" $option
+		assert_contains "$output" "pinwrap: warning: the command can't see the host's process $$"
+		# shellcheck disable=SC2046 # likewise
+		run -0 pinwrap run sh -c "$watch" $(sed -n 's/.*; write \(.*\), a process.*/\1/p' <<<"$output")
+		assert_equal "$output" alive
+	done
+	assert_equal "$(pinwrap run sh -c 'echo ran' "--port=$$" "--pid=$$x" --pid 2>&1)" ran
+}
+
+# editor pipe|socket PROCESS-ID OPTIONS...: starts a server that echoes, and sends "initialize".
+editor() {
+	python3 - "$@" <<-'END'
+		import os, socket, subprocess, sys
+		theirs, ours = os.pipe() if sys.argv[1] == "pipe" else (s.detach() for s in socket.socketpair())
+		body = '{"method": "initialize", "params": {"processId": %s}}' % sys.argv[2]
+		message = f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
+		is_late = "--stdio" in sys.argv
+		is_late or os.write(ours, message)
+		server = subprocess.Popen(["pinwrap", "run", "sh", "-c", "cat", *sys.argv[3:]],
+		    stdin=theirs, stdout=subprocess.PIPE)
+		# Until pinwrap has started bwrap, which it does before it looks at its input.
+		while is_late and not open(f"/proc/{server.pid}/task/{server.pid}/children").read():
+		    pass
+		is_late and os.write(ours, message)
+		os.close(ours)
+		print("intact" if server.stdout.read() == message else "changed")
+	END
+}
+
+@test "an editor's process in a language server's first message is named, and the message intact" {
+	for kind in pipe socket; do
+		for option in --other --stdio; do
+			run -0 editor "$kind" $$ "$option"
+			assert_contains "${lines[0]}" 'have the editor send "processId": null'
+			assert_equal "${lines[1]}" intact
+		done
+		assert_equal "$(editor "$kind" null --stdio 2>&1)" intact
+		assert_equal "$(editor "$kind" $$ --clientProcessId=1 2>&1)" intact
+	done
+}

@@ -5,10 +5,12 @@
 #include "launcher/cli/launch-flags.h"
 #include "launcher/cli/libraries.h"
 #include "launcher/cli/policy-flags.h"
+#include "launcher/cli/print.h"
 #include "launcher/cli/progress-line.h"
 #include "launcher/cli/surroundings.h"
 #include "launcher/cli/trace.h"
 #include "launcher/exec/exec.h"
+#include "launcher/exec/host-pid.h"
 #include "launcher/mount/view.h"
 
 static void choose_shell(const struct plan *plan, struct strings *command)
@@ -40,8 +42,18 @@ static bool mounts_may_linger(const struct launch *launch, const struct outcome 
 	return outcome->ended && outcome->usage.wall_ns < 50 * MILLISECOND && !launch->draft;
 }
 
+static void print_command_warnings(const struct strings *command, const struct pipes *pipes)
+{
+	AUTO(string) char *watched = host_pid_warning(command);
+
+	VEC_EACH (warning, &pipes->warnings)
+		print_notice("warning: %s", *warning);
+	if (watched)
+		print_notice("warning: %s", watched);
+}
+
 static int run_in_sandbox(struct sandbox *sandbox, const struct launch *launch,
-			  const struct strings *command, struct lookups *seen,
+			  const struct strings *command, struct pipes *pipes, struct lookups *seen,
 			  struct outcome *outcome, struct error *error)
 {
 	struct exec exec;
@@ -49,8 +61,10 @@ static int run_in_sandbox(struct sandbox *sandbox, const struct launch *launch,
 
 	jobcontrol_block_signals();
 	if (exec_open(&exec, launch, command, error) == 0 &&
-	    sandbox_start(sandbox, launch, error) == 0)
+	    sandbox_start(sandbox, launch, error) == 0) {
+		exec.pipes = pipes;
 		result = exec_run(&exec, sandbox, outcome, error);
+	}
 	exec_cleanup(&exec);
 	if (outcome->ended)
 		lookup_monitor_read(&launch->monitored, sandbox->init.root, seen);
@@ -83,6 +97,7 @@ static int run_and_report(const struct arguments *arguments, struct outcome *out
 {
 	struct progress_line display = progress_line_idle();
 	AUTO(strings) struct strings command = { 0 };
+	AUTO(pipes) struct pipes pipes = { 0 };
 	AUTO(launch) struct launch launch = { 0 };
 	AUTO(sandbox) struct sandbox sandbox = SANDBOX_NONE;
 	AUTO(lookups) struct lookups seen = { 0 };
@@ -92,6 +107,7 @@ static int run_and_report(const struct arguments *arguments, struct outcome *out
 
 	VEC_EACH (word, &arguments->operands)
 		strings_add(&command, *word);
+	pipes_find(&pipes, &command);
 	drafts_recover();
 
 	int result = launch_from_arguments(&launch, arguments, options, error);
@@ -100,10 +116,11 @@ static int run_and_report(const struct arguments *arguments, struct outcome *out
 		result = libraries_load(error);
 	if (result == 0) {
 		launch_print_warnings(&launch);
+		print_command_warnings(&command, &pipes);
 		choose_shell(launch.plan, &command);
 		surroundings_print_before(&launch, command.items[0]);
 		advice_print_shadowed(&launch, command.items[0]);
-		result = run_in_sandbox(&sandbox, &launch, &command, &seen, outcome, error);
+		result = run_in_sandbox(&sandbox, &launch, &command, &pipes, &seen, outcome, error);
 	}
 	if (outcome->status != OUTCOME_REFUSED) {
 		bool may_print = epilogue_may_print(outcome);

@@ -89,6 +89,8 @@ static int prepare(struct exec *exec, struct error *error)
 	    terminal_connect(&exec->terminal, fd_steal(&answer.fds[0]), limits_quota(&exec->limits),
 			     error) < 0)
 		return -1;
+	if (exec->pipes && pipes_pass(exec->pipes, init, error) < 0)
+		return -1;
 	if (results_attach(launch->policy, init->root, &exec->workspace, error) < 0 ||
 	    output_start(launch->output, error) < 0)
 		return -1;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "launcher/exec/jobcontrol.h"
+#include "launcher/exec/pipes.h"
 #include "launcher/exec/streams.h"
 #include "launcher/limits/limits.h"
 #include "launcher/sandbox/sandbox.h"
@@ -16,6 +17,7 @@ struct exec {
 	int spec; /* argv, environment and directory, for the init */
 	struct terminal terminal;
 	struct streams streams;
+	struct pipes *pipes; /* borrowed, or NULL; the caller may set it before exec_run() */
 	struct jobcontrol control;
 	struct limits limits;
 	struct loop_source messages; /* from the init */

@@ -1,7 +1,9 @@
 launcher_sources += files(
   'exec.c',
+  'host-pid.c',
   'input.c',
   'jobcontrol.c',
+  'pipes.c',
   'relay.c',
   'streams.c',
   'terminal.c',

@@ -79,6 +79,15 @@ int init_client_accept(struct init_client *init, uint64_t deadline, struct error
 	return 1;
 }
 
+int init_client_pass(const struct init_client *init, int fd)
+{
+	struct packet packet = PACKET_EMPTY;
+
+	packet.message = (struct message){ .type = MESSAGE_PIPE, .descriptor = fd };
+	packet.fds[0] = fd;
+	return protocol_send(init->control, &packet.message, packet.fds);
+}
+
 void init_client_tell(const struct init_client *init, enum message_type type)
 {
 	protocol_send(init->control, &(struct message){ .type = type }, NULL);

@@ -34,6 +34,9 @@ int init_client_accept(struct init_client *init, uint64_t deadline, struct error
 /* Turns a FAILED into a fault. Returns -1. */
 int init_client_failure(const struct message *message, const char *directory, struct error *error);
 
+/* Has the command get `fd` under the number that it has here. -1 with errno. */
+int init_client_pass(const struct init_client *init, int fd);
+
 /* An init that is gone shows as the end of `control`, so these report nothing. */
 void init_client_tell(const struct init_client *init, enum message_type type);
 void init_client_start(const struct init_client *init, uint64_t moment);

@@ -26,6 +26,7 @@ struct init {
 	enum init_step step;
 	struct packet setup;
 	struct exec_spec spec;
+	struct placements pipes;
 	bool in_foreground;
 	pid_t foreground_group; /* gets the terminal back */
 	pid_t command;
@@ -120,6 +121,7 @@ static int start(struct init *init, uint64_t moment)
 			       .spec = &init->spec,
 			       .filter = &filter,
 			       .control = init->control,
+			       .pipes = &init->pipes,
 			       .foreground = init->in_foreground ? init->terminal : -1 };
 
 	for (int stream = 0; stream < 3; stream++) {
@@ -137,6 +139,8 @@ static int start(struct init *init, uint64_t moment)
 	init->command = start_command(&start, &init->ending.exec_errno);
 	init->foreground_group = init->command;
 	packet_cleanup(&init->setup);
+	VEC_EACH (pipe, &init->pipes)
+		fd_cleanup(&pipe->fd);
 	return init->command < 0 ? -1 : 0;
 }
 
@@ -176,7 +180,10 @@ static int obey(struct init *init)
 		return -1;
 	if (message->type == MESSAGE_START && init->command == 0)
 		return start(init, message->started);
-	if (message->type == MESSAGE_SIGNAL)
+	if (message->type == MESSAGE_PIPE && init->command == 0)
+		VEC_PUSH(&init->pipes,
+			 (struct placement){ fd_steal(&packet.fds[0]), message->descriptor });
+	else if (message->type == MESSAGE_SIGNAL)
 		pass_signal(init, message->signal.number, message->signal.target);
 	else if (message->type == MESSAGE_FOREGROUND)
 		move_to_foreground(init);

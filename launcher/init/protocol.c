@@ -1,8 +1,10 @@
 #include "launcher/init/protocol.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/message.h"
@@ -33,6 +35,8 @@ static bool makes_sense(const struct message *message)
 	if (message->type == MESSAGE_SIGNAL || message->type == MESSAGE_STOPPED)
 		return message->signal.number > 0 && message->signal.number < NSIG &&
 		       message->signal.target <= TARGET_ALL;
+	if (message->type == MESSAGE_PIPE)
+		return message->descriptor > STDERR_FILENO && message->descriptor < INT_MAX;
 	if (message->type == MESSAGE_FAILED)
 		return message->failure.step < STEP_COUNT;
 	return message->type < MESSAGE_TYPE_COUNT;

@@ -1,8 +1,8 @@
 /*
  * What the supervisor and the init say to each other over their SOCK_SEQPACKET pair:
  *
- *   init:        READY         PREPARED         [ LISTENING ]  { STOPPED }  ENDED
- *   supervisor:         SETUP            START  { SIGNAL | FOREGROUND | BACKGROUND }
+ *   init:        READY         PREPARED                   [ LISTENING ]  { STOPPED }  ENDED
+ *   supervisor:         SETUP            { PIPE }  START  { SIGNAL | FOREGROUND | BACKGROUND }
  *
  * The init may send FAILED in place of any of its own. At the end of the stream it exits, and
  * the kernel kills all else in the sandbox. Both programs come from one build, so messages are
@@ -29,6 +29,7 @@ enum message_type {
 	MESSAGE_STOPPED,
 	MESSAGE_ENDED,
 	MESSAGE_FAILED,
+	MESSAGE_PIPE, /* slot 0 has a descriptor for the command, beyond its streams */
 	MESSAGE_TYPE_COUNT,
 };
 
@@ -90,7 +91,8 @@ struct message {
 	uint32_t type;
 	union {
 		struct setup setup;
-		uint64_t started; /* of START: the moment from which the timeout counts */
+		uint64_t started;   /* of START: the moment from which the timeout counts */
+		int32_t descriptor; /* of PIPE: the number that the command gets it under */
 		struct {
 			int32_t number;
 			uint32_t target;

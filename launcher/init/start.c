@@ -1,6 +1,7 @@
 #include "launcher/init/start.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -23,6 +24,7 @@ enum {
 struct attempt {
 	const struct start *start;
 	struct strings programs;
+	VEC(int) held; /* in the child's table: the control socket, then each pipe */
 	int setup_errno;
 	int exec_errno;
 };
@@ -98,8 +100,29 @@ static int restore_signals(uint64_t ignored)
 	return sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static int prepare(const struct start *start)
+/* Whatever is still needed and has a pipe's number moves away first. */
+static int place_pipes(struct attempt *attempt)
 {
+	const struct placements *pipes = attempt->start->pipes;
+
+	for (size_t i = 0; i < pipes->count; i++) {
+		int number = pipes->items[i].number;
+
+		VEC_EACH (fd, &attempt->held) {
+			if (*fd == number)
+				*fd = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+			if (*fd < 0)
+				return -1;
+		}
+		if (dup2(attempt->held.items[i + 1], number) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int prepare(struct attempt *attempt)
+{
+	const struct start *start = attempt->start;
 	const struct setup *setup = start->setup;
 
 	if (setpgid(0, 0) < 0)
@@ -109,7 +132,7 @@ static int prepare(const struct start *start)
 	for (int stream = 0; stream < 3; stream++)
 		if (dup2(start->streams[stream], stream) < 0)
 			return -1;
-	if (setrlimit(RLIMIT_NOFILE, &setup->files) < 0 ||
+	if (place_pipes(attempt) < 0 || setrlimit(RLIMIT_NOFILE, &setup->files) < 0 ||
 	    lower_limit(RLIMIT_FSIZE, setup->file_size) < 0 ||
 	    lower_limit(RLIMIT_NPROC, setup->processes) < 0)
 		return -1;
@@ -135,14 +158,14 @@ static int load_with_listener(const struct sock_fprog *program, int control)
 	return protocol_send(control, &(struct message){ .type = MESSAGE_LISTENING }, fds);
 }
 
-static int load_filter(const struct start *start)
+static int load_filter(const struct start *start, int control)
 {
 	const struct buffer *filter = start->filter;
 	struct sock_fprog program = { (unsigned short)(filter->length / sizeof(struct sock_filter)),
 				      (void *)filter->data };
 
 	if (start->setup->wants_listener)
-		return load_with_listener(&program, start->control);
+		return load_with_listener(&program, control);
 	return filter->length == 0 ? 0 : prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
 }
 
@@ -150,7 +173,7 @@ static int become_command(void *argument)
 {
 	struct attempt *attempt = argument;
 
-	if (prepare(attempt->start) < 0 || load_filter(attempt->start) < 0) {
+	if (prepare(attempt) < 0 || load_filter(attempt->start, attempt->held.items[0]) < 0) {
 		attempt->setup_errno = errno;
 		return EXIT_FAILURE;
 	}
@@ -164,12 +187,16 @@ pid_t start_command(const struct start *start, int *exec_errno)
 	struct attempt attempt = { .start = start };
 
 	list_programs(start->spec, &attempt.programs);
+	VEC_PUSH(&attempt.held, start->control);
+	VEC_EACH (pipe, start->pipes)
+		VEC_PUSH(&attempt.held, pipe->fd);
 
 	pid_t pid = clone(become_command, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
 			  &attempt);
 	int failure = pid < 0 ? errno : attempt.setup_errno;
 
 	strings_cleanup(&attempt.programs);
+	free(attempt.held.items);
 	*exec_errno = attempt.exec_errno;
 	errno = failure;
 	return failure ? -1 : pid;

@@ -3,12 +3,25 @@
 
 #include "launcher/init/protocol.h"
 
+/* A descriptor of the init's, and the number that the command gets it under. */
+struct placement {
+	int fd;
+	int number;
+};
+
+struct placements {
+	struct placement *items;
+	size_t count;
+	size_t capacity;
+};
+
 struct start {
 	const struct setup *setup;
 	const struct exec_spec *spec;
 	const struct buffer *filter; /* empty, or an array of struct sock_filter */
 	int control;                 /* takes LISTENING */
 	int streams[3];
+	const struct placements *pipes;
 	int foreground; /* the terminal that the command is to own from the start, or -1 */
 };
 

@@ -50,6 +50,8 @@ static void check_accepted(const struct packet *packet, size_t count, const int 
 	require(message->type < MESSAGE_TYPE_COUNT);
 	if (message->type == MESSAGE_SIGNAL || message->type == MESSAGE_STOPPED)
 		require(message->signal.number > 0 && message->signal.number < NSIG);
+	if (message->type == MESSAGE_PIPE)
+		require(message->descriptor > STDERR_FILENO);
 	if (message->type == MESSAGE_FAILED)
 		require(message->failure.step < STEP_COUNT);
 	require(protocol_send(ends[0], message, packet->fds) == 0);
