@@ -184,21 +184,19 @@ print(os.lseek(0, -5, os.SEEK_END), mmap.mmap(0, 0, prot=mmap.PROT_READ)[:1])' <
 	assert_equal "$(pinwrap run sh -c 'echo ran' "--port=$$" "--pid=$$x" --pid 2>&1)" ran
 }
 
-# editor pipe|socket PROCESS-ID OPTIONS...: starts a server that echoes, and sends "initialize".
+# editor pipe|socket PROCESS-ID OPTION: starts a server that echoes, and sends "initialize".
 editor() {
 	python3 - "$@" <<-'END'
-		import os, socket, subprocess, sys
+		import os, socket, subprocess, sys, time
 		theirs, ours = os.pipe() if sys.argv[1] == "pipe" else (s.detach() for s in socket.socketpair())
 		body = '{"method": "initialize", "params": {"processId": %s}}' % sys.argv[2]
 		message = f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
-		is_late = "--stdio" in sys.argv
-		is_late or os.write(ours, message)
+		early = {"--stdio": 0, "--pieces": 18}.get(sys.argv[3], len(message))
+		os.write(ours, message[:early])
 		server = subprocess.Popen(["pinwrap", "run", "sh", "-c", "cat", *sys.argv[3:]],
 		    stdin=theirs, stdout=subprocess.PIPE)
-		# Until pinwrap has started bwrap, which it does before it looks at its input.
-		while is_late and not open(f"/proc/{server.pid}/task/{server.pid}/children").read():
-		    pass
-		is_late and os.write(ours, message)
+		time.sleep(0.1)  # longer than a launch takes
+		os.write(ours, message[early:])
 		os.close(ours)
 		print("intact" if server.stdout.read() == message else "changed")
 	END
@@ -206,7 +204,7 @@ editor() {
 
 @test "an editor's process in a language server's first message is named, and the message intact" {
 	for kind in pipe socket; do
-		for option in --other --stdio; do
+		for option in --other --stdio --pieces; do
 			run -0 editor "$kind" $$ "$option"
 			assert_contains "${lines[0]}" 'have the editor send "processId": null'
 			assert_equal "${lines[1]}" intact

@@ -3,12 +3,13 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
 
@@ -68,33 +69,51 @@ static ssize_t peek(char *bytes, size_t size)
 	return length > 0 ? read(reader, bytes, size) : length;
 }
 
-/* An editor writes "initialize" right after it starts the server, and pinwrap may be faster. */
+/*
+ * The start of a language server's first message, or NULL. An editor writes it in pieces right
+ * after it starts the server, and pinwrap may be faster.
+ */
+static char *peek_message(bool is_server)
+{
+	/* Edge-triggered, since the first piece stays readable. */
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
+	AUTO(fd) int input = epoll_create1(EPOLL_CLOEXEC);
+	AUTO(string) char *text = xreallocarray(NULL, PEEK_SIZE + 1, 1);
+	uint64_t deadline = clock_now() + FIRST_MESSAGE_PATIENCE_MS * MILLISECOND;
+
+	if (epoll_ctl(input, EPOLL_CTL_ADD, STDIN_FILENO, &event) < 0)
+		return NULL;
+	for (uint64_t now = clock_now(); now < deadline; now = clock_now()) {
+		int patience = is_server ? (int)((deadline - now) / MILLISECOND) : 0;
+		ssize_t length =
+			epoll_wait(input, &event, 1, patience) > 0 ? peek(text, PEEK_SIZE) : 0;
+
+		if (length <= 0)
+			return NULL;
+		text[length] = '\0';
+		is_server = text_starts_with(text, "Content-Length:");
+		if (!is_server)
+			return NULL;
+		if (strchr(text, '}'))
+			return STEAL(text);
+	}
+	return NULL;
+}
+
 static char *check_first_message(bool is_server)
 {
 	static const char key[] = "\"processId\"";
-	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
 	struct stat status;
 
 	if (fstat(STDIN_FILENO, &status) < 0 ||
-	    (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode)) ||
-	    poll(&input, 1, is_server ? FIRST_MESSAGE_PATIENCE_MS : 0) <= 0)
+	    (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode)))
 		return NULL;
 
-	AUTO(string) char *text = xreallocarray(NULL, PEEK_SIZE + 1, 1);
-	ssize_t length = peek(text, PEEK_SIZE);
-
-	if (length <= 0)
-		return NULL;
-	text[length] = '\0';
-	if (!text_starts_with(text, "Content-"))
-		return NULL;
-
-	const char *field = strstr(text, key);
+	AUTO(string) char *text = peek_message(is_server);
+	const char *field = text ? strstr(text, key) : NULL;
 	const char *value = field ? field + strlen(key) : "";
-	/* Some editors write the header apart, so the number may be yet to come. */
-	bool lacks_body = text_ends_with(text, "\r\n\r\n");
 
-	if (!lacks_body && !live_process(value + strspn(value, ": \t\r\n"), NULL))
+	if (!live_process(value + strspn(value, ": \t\r\n"), NULL))
 		return NULL;
 	return xstrdup(
 		"a language server can't see its editor's process, and may exit; if it does, have the editor send \"processId\": null in \"initialize\"");
