@@ -131,6 +131,17 @@ with_vscode() {
 	assert_equal "$(git status -s) $(cat .vscode/* | xargs)" " new new"
 }
 
+@test "only the checkout that git was in is named, so an edit in another one is safe" {
+	with_vscode
+	git worktree add -q nested main
+	echo edit >>.vscode/settings.json
+	run -0 inside -p agent 'git status -s >/dev/null; git -C nested switch -q theirs'
+	assert_contains "$output" "git could not write nested/.vscode/settings.json"
+	assert_lacks "$output" "git could not write .vscode"
+	paste_commands "$output"
+	assert_equal "$(git -C nested status -s) $(xargs <.vscode/settings.json)" " old edit"
+}
+
 @test "a merge or rebase that stopped half way is named, and the mend works" {
 	with_vscode
 	run -1 pinwrap run -p agent git rebase theirs

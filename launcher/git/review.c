@@ -130,11 +130,14 @@ static const char *mend_for(const struct git_directory *checkout, const char *re
 }
 
 static void review_unwritten(struct git_run *run, const struct git_directory *checkout,
-			     const char *logged, bool was_removed)
+			     const char *inside, bool was_removed)
 {
 	const struct sources *sources = run->plan->sources;
-	AUTO(string) char *path = path_join(checkout->work_tree, logged);
-	AUTO(string) char *inside = git_place_inside(sources, path);
+
+	if (!path_within(inside, sources->workspace->target))
+		return;
+
+	AUTO(string) char *path = source_host_path(sources->workspace, inside);
 	const struct mount_op *op = plan_deciding(run->plan, inside);
 	const char *relative = git_checkout_relative(&run->git->layout, sources, checkout, path);
 
@@ -145,6 +148,7 @@ static void review_unwritten(struct git_run *run, const struct git_directory *ch
 	const char *mend = source_writes_host(sources->workspace) && !op_hides(op)
 				   ? mend_for(checkout, relative, was_removed)
 				   : NULL;
+	const char *shown = path_below(path, sources->workspace->path);
 	AUTO(string) char *word = text_quote(relative);
 	AUTO(string)
 	char *command = mend ? xasprintf("--literal-pathspecs %s -- %s", mend, word) : NULL;
@@ -153,13 +157,13 @@ static void review_unwritten(struct git_run *run, const struct git_directory *ch
 		git_run_say(
 			run,
 			"git could not write %s, which is protected in the sandbox, so a checkout, merge or rebase is half done; see what it left with \"git status\", set that aside with \"git stash\", and repeat it outside the sandbox",
-			relative);
+			shown);
 		return;
 	}
 	git_run_say(
 		run,
 		"git could not write %s, which is protected in the sandbox, so a checkout is half done, and \"git commit -a\" would revert that file; to finish it, unless the file holds an edit of yours:",
-		relative);
+		shown);
 	git_run_say_command(run, checkout->work_tree, command);
 }
 

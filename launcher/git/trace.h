@@ -11,7 +11,7 @@ struct git_trace {
 	bool ran;
 	bool pushed;
 	bool committed;           /* a command ran that can make a commit or a tag, or push one */
-	struct strings unwritten; /* the paths that a checkout could not write, from its top */
+	struct strings unwritten; /* the sandbox's paths that a checkout may have failed on */
 	struct strings unremoved; /* those of them that it meant to remove */
 	struct strings errors;    /* the other messages */
 };
