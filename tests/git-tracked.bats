@@ -152,6 +152,19 @@ with_vscode() {
 	assert_equal "$(git status -s)" ""
 }
 
+@test "a protected file in conflict is named, with no command that git would refuse" {
+	with_vscode
+	echo mine >.vscode/settings.json
+	git commit -qam conflict
+	run -1 git merge theirs
+	run -128 pinwrap run -p agent git merge --abort
+	assert_contains "$output" "git could not write .vscode/settings.json"
+	assert_lacks "$output" "  git "
+	git add -u
+	git merge --abort
+	assert_equal "$(git status -s) $(cat .vscode/settings.json)" " mine"
+}
+
 @test "a commit that reverts a protected path is named, in that run or the next, with its mend" {
 	with_vscode
 	local script

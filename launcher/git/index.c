@@ -13,7 +13,8 @@ enum {
 	STAT_BYTES = 40,
 	TYPE_AT = 26, /* the byte of the mode that has S_IFMT */
 	GITLINK_TYPE = 0xe0,
-	EXTENDED_FLAG = 0x40
+	EXTENDED_FLAG = 0x40,
+	STAGE_MASK = 0x30,
 };
 
 struct reader {
@@ -24,6 +25,7 @@ struct reader {
 	size_t length;
 	struct git_id id;
 	bool is_gitlink;
+	bool is_unmerged;
 };
 
 static void reader_cleanup(struct reader *reader)
@@ -67,6 +69,7 @@ static bool read_entry(struct reader *reader)
 
 	memcpy(reader->id.bytes, fixed + STAT_BYTES, reader->id_bytes);
 	reader->is_gitlink = (fixed[TYPE_AT] & 0xf0) == GITLINK_TYPE;
+	reader->is_unmerged = fixed[size - 2] & STAGE_MASK;
 	if (reader->version < 4)
 		reader->length = 0;
 	if (!skip(reader, extra) || (reader->version == 4 && !drop_from_name(reader)))
@@ -124,8 +127,10 @@ void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 
 			struct git_entry entry = { .path = path_clean(key) };
 
-			if (!is_directory)
+			if (!is_directory) {
 				entry.id = reader.id;
+				entry.is_unmerged = reader.is_unmerged;
+			}
 			VEC_PUSH(&tracked->list, entry);
 		}
 	}

@@ -6,6 +6,7 @@
 struct git_entry {
 	char *path;
 	struct git_id id; /* zeros for a directory */
+	bool is_unmerged;
 };
 
 /* Empty when zeroed. */

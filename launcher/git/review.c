@@ -122,7 +122,7 @@ static const char *mend_for(const struct git_directory *checkout, const char *re
 	git_checkout_find_tracked(checkout, &one, &tracked);
 	if (tracked.list.count == 0)
 		return was_removed && git_disk_type(path, ".") ? "clean -fdx" : NULL;
-	if (git_disk_type(path, ".") == S_IFDIR ||
+	if (tracked.list.items[0].is_unmerged || git_disk_type(path, ".") == S_IFDIR ||
 	    (fd_read_file(AT_FDCWD, path, GIT_LARGEST_OBJECT, &bytes) == 0 &&
 	     git_objects_equal(&objects, &tracked.list.items[0].id, &bytes)))
 		return NULL;
