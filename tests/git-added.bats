@@ -157,6 +157,17 @@ in_fresh_clone() {
 	assert_equal "$(git -C first log --format=%s)" first
 }
 
+@test "a reset that recurses into a submodule is named, and the way out works" {
+	with_submodule
+	git config --global submodule.recurse true
+	git -C libs/one commit -q --allow-empty -m ahead
+	echo two >src/file
+	run -128 inside 'git reset -q --hard'
+	assert_contains "$output" 'with --no-recurse-submodules, and then run "git submodule update"'
+	run -0 inside 'git reset -q --hard --no-recurse-submodules && git submodule -q update'
+	assert_equal "$output$(git status -s)" ""
+}
+
 @test "a run that clones no submodule leaves no directory for them" {
 	in_fresh_clone
 	succeeds 'test -d .git/modules'

@@ -210,6 +210,15 @@ static void review_config(struct git_run *run, const struct git_trace *trace)
 			path);
 }
 
+/* With submodule.recurse, a checkout by force writes each submodule's .git anew. */
+static void review_recursion(struct git_run *run, const struct git_trace *trace)
+{
+	if (has_error_about(trace, "could not open '", "/.git' for writing"))
+		git_run_say(
+			run,
+			"git stopped at a submodule's .git, which is protected in the sandbox; repeat that command with --no-recurse-submodules, and then run \"git submodule update\"");
+}
+
 /* LFS installs its hooks as it goes, and says nothing if it can't. */
 static void review_lfs(struct git_run *run, const struct git_trace *trace)
 {
@@ -247,6 +256,7 @@ void git_review_finish(const struct git_review *review, struct git_run *run)
 	if (!layout->common)
 		return;
 	review_config(run, &trace);
+	review_recursion(run, &trace);
 	review_lfs(run, &trace);
 }
 
