@@ -168,6 +168,27 @@ in_fresh_clone() {
 	assert_equal "$output$(git status -s)" ""
 }
 
+@test "a submodule that git could only half remove is named, and the printed commands finish it" {
+	with_submodule
+	run -0 inside 'git submodule -q deinit -f libs/one'
+	assert_contains "$output" "git could not remove the submodule libs/one"
+	paste_commands "$output"
+	assert_equal "$(ls -A libs/one; git status -s; git submodule status | cut -c1)" -
+	git submodule -q update --init
+	run -0 inside 'git submodule -q deinit -f libs/one && git rm -q --cached libs/one'
+	paste_commands "$output"
+	[[ ! -e libs/one && -d .git/modules/libs/one/objects ]]
+}
+
+@test "no command is printed that would delete a hidden file in that submodule" {
+	with_submodule
+	echo secret >libs/one/.env
+	run -0 inside 'git submodule -q deinit -f libs/one'
+	assert_contains "$output" "repeat that outside the sandbox"
+	paste_commands "$output"
+	assert_equal "$(cat libs/one/.env)" secret
+}
+
 @test "a run that clones no submodule leaves no directory for them" {
 	in_fresh_clone
 	succeeds 'test -d .git/modules'

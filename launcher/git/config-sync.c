@@ -7,6 +7,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "launcher/git/place.h"
+#include "launcher/git/review.h"
 #include "launcher/git/upstream.h"
 
 static const char *base_of(const struct git_config_sync *sync)
@@ -100,9 +101,14 @@ void git_config_sync_finish(const struct git_config_sync *sync, struct git_run *
 	const struct sources *sources = run->plan->sources;
 	bool is_own = strcmp(repository->path, run->git->layout.common) == 0;
 
+	const struct git_change *work_tree = git_changes_get(&changes, "core.worktree");
+	bool lost_work_tree = work_tree && work_tree->after.count == 0;
+
 	git_config_parse(&at_launch, sync->config->text);
 	if (op && op->parent->kind == OP_BIND && source_writes_host(op->parent->source) &&
 	    source_writes_host(sources->workspace))
 		git_upstream_merge(repository->path, &at_launch, &changes);
 	git_run_say_changes(run, is_own ? sources->workspace->path : repository->path, &changes);
+	if (lost_work_tree && !is_own)
+		git_review_removed_module(run, repository);
 }

@@ -260,6 +260,47 @@ void git_review_finish(const struct git_review *review, struct git_run *run)
 	review_lfs(run, &trace);
 }
 
+static void say_removal(struct git_run *run, const struct git_directory *checkout,
+			const struct git_directory *module)
+{
+	const char *relative = path_below(module->work_tree, checkout->work_tree);
+	AUTO(strings) struct strings gitlinks = { 0 };
+	AUTO(string) char *word = text_quote(relative);
+
+	git_checkout_list_gitlinks(checkout, &gitlinks);
+
+	const char *mend =
+		strings_contain(&gitlinks, relative) ? "submodule deinit -f" : "clean -ffdx";
+	AUTO(string) char *command = xasprintf("--literal-pathspecs %s -- %s", mend, word);
+
+	git_run_say_command(run, checkout->work_tree, command);
+}
+
+void git_review_removed_module(struct git_run *run, const struct git_directory *module)
+{
+	const struct sources *sources = run->plan->sources;
+	const char *shown =
+		module->work_tree ? path_below(module->work_tree, sources->workspace->path) : NULL;
+	AUTO(fd) int tree = shown ? fd_open(AT_FDCWD, module->work_tree, O_PATH | O_DIRECTORY) : -1;
+	AUTO(strings) struct strings left = { 0 };
+
+	if (tree < 0 || fd_list(tree, &left) < 0 || !strings_contain(&left, ".git"))
+		return;
+
+	/* The config may be forged, and must not have pinwrap recommend that a secret be deleted.
+	 */
+	bool is_empty = left.count == 1;
+	AUTO(string) char *above = path_parent(module->work_tree);
+
+	git_run_say(
+		run,
+		"git could not remove the submodule %s, whose .git is protected in the sandbox; %s",
+		shown, is_empty ? "to finish that:" : "repeat that outside the sandbox");
+	VEC_EACH (checkout, &run->git->layout.directories)
+		if (is_empty && git_checkout_relative(&run->git->layout, sources, checkout, above))
+			say_removal(run, checkout, module);
+}
+
 void git_review_cleanup(struct git_review *review)
 {
 	free(review->reflog_sizes.items);

@@ -10,4 +10,9 @@ struct git_review {
 
 void git_review_start(struct git_review *review, const struct git_run *run);
 void git_review_finish(const struct git_review *review, struct git_run *run);
+/*
+ * For a submodule that git has unlinked from its work tree. Git succeeds in that though the .git
+ * there stays, and then takes all the submodule's files for deleted.
+ */
+void git_review_removed_module(struct git_run *run, const struct git_directory *module);
 void git_review_cleanup(struct git_review *review);
