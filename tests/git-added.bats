@@ -125,6 +125,22 @@ in_fresh_clone() {
 	assert_equal "$(git -C libs/one branch --list brief)" ""
 }
 
+@test "a new submodule that is then moved or removed keeps no stale work tree" {
+	in_fresh_clone
+	local change
+	for change in 'git submodule -q deinit -f libs/one' 'git mv libs/one moved'; do
+		rm -rf .git/modules
+		hold --ro "$T/library"
+		ask 'git submodule -q update --init'
+		eventually git -C libs/one rev-parse -q --verify HEAD
+		ask "$change"
+		let_go
+		paste_commands "$(cat "$T/held-stderr")"
+		assert_equal "$(git -C .git/modules/libs/one log --format=%s)" first
+	done
+	assert_equal "$(git -C moved rev-parse --show-toplevel)" "$PWD/moved"
+}
+
 @test "nested submodules come whole" {
 	make_repository "$T/deep"
 	make_repository "$T/middle"

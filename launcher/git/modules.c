@@ -170,6 +170,38 @@ static bool is_place_free(const struct git_module *module)
 	return true;
 }
 
+static void print_given(struct buffer *text, const struct git_module *module)
+{
+	VEC_EACH (setting, &module->given.settings)
+		git_config_print(text, setting->key, setting->value);
+}
+
+/* The command may have moved or removed the work tree since. An edit of the host's wins. */
+static int renew_config(struct git_module *module, const struct git_run *run,
+			const struct git_config *staged)
+{
+	AUTO(fd) int readable = fd_open_file(module->on_host, "config");
+	AUTO(buffer) struct buffer on_host = { 0 };
+	AUTO(buffer) struct buffer old = { 0 };
+	AUTO(buffer) struct buffer new = { 0 };
+
+	print_given(&old, module);
+	if (old.length == 0 || readable < 0 ||
+	    fd_read_all(readable, GIT_LARGEST_FILE, &on_host) < 0 ||
+	    strcmp(on_host.data, old.data) != 0)
+		return 0;
+	git_config_cleanup(&module->given);
+	module->given = (struct git_config){ 0 };
+	choose_config(module, run, staged);
+	print_given(&new, module);
+	if (new.length > 0 && strcmp(new.data, old.data) == 0)
+		return 0;
+
+	AUTO(fd) int config = fd_reopen(readable, O_WRONLY | O_TRUNC);
+
+	return config < 0 ? -1 : fd_write_all(config, new.data, new.length);
+}
+
 static int make_on_host(struct git_module *module, const struct git_run *run,
 			const struct git_config *staged)
 {
@@ -186,8 +218,7 @@ static int make_on_host(struct git_module *module, const struct git_run *run,
 		return -1;
 	module->on_host = fd_open(parent, path_name(path), O_PATH | O_DIRECTORY);
 	choose_config(module, run, staged);
-	VEC_EACH (setting, &module->given.settings)
-		git_config_print(&text, setting->key, setting->value);
+	print_given(&text, module);
 
 	AUTO(fd) int config = fd_create(module->on_host, "config", O_WRONLY, 0666);
 
@@ -319,7 +350,7 @@ static int finish_module(struct git_module *module, struct git_run *run, struct 
 	uint64_t budget = UINT64_MAX;
 
 	read_config(module, &config);
-	if (import(module, run, &config, &budget) < 0) {
+	if (import(module, run, &config, &budget) < 0 || renew_config(module, run, &config) < 0) {
 		if (errno == EEXIST) {
 			git_run_say(run,
 				    "can't keep the new submodule %s, as the host has that place",
