@@ -152,6 +152,22 @@ with_vscode() {
 	assert_equal "$(git status -s)" ""
 }
 
+@test "an old file that was staged since gets no restore, which would do nothing, with CRLF too" {
+	with_vscode
+	local crlf
+	for crlf in false true; do
+		git switch -q mine
+		git config core.autocrlf "$crlf"
+		rm -r .vscode
+		git restore .vscode
+		run -0 inside -p agent 'git switch -q theirs; git add --renormalize .vscode/settings.json'
+		assert_contains "$(grep 'not write .vscode/settings.json' <<<"$output")" "git stash"
+		paste_commands "$output"
+		git stash -q
+		assert_equal "$(git status -s) $(tr -d '\r' <.vscode/settings.json)" " new"
+	done
+}
+
 @test "a protected file in conflict is named, with no command that git would refuse" {
 	with_vscode
 	echo mine >.vscode/settings.json

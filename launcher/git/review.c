@@ -108,6 +108,23 @@ static void review_commits(struct git_run *run, const struct git_directory *chec
 		review_commit(run, checkout, &objects, line, &paths);
 }
 
+/* Whether the file is that blob, as git would check it out with either kind of line ending. */
+static bool holds_blob(const char *path, struct git_objects *objects, const struct git_id *id)
+{
+	AUTO(buffer) struct buffer bytes = { 0 };
+	size_t kept = 0;
+
+	if (fd_read_file(AT_FDCWD, path, GIT_LARGEST_OBJECT, &bytes) < 0)
+		return false;
+	if (git_objects_equal(objects, id, &bytes))
+		return true;
+	for (size_t i = 0; i < bytes.length; i++)
+		if (bytes.data[i] != '\r' || i + 1 == bytes.length || bytes.data[i + 1] != '\n')
+			bytes.data[kept++] = bytes.data[i];
+	bytes.length = kept;
+	return git_objects_equal(objects, id, &bytes);
+}
+
 /* The git command that makes the host's file what the index says, or NULL if there is none. */
 static const char *mend_for(const struct git_directory *checkout, const char *relative,
 			    bool was_removed)
@@ -116,15 +133,13 @@ static const char *mend_for(const struct git_directory *checkout, const char *re
 	AUTO(strings) struct strings one = { 0 };
 	AUTO(git_entries) struct git_entries tracked = { 0 };
 	AUTO(git_objects) struct git_objects objects = git_checkout_objects(checkout);
-	AUTO(buffer) struct buffer bytes = { 0 };
 
 	strings_add(&one, relative);
 	git_checkout_find_tracked(checkout, &one, &tracked);
 	if (tracked.list.count == 0)
 		return was_removed && git_disk_type(path, ".") ? "clean -fdx" : NULL;
 	if (tracked.list.items[0].is_unmerged || git_disk_type(path, ".") == S_IFDIR ||
-	    (fd_read_file(AT_FDCWD, path, GIT_LARGEST_OBJECT, &bytes) == 0 &&
-	     git_objects_equal(&objects, &tracked.list.items[0].id, &bytes)))
+	    holds_blob(path, &objects, &tracked.list.items[0].id))
 		return NULL;
 	return "restore";
 }
