@@ -142,6 +142,18 @@ with_vscode() {
 	assert_equal "$(git -C nested status -s) $(xargs <.vscode/settings.json)" " old edit"
 }
 
+@test "under agent, a worktree in .claude/worktrees has its .env, and a revert there is named" {
+	with_tracked_env
+	git switch -qc changed
+	echo PORT=2 >.env
+	git commit -qam changed
+	git switch -q main
+	git worktree add -q .claude/worktrees/one
+	run -0 inside -p agent 'cd .claude/worktrees/one; cat .env; git switch -q changed; git commit -qam x'
+	assert_equal "${lines[0]}" PORT=1
+	assert_contains "$output" "commit $(git rev-parse --short=12 changed) changes .env"
+}
+
 @test "a merge or rebase that stopped half way is named, and the mend works" {
 	with_vscode
 	run -1 pinwrap run -p agent git rebase theirs

@@ -77,7 +77,7 @@ static int show_committed(struct git *git, struct sources *sources, struct git_o
 	struct stat status;
 
 	if (file < 0 || fstat(file, &status) < 0 ||
-	    sources_deciding(sources, target) != sources->workspace ||
+	    !git_place_is_workspace(sources, sources_deciding(sources, target)) ||
 	    !is_hidden_by_default_alone(sources, path) ||
 	    fd_read_all(file, GIT_LARGEST_OBJECT, &bytes) < 0 ||
 	    !git_objects_equal(objects, id, &bytes))

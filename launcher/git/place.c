@@ -117,3 +117,13 @@ int git_place_read_config(const struct sources *sources, const struct git_direct
 	git_config_print(text, "core.worktree", wanted);
 	return 1;
 }
+
+bool git_place_is_workspace(const struct sources *sources, const struct source *tree)
+{
+	const struct source *workspace = sources->workspace;
+
+	return tree == workspace ||
+	       (tree && tree->kind == SOURCE_HOST && source_is_directory(tree) &&
+		path_within(tree->target, workspace->target) &&
+		source_is_in_place(tree, workspace));
+}

@@ -22,3 +22,5 @@ bool git_place_is_shielded(const struct sources *sources, const char *path);
 /* Appends a repository's config as the sandbox needs it. Returns 1 if that is not as it is. */
 int git_place_read_config(const struct sources *sources, const struct git_directory *repository,
 			  struct buffer *text);
+/* Whether `tree`, which may be NULL, is the workspace, or shows a directory of it in its place. */
+bool git_place_is_workspace(const struct sources *sources, const struct source *tree);

@@ -44,7 +44,7 @@ static void list_protected(const struct git_run *run, const struct git_directory
 	const struct sources *sources = run->plan->sources;
 
 	VEC_EACH (op, &run->plan->ops) {
-		if (!is_protection(op) || op_parent_source(op) != sources->workspace ||
+		if (!is_protection(op) || !git_place_is_workspace(sources, op_parent_source(op)) ||
 		    is_protection(op->parent))
 			continue;
 
