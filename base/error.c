@@ -28,6 +28,8 @@ static const char *const code_names[ERROR_CODE_COUNT] = {
 	[ERROR_DRAFT_REFUSED] = "draft-refused",
 	[ERROR_PORT_UNAVAILABLE] = "port-unavailable",
 	[ERROR_SANDBOX_UNAVAILABLE] = "sandbox-unavailable",
+	[ERROR_SANDBOX_EXISTS] = "sandbox-exists",
+	[ERROR_SANDBOX_UNKNOWN] = "sandbox-unknown",
 	[ERROR_IO] = "io-error",
 };
 

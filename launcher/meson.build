@@ -2,6 +2,7 @@ launcher_sources = files('json.c')
 
 subdir('bwrap')
 subdir('cli')
+subdir('control')
 subdir('doctor')
 subdir('draft')
 subdir('exec')

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/units.h"
 
 static const struct flag help_flag = { "help", 'h', NULL, NULL };
 
@@ -64,7 +65,9 @@ static int parse_words(const struct command *command, char *const *words,
 		taken = 1;
 		if (!in_options || words[0][0] != '-' || words[0][1] == '\0') {
 			strings_add(&arguments->operands, *words);
-			in_options = in_options && !command->wraps_command;
+			in_options =
+				in_options && !(command->wraps_command &&
+						arguments->operands.count > command->min_operands);
 		} else if (strcmp(*words, "--") == 0) {
 			in_options = false;
 		} else {
@@ -119,6 +122,28 @@ void arguments_values(const struct arguments *arguments, const char *name, struc
 	VEC_EACH (given, &arguments->flags)
 		if (strcmp(given->flag->name, name) == 0)
 			strings_add(values, given->value);
+}
+
+int arguments_time(const struct arguments *arguments, const char *name, uint64_t *nanoseconds,
+		   struct error *error)
+{
+	const char *text = arguments_value(arguments, name);
+
+	if (!text || (units_parse_time(text, nanoseconds) == 0 && *nanoseconds > 0))
+		return 0;
+	error_set(error, ERROR_POLICY_VALUE, "--%s takes a time above 0, not \"%s\"", name, text);
+	return error_hint(error, "such as 90s, 10m or none");
+}
+
+int arguments_size(const struct arguments *arguments, const char *name, uint64_t *bytes,
+		   struct error *error)
+{
+	const char *text = arguments_value(arguments, name);
+
+	if (!text || (units_parse_size(text, bytes) == 0 && *bytes > 0))
+		return 0;
+	error_set(error, ERROR_POLICY_VALUE, "--%s takes a size above 0, not \"%s\"", name, text);
+	return error_hint(error, "such as 512M, 2G or none");
 }
 
 void arguments_cleanup(struct arguments *arguments)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
@@ -36,11 +37,13 @@ struct command {
 	const char *operands; /* for the usage line */
 	const char *summary;
 	const char *details; /* more help, or NULL */
-	const struct flag *flags[3];
+	const struct flag *flags[5];
 	size_t min_operands;
 	size_t max_operands;
-	/* The first operand ends the options, and every failure exits with EXIT_REFUSED. */
+	/* The operand after `min_operands` ends the options, and every failure exits with
+	 * EXIT_REFUSED. */
 	bool wraps_command;
+	bool defers_libraries; /* as does one that wraps a command */
 	/* Returns the exit status, or -1 with a fault for main to print. */
 	int (*run)(const struct arguments *arguments, struct error *error);
 };
@@ -56,4 +59,9 @@ bool arguments_have(const struct arguments *arguments, const char *name);
 const char *arguments_value(const struct arguments *arguments, const char *name);
 /* Adds every value given for the flag. */
 void arguments_values(const struct arguments *arguments, const char *name, struct strings *values);
+/* These leave the value as it is if the flag was not given. "none" is UINT64_MAX. */
+int arguments_time(const struct arguments *arguments, const char *name, uint64_t *nanoseconds,
+		   struct error *error);
+int arguments_size(const struct arguments *arguments, const char *name, uint64_t *bytes,
+		   struct error *error);
 void arguments_cleanup(struct arguments *arguments);

@@ -50,8 +50,13 @@ void epilogue_print(const struct sandbox *sandbox, const char *program,
 	VEC_EACH (notice, &sandbox->git.run.notices)
 		(**notice == ' ' ? print_aside : print_notice)("%s", *notice);
 	print_not_collected(outcome);
+	epilogue_print_limit(outcome, launch->options.is_shared ? "sandbox" : "command");
+}
+
+void epilogue_print_limit(const struct outcome *outcome, const char *what)
+{
 	if (outcome->limit)
-		print_notice("the limit \"%s\" ended the command [%s]", outcome->limit,
+		print_notice("the limit \"%s\" ended the %s [%s]", outcome->limit, what,
 			     error_code_name(ERROR_LIMIT_EXCEEDED));
 }
 
@@ -62,7 +67,7 @@ int epilogue_finish_draft(const struct launch *launch, bool may_print, struct er
 
 	if (draft_finish(launch->draft, &summary, error) < 0)
 		return -1;
-	if (!may_print || !isatty(STDERR_FILENO))
+	if (!may_print)
 		return 0;
 
 	bool changes_nothing = summary.added + summary.modified + summary.deleted == 0;

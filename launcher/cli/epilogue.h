@@ -9,5 +9,6 @@
 bool epilogue_may_print(const struct outcome *outcome);
 void epilogue_print(const struct sandbox *sandbox, const char *program,
 		    const struct outcome *outcome);
-/* Settles the launch's draft, and on a terminal says what it holds and what to type next. */
+void epilogue_print_limit(const struct outcome *outcome, const char *what);
+/* Settles the launch's draft, and may say what it holds and what to type next. */
 int epilogue_finish_draft(const struct launch *launch, bool may_print, struct error *error);

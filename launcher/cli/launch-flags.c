@@ -14,7 +14,7 @@ const struct flag launch_flags[] = {
 	{ 0 },
 };
 
-static int read_labels(const struct arguments *arguments, struct strings *labels,
+int launch_read_labels(const struct arguments *arguments, struct strings *labels,
 		       struct error *error)
 {
 	AUTO(strings) struct strings given = { 0 };
@@ -49,12 +49,12 @@ int launch_from_arguments(struct launch *launch, const struct arguments *argumen
 {
 	options.draft = arguments_value(arguments, "draft");
 	options.report = arguments_value(arguments, "report");
-	options.command = &arguments->operands;
+	options.command = options.is_shared ? NULL : &arguments->operands;
 	options.trace = arguments_have(arguments, "trace");
 	options.no_project = arguments_have(arguments, "no-project");
 	options.at_repository = arguments_have(arguments, "repo");
 
-	int result = read_labels(arguments, &options.labels, error);
+	int result = launch_read_labels(arguments, &options.labels, error);
 
 	result |= read_method(&options.method, error);
 	result |= policy_flags_read(arguments, &options.statements, error);

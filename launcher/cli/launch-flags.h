@@ -11,4 +11,6 @@ extern const struct flag launch_flags[];
  */
 int launch_from_arguments(struct launch *launch, const struct arguments *arguments,
 			  struct launch_options options, struct error *error);
+int launch_read_labels(const struct arguments *arguments, struct strings *labels,
+		       struct error *error);
 void launch_print_warnings(const struct launch *launch);

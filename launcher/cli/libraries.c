@@ -59,6 +59,8 @@ FORWARD(JANSSON, int, json_dumpf, (const json_t *json, FILE *output, size_t flag
 	json, output, flags)
 FORWARD(JANSSON, char *, json_dumps, (const json_t *json, size_t flags), json, flags)
 FORWARD(JANSSON, json_t *, json_integer, (json_int_t value), value)
+FORWARD(JANSSON, json_t *, json_loads, (const char *input, size_t flags, json_error_t *error),
+	input, flags, error)
 FORWARD(JANSSON, json_t *, json_null, (void))
 FORWARD(JANSSON, json_t *, json_object, (void))
 FORWARD(JANSSON, json_t *, json_object_get, (const json_t *object, const char *key), object, key)

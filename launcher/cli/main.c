@@ -53,7 +53,7 @@ static int run_command(const struct command *command, char *const *words, struct
 		print_help(command);
 		return 0;
 	}
-	if (!command->wraps_command && libraries_load(error) < 0)
+	if (!command->wraps_command && !command->defers_libraries && libraries_load(error) < 0)
 		return -1;
 	return command->run(&arguments, error);
 }

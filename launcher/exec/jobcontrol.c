@@ -80,6 +80,13 @@ static void forward(struct jobcontrol *control, int number)
 		init_client_signal(control->init, SIGCONT, target_of(number));
 }
 
+void jobcontrol_note_fatal(struct jobcontrol *control, int number)
+{
+	control->fatal = number;
+	control->fatal_at = clock_now();
+	control->ends_by_signal = control->ended;
+}
+
 static struct loop_wait await_signal(struct loop_source *source)
 {
 	return loop_readable(CONTAINER_OF(source, struct jobcontrol, source)->signals);
@@ -103,11 +110,8 @@ static int take_signal(struct loop_source *source, short events, struct error *e
 		control->told_to_stop = number == SIGTSTP;
 	if (number == SIGWINCH)
 		terminal_copy_size(control->terminal);
-	if (signals_is_fatal(number) && !signals_is_ignored(number)) {
-		control->fatal = number;
-		control->fatal_at = clock_now();
-		control->ends_by_signal = control->ended;
-	}
+	if (signals_is_fatal(number) && !signals_is_ignored(number))
+		jobcontrol_note_fatal(control, number);
 	if (!control->ended)
 		forward(control, number);
 	return 0;
@@ -206,10 +210,8 @@ uint64_t jobcontrol_drain_deadline(const struct jobcontrol *control)
 
 static void note_signal(struct outcome *outcome, int number)
 {
-	outcome->status = OUTCOME_SIGNALED;
-	outcome->ended = outcome->signal_from_outside = true;
-	outcome->signal = number;
-	outcome->exit_code = 0;
+	outcome_note_signal(outcome, number);
+	outcome->signal_from_outside = true;
 }
 
 bool jobcontrol_conclude_early(struct outcome *outcome)

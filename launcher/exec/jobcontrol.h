@@ -36,6 +36,8 @@ bool jobcontrol_conclude_early(struct outcome *outcome);
 int jobcontrol_open(struct jobcontrol *control, struct setup *setup, struct error *error);
 /* Right before the command starts. */
 void jobcontrol_start(struct jobcontrol *control);
+/* Someone outside wants the command to end, by this signal. */
+void jobcontrol_note_fatal(struct jobcontrol *control, int number);
 /* The command was stopped by this signal. */
 void jobcontrol_follow_stop(struct jobcontrol *control, int number);
 /* Call after each event. Returns the moment by which to call it again. */

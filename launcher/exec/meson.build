@@ -1,4 +1,5 @@
 launcher_sources += files(
+  'enter.c',
   'exec.c',
   'host-pid.c',
   'input.c',

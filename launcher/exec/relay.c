@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 
 enum {
-	RELAY_SIZE = 64 * 1024
+	RELAY_SIZE = 64 * 1024,
+	TERMINAL_BACKLOG = 256 * 1024, /* more than a terminal holds, which it can't tell exactly */
 };
 
 static struct loop_wait prepare(struct loop_source *source)
@@ -75,9 +77,11 @@ static size_t charge(struct quota *quota, size_t count)
 
 static bool fill(struct relay *relay)
 {
-	ssize_t count = read(relay->from, relay->bytes, RELAY_SIZE);
+	size_t size = relay->draining && relay->left < RELAY_SIZE ? relay->left : RELAY_SIZE;
+	ssize_t count = size > 0 ? read(relay->from, relay->bytes, size) : 0;
 
 	if (count > 0) {
+		relay->left -= relay->draining ? (size_t)count : 0;
 		relay->start = 0;
 		relay->end = relay->quota ? charge(relay->quota, (size_t)count) : (size_t)count;
 	} else if (count < 0 && errno != EAGAIN && errno != EINTR) {
@@ -112,7 +116,12 @@ bool relay_step(struct relay *relay)
 
 void relay_drain(struct relay *relay)
 {
+	int waiting;
+	bool is_pipe = relay_is_open(relay) && fcntl(relay->from, F_GETPIPE_SZ) > 0 &&
+		       ioctl(relay->from, FIONREAD, &waiting) == 0;
+
 	relay->draining = true;
+	relay->left = is_pipe ? (size_t)waiting : TERMINAL_BACKLOG;
 }
 
 void relay_close(struct relay *relay)

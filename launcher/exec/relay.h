@@ -17,8 +17,9 @@ struct relay {
 	int from;
 	int to;
 	struct quota *quota; /* or NULL */
-	bool draining;       /* no more will come: close when `from` is empty */
-	int failure;         /* the errno that closed it, or 0 */
+	bool draining;       /* close when `from` is empty, or `left` more bytes were read */
+	size_t left;
+	int failure; /* the errno that closed it, or 0 */
 };
 
 /* A closed one. */
@@ -30,6 +31,6 @@ bool relay_is_open(const struct relay *relay);
 struct loop_wait relay_wait(const struct relay *relay);
 /* Reads or writes once. Tells whether it read, so that the owner may look at the new bytes. */
 bool relay_step(struct relay *relay);
-/* The writer is gone. Someone outside may hold the pipe too, so no end of file is awaited. */
+/* The command has ended. Others may go on writing, so only what is there by now is carried. */
 void relay_drain(struct relay *relay);
 void relay_close(struct relay *relay);

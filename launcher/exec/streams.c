@@ -67,8 +67,11 @@ static const char *device_inside(const struct stat *status)
 	return by_minor[minor(status->st_rdev)];
 }
 
-static const char *choose_device(int stream, const struct stat *status, const struct quota *quota)
+static const char *choose_device(const struct streams *streams, int stream,
+				 const struct stat *status, const struct quota *quota)
 {
+	if (streams->mode == STREAMS_DETACHED && !S_ISREG(status->st_mode))
+		return "/dev/null";
 	if (stream != STDIN_FILENO)
 		return quota ? NULL : device_inside(status);
 	/* As nohup leaves it. There is nothing to read, and no right to. */
@@ -97,7 +100,7 @@ static int open_output(struct streams *streams, int stream, int fd, const struct
 	if (stream == STDERR_FILENO && relay_is_open(&streams->relays[STDOUT_FILENO]) &&
 	    fd_same_file(&statuses[STDOUT_FILENO], &statuses[STDERR_FILENO]))
 		return pass(streams, stream, streams->inside[STDOUT_FILENO]);
-	if (quota || !may_pass(&statuses[stream]))
+	if (quota || streams->mode != STREAMS_PASSED || !may_pass(&statuses[stream]))
 		return carry(streams, stream, fd, quota);
 	return pass(streams, stream, fd);
 }
@@ -117,8 +120,10 @@ int streams_open(struct streams *streams, const struct output *output,
 			return error_errno(error, ERROR_IO, "can't examine %s", names[stream]);
 		if (S_ISDIR(statuses[stream].st_mode) || fcntl(fd, F_GETFL) & O_PATH)
 			return refuse_handle(stream, error);
+		if (fd < STDERR_FILENO)
+			streams->has_peer[fd] = may_pass(&statuses[fd]);
 
-		const char *device = choose_device(stream, &statuses[stream], quota);
+		const char *device = choose_device(streams, stream, &statuses[stream], quota);
 
 		if (device)
 			snprintf(setup->devices[stream], sizeof(*setup->devices), "%s", device);
@@ -135,6 +140,18 @@ void streams_release(struct streams *streams)
 	/* Input is kept, to learn how much of it was read. */
 	fd_cleanup(&streams->inside[STDOUT_FILENO]);
 	fd_cleanup(&streams->inside[STDERR_FILENO]);
+}
+
+void streams_give_up(struct streams *streams)
+{
+	AUTO(fd)
+	int null = streams->has_peer[0] || streams->has_peer[1]
+			   ? open("/dev/null", O_RDWR | O_CLOEXEC)
+			   : -1;
+
+	for (int stream = 0; stream < STDERR_FILENO; stream++)
+		if (streams->has_peer[stream] && dup2(null, stream) >= 0)
+			fd_cleanup(&streams->inside[stream]);
 }
 
 static void give_back_input(struct streams *streams)

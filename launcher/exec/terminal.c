@@ -93,14 +93,18 @@ static int carry_screen(struct loop_source *source, short events, struct error *
 	return 0;
 }
 
+void terminal_prepare(struct terminal *terminal)
+{
+	terminal->keyboard_source = (struct loop_source){ await_keyboard, carry_keys };
+	terminal->screen_source = (struct loop_source){ await_screen, carry_screen };
+}
+
 int terminal_open(struct terminal *terminal, const struct output *output, struct setup *setup,
 		  struct error *error)
 {
 	unsigned first_device = 0;
 	int first = -1;
 
-	terminal->keyboard_source = (struct loop_source){ await_keyboard, carry_keys };
-	terminal->screen_source = (struct loop_source){ await_screen, carry_screen };
 	for (int stream = 0; stream < 3; stream++) {
 		unsigned device = 0;
 

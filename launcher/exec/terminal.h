@@ -20,7 +20,7 @@ struct terminal {
 	bool typed_suspend;
 	struct relay keyboard;
 	struct relay screen;
-	/* In place of the relays' own; set by terminal_open(). */
+	/* In place of the relays' own; set by terminal_prepare(). */
 	struct loop_source keyboard_source;
 	struct loop_source screen_source;
 };
@@ -30,6 +30,7 @@ struct terminal {
 		.user = -1 \
 	}
 
+void terminal_prepare(struct terminal *terminal);
 /* Finds the user's terminal, if there is one, and asks for one like it in `setup`. */
 int terminal_open(struct terminal *terminal, const struct output *output, struct setup *setup,
 		  struct error *error);

@@ -10,14 +10,22 @@
 
 static const char ask_doctor[] = "\"pinwrap doctor\" tries each feature on this machine";
 
+/* The first end learns who sent each message. */
+static int open_pair(int ends[2])
+{
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return -1;
+	setsockopt(ends[0], SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int));
+	return 0;
+}
+
 int init_client_open(struct init_client *init, struct error *error)
 {
 	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (open_pair(ends) < 0)
 		return error_errno(error, ERROR_IO, "can't make a socket for the sandbox's init");
 	init->control = ends[0];
-	setsockopt(init->control, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int));
 	return ends[1];
 }
 
@@ -68,15 +76,43 @@ int init_client_accept(struct init_client *init, uint64_t deadline, struct error
 
 	if (received <= 0)
 		return received;
-	init->pid = ready.sender;
 	init->root = fd_steal(&ready.fds[READY_ROOT]);
 	init->mount_namespace = fd_steal(&ready.fds[READY_MOUNT_NAMESPACE]);
 	init->network_namespace = fd_steal(&ready.fds[READY_NETWORK_NAMESPACE]);
 	init->segments = fd_steal(&ready.fds[READY_SEGMENTS]);
+	return init_client_adopt(init, &ready, error) < 0 ? -1 : 1;
+}
+
+int init_client_adopt(struct init_client *init, const struct packet *packet, struct error *error)
+{
+	init->pid = packet->sender;
 	init->pidfd = (int)syscall(SYS_pidfd_open, init->pid, 0);
 	if (init->pidfd < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't watch the sandbox");
-	return 1;
+	return 0;
+}
+
+int init_client_enter(const struct init_client *init)
+{
+	AUTO(packet) struct packet packet = PACKET_EMPTY;
+	int ends[2];
+
+	if (open_pair(ends) < 0)
+		return -1;
+
+	AUTO(fd) int client = ends[0];
+
+	packet.message.type = MESSAGE_ENTER;
+	packet.fds[0] = ends[1];
+	return protocol_send(init->control, &packet.message, packet.fds) < 0 ? -1
+									     : fd_steal(&client);
+}
+
+void init_client_evict(const struct init_client *init, pid_t top, enum eviction_cause cause)
+{
+	struct message message = { .type = MESSAGE_EVICT, .eviction = { top, cause } };
+
+	protocol_send(init->control, &message, NULL);
 }
 
 int init_client_pass(const struct init_client *init, int fd)
@@ -122,10 +158,16 @@ void init_client_release(struct init_client *init)
 	fd_cleanup(&init->segments);
 }
 
+void init_client_leave(struct init_client *init)
+{
+	init_client_release(init);
+	fd_cleanup(&init->pidfd);
+	fd_cleanup(&init->control);
+}
+
 void init_client_cleanup(struct init_client *init)
 {
 	init_client_release(init);
 	init_client_kill(init);
-	fd_cleanup(&init->pidfd);
-	fd_cleanup(&init->control);
+	init_client_leave(init);
 }

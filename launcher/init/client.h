@@ -1,4 +1,4 @@
-/* The supervisor's side of the init's protocol. */
+/* The other side of the init's protocol: the owner's, or that of a client to its subreaper. */
 #pragma once
 
 #include "base/error.h"
@@ -31,20 +31,29 @@ int init_client_expect(const struct init_client *init, enum message_type type, u
 		       const char *directory, struct packet *packet, struct error *error);
 /* The same for READY, from which it fills in the client. */
 int init_client_accept(struct init_client *init, uint64_t deadline, struct error *error);
+/* For a subreaper, which sends no READY: takes its `pid` from the first message. */
+int init_client_adopt(struct init_client *init, const struct packet *packet, struct error *error);
 /* Turns a FAILED into a fault. Returns -1. */
 int init_client_failure(const struct message *message, const char *directory, struct error *error);
 
 /* Has the command get `fd` under the number that it has here. -1 with errno. */
 int init_client_pass(const struct init_client *init, int fd);
 
+/* Has the init fork a subreaper. Returns the client's end of the socket to that, or -1 with errno.
+ */
+int init_client_enter(const struct init_client *init);
+
 /* An init that is gone shows as the end of `control`, so these report nothing. */
 void init_client_tell(const struct init_client *init, enum message_type type);
 void init_client_start(const struct init_client *init, uint64_t moment);
 void init_client_signal(const struct init_client *init, int number, enum signal_target target);
+void init_client_evict(const struct init_client *init, pid_t top, enum eviction_cause cause);
 
 /* Kills the init, and with it all else in the sandbox, and returns when they are gone. */
 void init_client_kill(const struct init_client *init);
 /* Lets go of the namespaces. Whoever does so last waits while they are taken apart. */
 void init_client_release(struct init_client *init);
-/* Does both. An init that is not ready yet ends when it is. */
+/* Closes all, and kills nothing. */
+void init_client_leave(struct init_client *init);
+/* Releases, kills and leaves. An init that is not ready yet ends when it is. */
 void init_client_cleanup(struct init_client *init);

@@ -1,12 +1,11 @@
 /*
- * PID 1 of a sandbox: starts the command, passes signals on, reaps orphans, and tells the
- * supervisor how it all ended. The kernel keeps the sandbox's own signals away from it.
+ * PID 1 of a sandbox: leads the command of `run`, forks a subreaper for each of `exec`, and reaps
+ * orphans. The kernel keeps the sandbox's own signals away from it.
  */
 #include <errno.h>
 #include <limits.h>
 #include <linux/filter.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -15,43 +14,18 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "launcher/init/descendants.h"
 #include "launcher/init/landlock.h"
-#include "launcher/init/protocol.h"
-#include "launcher/init/start.h"
+#include "launcher/init/subreaper.h"
 
 struct init {
-	int control;
+	struct leader leader;
+	struct command_filter filter;
 	int children; /* a signalfd */
-	int terminal;
-	enum init_step step;
-	struct packet setup;
-	struct exec_spec spec;
-	struct placements pipes;
-	bool in_foreground;
-	pid_t foreground_group; /* gets the terminal back */
-	pid_t command;
-	bool ended;
-	uint64_t started;
-	struct ending ending;
+	VEC(pid_t) subreapers;
+	bool is_suspended;
+	bool is_ending; /* all were told to end, so no command may enter */
 };
-
-/* Returns the master. The pair is of the sandbox's own /dev/pts, so it has a name inside. */
-static int open_terminal(struct init *init)
-{
-	const struct setup *setup = &init->setup.message.setup;
-	AUTO(fd) int master = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-
-	if (master < 0 || unlockpt(master) < 0)
-		return -1;
-	init->terminal = ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
-	if (init->terminal < 0 || ioctl(init->terminal, TIOCSCTTY, 0) < 0 ||
-	    ioctl(init->terminal, TIOCSWINSZ, &setup->size) < 0)
-		return -1;
-	/* A pseudo-terminal takes all but a serial line's parity and character size. */
-	if (tcsetattr(init->terminal, TCSANOW, &setup->modes) < 0 && errno != EINVAL)
-		return -1;
-	return fd_steal(&master);
-}
 
 static int seal_off(struct init *init)
 {
@@ -69,12 +43,12 @@ static int seal_off(struct init *init)
 	return init->children < 0 ? -1 : sigprocmask(SIG_SETMASK, &signals, NULL);
 }
 
-static int announce(struct init *init)
+static int announce(struct leader *leader)
 {
 	AUTO(packet) struct packet ready = PACKET_EMPTY;
 	int *fds = ready.fds;
 
-	init->step = STEP_NAMESPACES;
+	leader->step = STEP_NAMESPACES;
 	fds[READY_SEGMENTS] = open("/proc/sysvipc/shm", O_RDONLY | O_CLOEXEC);
 	fds[READY_ROOT] = open("/", O_PATH | O_CLOEXEC);
 	fds[READY_MOUNT_NAMESPACE] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
@@ -83,92 +57,72 @@ static int announce(struct init *init)
 	    fds[READY_NETWORK_NAMESPACE] < 0)
 		return -1;
 	ready.message.type = MESSAGE_READY;
-	return protocol_send(init->control, &ready.message, fds);
+	return protocol_send(leader->control, &ready.message, fds);
 }
 
 /* SETUP comes once every mount is in place, so no path is looked at before it. */
 static int prepare(struct init *init)
 {
-	const struct setup *setup = &init->setup.message.setup;
+	const size_t most_code = BPF_MAXINSNS * sizeof(struct sock_filter);
+	struct leader *leader = &init->leader;
+	const struct setup *setup = &leader->setup.message.setup;
+	const int *given = leader->setup.fds;
 	AUTO(packet) struct packet prepared = PACKET_EMPTY;
 
-	init->step = STEP_SETUP;
-	if (protocol_receive(init->control, &init->setup) <= 0 ||
-	    exec_spec_read(init->setup.fds[SETUP_SPEC], &init->spec) < 0)
+	if (leader_prepare(leader, &prepared) < 0)
 		return -1;
-	init->step = STEP_DIRECTORY;
-	if (chdir(init->spec.directory) < 0)
+	leader->step = STEP_SETUP;
+	init->filter.listeners = setup->wants_listener ? leader->control : -1;
+	if (given[SETUP_FILTER] >= 0 &&
+	    fd_read_all(given[SETUP_FILTER], most_code, &init->filter.program) < 0)
 		return -1;
-	init->step = STEP_TERMINAL;
-	if (setup->wants_terminal)
-		prepared.fds[0] = open_terminal(init);
-	if (setup->wants_terminal && prepared.fds[0] < 0)
-		return -1;
-	init->step = STEP_SOCKETS;
+	leader->step = STEP_SOCKETS;
 	if (setup->scopes_sockets && landlock_scope_sockets() < 0)
 		return -1;
-	init->step = STEP_START;
-	prepared.message.type = MESSAGE_PREPARED;
-	return protocol_send(init->control, &prepared.message, prepared.fds);
+	return leader_tell_prepared(leader, &prepared);
 }
 
-static int start(struct init *init, uint64_t moment)
+static pid_t *find_subreaper(const struct init *init, pid_t pid)
 {
-	const size_t most_code = BPF_MAXINSNS * sizeof(struct sock_filter);
-	int *given = init->setup.fds;
-	AUTO(buffer) struct buffer filter = { 0 };
-	struct start start = { .setup = &init->setup.message.setup,
-			       .spec = &init->spec,
-			       .filter = &filter,
-			       .control = init->control,
-			       .pipes = &init->pipes,
-			       .foreground = init->in_foreground ? init->terminal : -1 };
-
-	for (int stream = 0; stream < 3; stream++) {
-		const char *device = start.setup->devices[stream];
-
-		if (*device)
-			given[stream] = open(device, O_RDWR | O_CLOEXEC);
-		if (*device && given[stream] < 0)
-			return -1;
-		start.streams[stream] = given[stream] >= 0 ? given[stream] : init->terminal;
-	}
-	if (given[SETUP_FILTER] >= 0 && fd_read_all(given[SETUP_FILTER], most_code, &filter) < 0)
-		return -1;
-	init->started = moment;
-	init->command = start_command(&start, &init->ending.exec_errno);
-	init->foreground_group = init->command;
-	packet_cleanup(&init->setup);
-	VEC_EACH (pipe, &init->pipes)
-		fd_cleanup(&pipe->fd);
-	return init->command < 0 ? -1 : 0;
+	VEC_EACH (subreaper, &init->subreapers)
+		if (*subreaper == pid)
+			return subreaper;
+	return NULL;
 }
 
-static void move_to_foreground(struct init *init)
+static void enter(struct init *init, int client)
 {
-	if (init->command > 0 && !init->in_foreground &&
-	    tcsetpgrp(init->terminal, init->foreground_group) < 0)
-		tcsetpgrp(init->terminal, getpgid(init->command));
-	init->in_foreground = true;
+	if (init->is_ending)
+		return;
+
+	pid_t pid = fork();
+
+	if (pid == 0)
+		subreaper_main(client, &init->filter);
+	if (pid > 0)
+		VEC_PUSH(&init->subreapers, pid);
+	else
+		leader_tell_failure(&(struct leader){ .control = client, .step = STEP_START });
 }
 
-static void move_to_background(struct init *init)
+static void evict(const struct init *init, pid_t top, enum eviction_cause cause)
 {
-	if (init->in_foreground) {
-		init->foreground_group = tcgetpgrp(init->terminal);
-		tcsetpgrp(init->terminal, getpid());
-	}
-	init->in_foreground = false;
+	bool has_subreaper = find_subreaper(init, top) != NULL;
+
+	if (has_subreaper)
+		sigqueue(top, SUBREAPER_EVICTED, (union sigval){ .sival_int = (int)cause });
+	descendants_signal(top, SIGKILL);
+	if (!has_subreaper)
+		kill(top, SIGKILL);
 }
 
-static void pass_signal(const struct init *init, int number, enum signal_target target)
+static int signal_all(struct init *init, int number)
 {
-	pid_t group = getpgid(init->command);
-
-	if (target == TARGET_ALL)
-		kill(-1, number);
-	else if (init->command > 0)
-		kill(target == TARGET_GROUP && group > 1 ? -group : init->command, number);
+	kill(-1, number);
+	init->is_ending |= protocol_signal_ends(number);
+	if (number == SIGSTOP || number == SIGCONT)
+		init->is_suspended = number == SIGSTOP;
+	return 0;
 }
 
 static int obey(struct init *init)
@@ -176,86 +130,76 @@ static int obey(struct init *init)
 	AUTO(packet) struct packet packet = PACKET_EMPTY;
 	const struct message *message = &packet.message;
 
-	if (protocol_receive(init->control, &packet) <= 0)
+	if (protocol_receive(init->leader.control, &packet) <= 0)
 		return -1;
-	if (message->type == MESSAGE_START && init->command == 0)
-		return start(init, message->started);
-	if (message->type == MESSAGE_PIPE && init->command == 0)
-		VEC_PUSH(&init->pipes,
-			 (struct placement){ fd_steal(&packet.fds[0]), message->descriptor });
-	else if (message->type == MESSAGE_SIGNAL)
-		pass_signal(init, message->signal.number, message->signal.target);
-	else if (message->type == MESSAGE_FOREGROUND)
-		move_to_foreground(init);
-	else if (message->type == MESSAGE_BACKGROUND)
-		move_to_background(init);
-	return 0;
+	if (message->type == MESSAGE_SIGNAL && message->signal.target == TARGET_ALL)
+		return signal_all(init, message->signal.number);
+	if (message->type == MESSAGE_ENTER)
+		enter(init, packet.fds[0]);
+	else if (message->type == MESSAGE_EVICT)
+		evict(init, message->eviction.top, message->eviction.cause);
+	return leader_obey(&init->leader, &packet);
 }
 
-static void note_death(struct init *init, pid_t pid, int status)
+/* A command can stop or kill a subreaper, which has its user. Neither frees it of its limits. */
+static void note_subreaper(struct init *init, pid_t *subreaper, int status)
 {
-	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ)
-		init->ending.file_too_large = true;
-	if (pid != init->command)
+	if (WIFSTOPPED(status)) {
+		if (!init->is_suspended)
+			kill(*subreaper, SIGCONT);
 		return;
-	init->ended = true;
-	init->ending.status = status;
-	init->ending.wall_ns = clock_now() - init->started;
+	}
+	if (WIFSIGNALED(status) && !init->is_ending)
+		descendants_signal(*subreaper, SIGKILL);
+	*subreaper = init->subreapers.items[--init->subreapers.count];
 }
 
 static int reap(struct init *init)
 {
-	/* A bounded batch, so that a stream of orphans can't keep the init from its orders. */
-	enum {
-		BATCH = 64
-	};
 	struct signalfd_siginfo info;
 
 	if (read(init->children, &info, sizeof(info)) < 0)
 		return -1;
-	for (int count = 0; count < BATCH && !init->ended; count++) {
+	for (int count = 0; count < REAP_BATCH && !init->leader.ended; count++) {
 		int status;
 		pid_t pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL);
-		struct message stopped = { .type = MESSAGE_STOPPED };
+		pid_t *subreaper = find_subreaper(init, pid);
 
 		if (pid <= 0)
 			return 0;
-		stopped.signal.number = WSTOPSIG(status);
-		if (!WIFSTOPPED(status))
-			note_death(init, pid, status);
-		else if (pid == init->command && protocol_send(init->control, &stopped, NULL) < 0)
+		if (subreaper)
+			note_subreaper(init, subreaper, status);
+		else if (leader_note(&init->leader, pid, status) < 0)
 			return -1;
 	}
-	return init->ended ? 0 : raise(SIGCHLD);
-}
-
-static uint64_t nanoseconds(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
+	return init->leader.ended ? 0 : raise(SIGCHLD);
 }
 
 /* Exiting would kill the rest as well, but what they used would be lost. */
-static int finish(struct init *init)
+static int finish(struct leader *leader)
 {
-	struct message message = { .type = MESSAGE_ENDED, .ending = init->ending };
-	struct rusage usage;
-
 	/* kill(-1) walks every process of the machine, which most runs can do without. */
-	if (waitid(P_ALL, 0, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0)
+	if (leader_has_children())
 		kill(-1, SIGKILL);
 	for (int status; waitpid(-1, &status, __WALL) > 0;)
-		message.ending.survivors += WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-	if (getrusage(RUSAGE_CHILDREN, &usage) < 0)
-		return -1;
-	message.ending.cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
-	message.ending.largest_resident = (uint64_t)usage.ru_maxrss * 1024;
-	return protocol_send(init->control, &message, NULL);
+		leader->ending.survivors += WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+	if (leader->command == 0)
+		leader->ending.wall_ns = clock_now() - leader->started;
+	return leader_tell_ending(leader);
+}
+
+/* A sandbox with no command of its own ends with its last process, once they were told to. */
+static bool is_over(const struct init *init)
+{
+	if (init->leader.command > 0)
+		return init->leader.ended;
+	return init->is_ending && !leader_has_children();
 }
 
 static int serve(struct init *init)
 {
-	while (!init->ended) {
-		struct pollfd waits[] = { { .fd = init->control, .events = POLLIN },
+	while (!is_over(init)) {
+		struct pollfd waits[] = { { .fd = init->leader.control, .events = POLLIN },
 					  { .fd = init->children, .events = POLLIN } };
 
 		if (TEMP_FAILURE_RETRY(poll(waits, ARRAY_SIZE(waits), -1)) < 0)
@@ -263,12 +207,12 @@ static int serve(struct init *init)
 		if ((waits[0].revents && obey(init) < 0) || (waits[1].revents && reap(init) < 0))
 			return -1;
 	}
-	return finish(init);
+	return finish(&init->leader);
 }
 
 int main(int argc, char **argv)
 {
-	struct init init = { .terminal = -1, .setup = PACKET_EMPTY };
+	struct init init = { 0 };
 	long control = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
 
 	/* Anywhere else, kill(-1) would hit all that the user runs. */
@@ -276,13 +220,10 @@ int main(int argc, char **argv)
 		fputs("pinwrap-init: only pinwrap starts this, as PID 1 of a sandbox\n", stderr);
 		return EXIT_FAILURE;
 	}
-	init.control = (int)control;
-	if (seal_off(&init) == 0 && announce(&init) == 0 && prepare(&init) == 0 &&
+	init.leader = LEADER_OF((int)control, &init.filter);
+	if (seal_off(&init) == 0 && announce(&init.leader) == 0 && prepare(&init) == 0 &&
 	    serve(&init) == 0)
 		return EXIT_SUCCESS;
-
-	struct message failed = { .type = MESSAGE_FAILED, .failure = { init.step, errno } };
-
-	protocol_send(init.control, &failed, NULL);
+	leader_tell_failure(&init.leader);
 	return EXIT_FAILURE;
 }

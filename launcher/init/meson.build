@@ -1,3 +1,3 @@
-protocol_sources = files('landlock.c', 'protocol.c')
-init_sources = files('main.c', 'start.c') + protocol_sources
-launcher_sources += protocol_sources + files('client.c')
+shared_sources = files('landlock.c', 'process-table.c', 'protocol.c')
+init_sources = files('descendants.c', 'leader.c', 'main.c', 'start.c', 'subreaper.c') + shared_sources
+launcher_sources += shared_sources + files('client.c')

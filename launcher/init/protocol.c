@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,6 +36,10 @@ static bool makes_sense(const struct message *message)
 		       message->signal.target <= TARGET_ALL;
 	if (message->type == MESSAGE_PIPE)
 		return message->descriptor > STDERR_FILENO && message->descriptor < INT_MAX;
+	if (message->type == MESSAGE_EVICT)
+		return message->eviction.top > 1 && message->eviction.cause < EVICTION_CAUSE_COUNT;
+	if (message->type == MESSAGE_ENDED)
+		return message->ending.evicted < EVICTION_CAUSE_COUNT;
 	if (message->type == MESSAGE_FAILED)
 		return message->failure.step < STEP_COUNT;
 	return message->type < MESSAGE_TYPE_COUNT;
@@ -96,7 +99,7 @@ int exec_spec_read(int fd, struct exec_spec *spec)
 		else
 			return nonsense();
 	}
-	return spec->directory && spec->argv.count > 0 ? 0 : nonsense();
+	return spec->directory ? 0 : nonsense();
 }
 
 void exec_spec_cleanup(struct exec_spec *spec)

@@ -7,9 +7,14 @@
  * The init may send FAILED in place of any of its own. At the end of the stream it exits, and
  * the kernel kills all else in the sandbox. Both programs come from one build, so messages are
  * plain structures. A failure is -1, with errno.
+ *
+ * After START the supervisor may also send EVICT, and ENTER with a socket. On that socket a
+ * subreaper and a client of `exec` have the same exchange from SETUP on. Then the client may send
+ * RELEASE; without it, the end of the stream kills all that the command has started.
  */
 #pragma once
 
+#include <signal.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -29,7 +34,11 @@ enum message_type {
 	MESSAGE_STOPPED,
 	MESSAGE_ENDED,
 	MESSAGE_FAILED,
-	MESSAGE_PIPE, /* slot 0 has a descriptor for the command, beyond its streams */
+	MESSAGE_PIPE,    /* slot 0 has a descriptor for the command, beyond its streams */
+	MESSAGE_STARTED, /* the program runs; only if SETUP asked to be told */
+	MESSAGE_ENTER,   /* slot 0 has the socket for a new subreaper */
+	MESSAGE_EVICT,
+	MESSAGE_RELEASE, /* any slot has output of the command's, to be read and dropped */
 	MESSAGE_TYPE_COUNT,
 };
 
@@ -54,6 +63,15 @@ enum signal_target {
 	TARGET_ALL,
 };
 
+/* The limit of the whole sandbox for which one command's processes are killed. */
+enum eviction_cause {
+	EVICTION_NONE,
+	EVICTION_MEMORY,
+	EVICTION_PROCESSES,
+	EVICTION_TMP_SIZE,
+	EVICTION_CAUSE_COUNT,
+};
+
 enum init_step {
 	STEP_SETUP,
 	STEP_DIRECTORY,
@@ -72,6 +90,7 @@ struct setup {
 	uint32_t scopes_sockets; /* shut out the abstract sockets of the host's network */
 	uint32_t wants_listener;
 	uint32_t wants_terminal;
+	uint32_t announces_start;
 	struct termios modes;
 	struct winsize size;
 	char devices[3][16]; /* for a stream, a path to open inside, or "" */
@@ -82,6 +101,8 @@ struct ending {
 	int32_t exec_errno;
 	uint32_t survivors;      /* processes that the init had to kill */
 	uint32_t file_too_large; /* some process that the init reaped died of SIGXFSZ */
+	uint32_t lingers;        /* some of its processes go on, and wait for RELEASE */
+	uint32_t evicted;        /* an enum eviction_cause */
 	uint64_t wall_ns;
 	uint64_t cpu_ns;
 	uint64_t largest_resident; /* bytes, of one process */
@@ -96,7 +117,12 @@ struct message {
 		struct {
 			int32_t number;
 			uint32_t target;
-		} signal; /* STOPPED has the number too */
+		} signal;       /* STOPPED has the number too */
+		int32_t leader; /* of PREPARED: the sender, as the sandbox numbers it */
+		struct {
+			int32_t top; /* a child of the init */
+			uint32_t cause;
+		} eviction;
 		struct ending ending;
 		struct {
 			uint32_t step;
@@ -117,6 +143,12 @@ struct packet {
 		.fds = { -1, -1, -1, -1, -1 } \
 	}
 
+/* Sent to TARGET_ALL, these also mean that no process may stay. */
+static inline bool protocol_signal_ends(int number)
+{
+	return number == SIGTERM || number == SIGKILL;
+}
+
 /* `fds` is NULL, or has MESSAGE_SLOTS entries, negative where empty. */
 int protocol_send(int socket, const struct message *message, const int *fds);
 /* Fills an empty packet. Returns 1, or 0 at the end of the stream. Nonsense is EBADMSG. */
@@ -126,7 +158,7 @@ void packet_cleanup(struct packet *packet);
 /* What to run. It travels in a file, so that no argv shows it and no message has to hold it. */
 struct exec_spec {
 	char *directory;
-	struct strings argv;
+	struct strings argv; /* empty for a sandbox that only waits for `exec` */
 	struct strings environment;
 };
 

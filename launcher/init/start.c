@@ -89,6 +89,19 @@ static int lower_limit(unsigned resource, rlim_t value)
 	return setrlimit(resource, &limit);
 }
 
+/* A client of `exec` may have a higher limit than the sandbox was started with. */
+static int set_file_limit(struct rlimit wanted)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+		return -1;
+	if (wanted.rlim_max < limit.rlim_max)
+		limit.rlim_max = wanted.rlim_max;
+	limit.rlim_cur = wanted.rlim_cur < limit.rlim_max ? wanted.rlim_cur : limit.rlim_max;
+	return setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 static int restore_signals(uint64_t ignored)
 {
 	sigset_t none;
@@ -132,7 +145,7 @@ static int prepare(struct attempt *attempt)
 	for (int stream = 0; stream < 3; stream++)
 		if (dup2(start->streams[stream], stream) < 0)
 			return -1;
-	if (place_pipes(attempt) < 0 || setrlimit(RLIMIT_NOFILE, &setup->files) < 0 ||
+	if (place_pipes(attempt) < 0 || set_file_limit(setup->files) < 0 ||
 	    lower_limit(RLIMIT_FSIZE, setup->file_size) < 0 ||
 	    lower_limit(RLIMIT_NPROC, setup->processes) < 0)
 		return -1;
@@ -164,7 +177,7 @@ static int load_filter(const struct start *start, int control)
 	struct sock_fprog program = { (unsigned short)(filter->length / sizeof(struct sock_filter)),
 				      (void *)filter->data };
 
-	if (start->setup->wants_listener)
+	if (start->wants_listener)
 		return load_with_listener(&program, control);
 	return filter->length == 0 ? 0 : prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
 }

@@ -19,7 +19,8 @@ struct start {
 	const struct setup *setup;
 	const struct exec_spec *spec;
 	const struct buffer *filter; /* empty, or an array of struct sock_filter */
-	int control;                 /* takes LISTENING */
+	bool wants_listener;
+	int control; /* takes LISTENING */
 	int streams[3];
 	const struct placements *pipes;
 	int foreground; /* the terminal that the command is to own from the start, or -1 */

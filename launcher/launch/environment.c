@@ -212,3 +212,37 @@ void environment_build(const struct policy *policy, const struct plan *plan,
 	put(environment, xasprintf("PATH=%s", path));
 	strings_sort(environment);
 }
+
+void environment_change_directory(struct strings *environment, const char *usual, const char *other)
+{
+	if (strcmp(usual, other) != 0)
+		put(environment, xasprintf("PWD=%s", other));
+}
+
+void environment_amend(struct strings *environment, const struct strings *variables)
+{
+	VEC_EACH (variable, variables) {
+		const struct rules keep = { &(struct rule){ .text = *variable }, .count = 1 };
+
+		if (strchr(*variable, '='))
+			put(environment, xstrdup(*variable));
+		for (char **entry = environ; *entry && !strchr(*variable, '='); entry++)
+			if (is_kept(&keep, *entry))
+				put(environment, xstrdup(*entry));
+	}
+	strings_sort(environment);
+}
+
+void environment_list_terminal(const struct policy *policy, struct strings *names)
+{
+	static const char *const starts[] = { "TERM=", "COLORTERM=" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
+		bool is_taken = is_kept(&policy->env.keep, starts[i]);
+
+		VEC_EACH (rule, &policy->env.set)
+			is_taken &= strncmp(rule->text, starts[i], strlen(starts[i])) != 0;
+		if (is_taken)
+			strings_take(names, xstrndup(starts[i], strlen(starts[i]) - 1));
+	}
+}

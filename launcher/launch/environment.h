@@ -17,3 +17,10 @@ char *environment_path(const struct policy *policy, const struct plan *plan);
 /* Puts the lookup monitor before the host's directories in the PATH of a built environment. */
 void environment_monitor_path(const struct policy *policy, const struct plan *plan,
 			      struct strings *environment);
+/* Has $PWD follow the command from the `usual` directory to another. */
+void environment_change_directory(struct strings *environment, const char *usual,
+				  const char *other);
+/* Each of `variables` is NAME=VALUE, or a NAME with wildcards to take from this process. */
+void environment_amend(struct strings *environment, const struct strings *variables);
+/* Adds the variables that describe a terminal, if the policy takes them from the user. */
+void environment_list_terminal(const struct policy *policy, struct strings *names);

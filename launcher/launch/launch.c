@@ -58,6 +58,16 @@ static int look_around(struct launch *launch, struct error *error)
 					     : result;
 }
 
+static int check_not_captured(const struct text_setting *file, struct error *error)
+{
+	if (!file->value)
+		return 0;
+	error_set(error, ERROR_POLICY_CONFLICT,
+		  "a sandbox of \"start\" has no output of its own to write to %s", file->value);
+	error_hint(error, "leave the key out, and redirect each \"pinwrap exec\"");
+	return error_at(error, file->from.origin);
+}
+
 int launch_load(struct launch *launch, struct launch_options options, struct error *error)
 {
 	int result = 0;
@@ -72,6 +82,10 @@ int launch_load(struct launch *launch, struct launch_options options, struct err
 				      &launch->policy, error);
 	if (!launch->policy)
 		return -1;
+	if (options.is_shared) {
+		result |= check_not_captured(&launch->policy->output.stdout_file, error);
+		result |= check_not_captured(&launch->policy->output.stderr_file, error);
+	}
 	result |= network_check(&launch->policy->network, error);
 	return result | seccomp_filter_check(&launch->policy->seccomp, error);
 }

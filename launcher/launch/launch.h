@@ -41,6 +41,7 @@ struct launch_options {
 	struct strings labels;
 	const struct strings *command; /* for the report */
 	bool trace;
+	bool is_shared;                /* by the commands of `exec`, with none of its own */
 	bool no_project;               /* leave out a trusted policy */
 	bool at_repository;            /* the workspace is the enclosing repository */
 	enum mount_method method;      /* to try first */

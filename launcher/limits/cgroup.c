@@ -16,7 +16,23 @@ enum {
 
 static const char prefix[] = "pinwrap.";
 
-/* What a killed pinwrap left. One that still has processes can't be removed. */
+/* Only one that has no process can go. */
+static void remove_cgroup(int parent, const char *name)
+{
+	if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno != EBUSY)
+		return;
+
+	AUTO(fd) int shared = fd_open(parent, name, O_RDONLY | O_DIRECTORY);
+	AUTO(strings) struct strings names = { 0 };
+
+	fd_list(shared, &names);
+	VEC_EACH (below, &names)
+		if (counter_find(*below, prefix))
+			unlinkat(shared, *below, AT_REMOVEDIR);
+	unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+/* What a killed pinwrap left, or a command whose processes outlived it. */
 static void sweep(int parent)
 {
 	AUTO(strings) struct strings names = { 0 };
@@ -26,8 +42,21 @@ static void sweep(int parent)
 		pid_t owner = (pid_t)counter_find(*name, prefix);
 
 		if (owner > 0 && kill(owner, 0) < 0 && errno == ESRCH)
-			unlinkat(parent, *name, AT_REMOVEDIR);
+			remove_cgroup(parent, *name);
 	}
+}
+
+static int make(struct cgroup *cgroup)
+{
+	AUTO(string) char *name = xasprintf("%s%d.%" PRIx64, prefix, getpid(), clock_now());
+
+	sweep(cgroup->parent);
+	if (mkdirat(cgroup->parent, name, 0755) < 0)
+		return -1;
+	cgroup->fd = fd_open(cgroup->parent, name, O_RDONLY | O_DIRECTORY);
+	cgroup->name = STEAL(name);
+	cgroup->limits_processes = faccessat(cgroup->fd, "pids.max", F_OK, 0) == 0;
+	return cgroup->fd < 0 ? -1 : 0;
 }
 
 const char *cgroup_open(struct cgroup *cgroup)
@@ -37,18 +66,28 @@ const char *cgroup_open(struct cgroup *cgroup)
 	cgroup->parent = delegation_open(&obstacle);
 	if (cgroup->parent < 0)
 		return obstacle;
-	sweep(cgroup->parent);
+	return make(cgroup) < 0 ? "the delegated cgroup takes no further child" : NULL;
+}
 
-	AUTO(string) char *name = xasprintf("%s%d.%" PRIx64, prefix, getpid(), clock_now());
+int cgroup_share(const struct cgroup *cgroup, struct error *error)
+{
+	if (counter_write(cgroup->fd, "cgroup.subtree_control",
+			  cgroup->limits_processes ? "+memory +pids" : "+memory") == 0)
+		return 0;
+	error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't give the sandbox's cgroup children");
+	return error_hint(error, "set [limits] cgroup = off");
+}
 
-	if (mkdirat(cgroup->parent, name, 0755) == 0) {
-		cgroup->fd = fd_open(cgroup->parent, name, O_RDONLY | O_DIRECTORY);
-		cgroup->name = STEAL(name);
-	}
-	if (cgroup->fd < 0)
-		return "the delegated cgroup takes no further child";
-	cgroup->limits_processes = faccessat(cgroup->fd, "pids.max", F_OK, 0) == 0;
-	return NULL;
+int cgroup_enter_below(struct cgroup *cgroup, int parent, pid_t pid, struct error *error)
+{
+	AUTO(string) char *number = xasprintf("%d", pid);
+
+	cgroup->parent = fd_duplicate(parent);
+	cgroup->is_below = true;
+	if (make(cgroup) == 0 && counter_write(cgroup->fd, "cgroup.procs", number) == 0)
+		return 0;
+	error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't give the command a cgroup");
+	return error_hint(error, "start the sandbox with --set limits.cgroup=off");
 }
 
 static int set(const struct cgroup *cgroup, const char *file, uint64_t value, struct error *error)
@@ -102,13 +141,17 @@ void cgroup_read(const struct cgroup *cgroup, struct reading *reading)
 	reading_raise(&reading->memory,
 		      peak ? peak : counter_read(cgroup->fd, "memory.current", ""));
 	reading->out_of_memory |= counter_read(cgroup->fd, "memory.events", "oom ") > 0;
+	/* The limit that was met may be the sandbox's. */
+	if (cgroup->is_below)
+		reading->out_of_memory |=
+			counter_read(cgroup->fd, "memory.events", "oom_kill ") > 0;
 	reading->out_of_tasks |= counter_read(cgroup->fd, "pids.events", "max ") > 0;
 }
 
 void cgroup_cleanup(struct cgroup *cgroup)
 {
 	if (cgroup->name)
-		unlinkat(cgroup->parent, cgroup->name, AT_REMOVEDIR);
+		remove_cgroup(cgroup->parent, cgroup->name);
 	free(STEAL(cgroup->name));
 	fd_cleanup(&cgroup->fd);
 	fd_cleanup(&cgroup->parent);

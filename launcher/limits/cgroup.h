@@ -1,4 +1,7 @@
-/* A cgroup v2 for one run. bwrap starts in it, so the sandbox never runs outside it. */
+/*
+ * A cgroup v2 for one sandbox. For `run`, bwrap starts in it, so nothing ever runs outside it. For
+ * `start` it holds one cgroup for each command, and the init stays out of the limits' reach.
+ */
 #pragma once
 
 #include "launcher/limits/reading.h"
@@ -9,6 +12,7 @@ struct cgroup {
 	int fd; /* -1 if there is none */
 	char *name;
 	bool limits_processes;
+	bool is_below; /* a command's, in its sandbox's */
 	uint64_t setup_cpu_ns;
 };
 
@@ -22,9 +26,13 @@ const char *cgroup_open(struct cgroup *cgroup);
 /* Opens one if the policy requires it, or allows it and it is `wanted`. Only the first can fail. */
 int cgroup_choose(struct cgroup *cgroup, const struct limits_policy *limits, bool wanted,
 		  struct error *error);
+/* Lets it hold cgroups in place of processes. */
+int cgroup_share(const struct cgroup *cgroup, struct error *error);
+/* Makes one in the shared `parent`, which is borrowed, and moves a process there. */
+int cgroup_enter_below(struct cgroup *cgroup, int parent, pid_t pid, struct error *error);
 /* Once the sandbox is set up: applies the limits, and starts counting time. */
 int cgroup_arm(struct cgroup *cgroup, const struct limits_policy *limits, struct error *error);
 /* Raises the figures in `reading` to the cgroup's. */
 void cgroup_read(const struct cgroup *cgroup, struct reading *reading);
-/* Removes it. No process may be left in it. */
+/* Removes it, with those in it, unless a process is left. */
 void cgroup_cleanup(struct cgroup *cgroup);

@@ -35,11 +35,15 @@ void limits_start(struct limits *limits)
 	clock_gettime(CLOCK_REALTIME_COARSE, &limits->started_by_files);
 	limits->quota.left = limits->policy->output.value;
 	limits->started = clock_now();
-	limits->next_reading = usage_monitor_is_needed(limits->monitor)
-				       ? limits->started + shortest_interval
-				       : NEVER;
 	limits->terminate_at = clock_after(limits->started, limits->policy->timeout.value);
-	limits->kill_at = limits->force_at = NEVER;
+	limits->next_reading = limits->kill_at = limits->force_at = NEVER;
+	limits_wake(limits);
+}
+
+void limits_wake(struct limits *limits)
+{
+	if (limits->monitor->is_needed && !limits->killed && limits->next_reading == NEVER)
+		limits->next_reading = clock_now() + shortest_interval;
 }
 
 /* The limits that leave no time to tidy up, since the harm would grow meanwhile. */
@@ -48,6 +52,8 @@ static const char *exhausted(const struct limits *limits)
 	const struct limits_policy *policy = limits->policy;
 	const struct usage_monitor *monitor = limits->monitor;
 
+	if (monitor->scope == USAGE_SHARED)
+		return NULL;
 	if (monitor->reading.out_of_tasks || monitor->reading.tasks > policy->processes.value)
 		return "processes";
 	if (monitor->reading.out_of_memory ||
@@ -74,10 +80,13 @@ static uint64_t own_cpu_time(void)
 /* Readings are rarer where they are costly, and in a long run that is only reported. */
 static int take_reading(struct limits *limits, struct error *error)
 {
+	bool is_shared = limits->monitor->scope == USAGE_SHARED;
 	uint64_t before = own_cpu_time();
 
 	if (usage_monitor_read(limits->monitor, error) < 0)
 		return -1;
+	if (is_shared && limits_amounts(limits->policy))
+		eviction_check(&limits->eviction, limits->monitor, limits->init);
 
 	uint64_t cost = own_cpu_time() - before, now = clock_now();
 	uint64_t interval = shortest_interval;
@@ -93,6 +102,8 @@ static int take_reading(struct limits *limits, struct error *error)
 	/* The timeout is not to wait for a reading. */
 	if (limits->next_reading + 2 * cost > limits->terminate_at)
 		reading_raise(&limits->next_reading, limits->terminate_at + 1);
+	if (is_shared && limits->monitor->proc_sample.members.count == 0)
+		limits->next_reading = NEVER;
 	return 0;
 }
 
@@ -101,10 +112,17 @@ static void terminate(struct limits *limits, const char *name, uint64_t now)
 	uint64_t grace = limits->policy->grace.value;
 
 	limits->reached = name;
+	limits->terminated = true;
 	limits->terminate_at = NEVER;
 	limits->kill_at = clock_after(now, grace == LIMIT_NONE ? 0 : grace);
 	init_client_signal(limits->init, SIGTERM, TARGET_ALL);
 	init_client_signal(limits->init, SIGCONT, TARGET_ALL);
+}
+
+void limits_stop(struct limits *limits)
+{
+	if (!limits->terminated && !limits->killed)
+		terminate(limits, NULL, clock_now());
 }
 
 static void kill_all(struct limits *limits, const char *name, uint64_t now)
@@ -136,7 +154,7 @@ int limits_enforce(struct limits *limits, struct error *error)
 
 	const char *amount = exhausted(limits), *time = expired(limits, now - limits->started);
 
-	if (time && !amount && !limits->reached)
+	if (time && !amount && !limits->terminated)
 		terminate(limits, time, now);
 	if (amount || now >= limits->kill_at)
 		kill_all(limits, amount, now);
@@ -167,14 +185,14 @@ void limits_note_late_reader(struct limits *limits)
 
 static bool met_file_size(const struct limits *limits, const struct ending *ending)
 {
-	if (limits->policy->file_size.value == LIMIT_NONE)
+	if (limits->policy->file_size.value == LIMIT_NONE || limits->monitor->scope == USAGE_SHARED)
 		return false;
 	/* The second is a shell's way to tell of a child's SIGXFSZ. */
 	if (ending->file_too_large || ending->status == W_EXITCODE(128 + SIGXFSZ, 0))
 		return true;
 	return ending->status != 0 &&
-	       oversize_found(limits->monitor->policy, &limits->monitor->in_memory,
-			      limits->init->root, limits->started_by_files);
+	       oversize_found(&limits->monitor->writable, limits->init->root,
+			      limits->policy->file_size.value, limits->started_by_files);
 }
 
 void limits_conclude(struct limits *limits, const struct ending *ending, struct outcome *outcome)
@@ -188,12 +206,20 @@ void limits_conclude(struct limits *limits, const struct ending *ending, struct 
 				.cpu_ns = monitor->reading.cpu_ns,
 				.peak_memory = monitor->reading.memory,
 				.from_cgroup = monitor->cgroup.fd >= 0 };
+	reading_raise(&usage->peak_memory, limits->eviction.peak_memory);
+	if (ending && ending->evicted && !limits->reached)
+		limits->reached = eviction_limit_name(ending->evicted);
 	if (ending && !usage->from_cgroup)
 		reading_raise(&usage->peak_memory, ending->largest_resident);
 	/* A command that was quicker than the next reading is held to the same limits. */
 	outcome->limit = limits->reached ? limits->reached : exhausted(limits);
-	if (!outcome->limit)
+	if (!outcome->limit && !limits->terminated)
 		outcome->limit = expired(limits, usage->wall_ns);
 	if (!outcome->limit && ending && met_file_size(limits, ending))
 		outcome->limit = "file-size";
+}
+
+void limits_cleanup(struct limits *limits)
+{
+	eviction_cleanup(&limits->eviction);
 }

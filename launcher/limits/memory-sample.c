@@ -1,7 +1,6 @@
 #include "launcher/limits/memory-sample.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -72,9 +71,9 @@ static bool add_process(struct totals *totals, int proc, const char *directory)
 	return true;
 }
 
-static void add_member(struct totals *totals, int proc, const struct member *member)
+static void add_member(struct totals *totals, int proc, const struct process_row *member)
 {
-	AUTO(string) char *pid = xasprintf("%" PRIu64, member->pid);
+	AUTO(string) char *pid = xasprintf("%d", member->pid);
 
 	if (add_process(totals, proc, pid) || member->threads < 2)
 		return;
@@ -213,7 +212,7 @@ static uint64_t private_shares(const struct totals *totals, int proc)
 	return bytes;
 }
 
-void memory_sample_measure(struct memory_sample *memory_sample, const struct members *members,
+void memory_sample_measure(struct memory_sample *memory_sample, const struct process_table *members,
 			   uint64_t in_files, struct reading *reading)
 {
 	AUTO(totals) struct totals totals = { 0 };

@@ -13,5 +13,5 @@ struct memory_sample {
 };
 
 /* Raises `memory`. `in_files` is what the sandbox's tmpfs mounts hold. */
-void memory_sample_measure(struct memory_sample *memory_sample, const struct members *members,
+void memory_sample_measure(struct memory_sample *memory_sample, const struct process_table *members,
 			   uint64_t in_files, struct reading *reading);

@@ -2,6 +2,7 @@ launcher_sources += files(
   'cgroup.c',
   'counter.c',
   'delegation.c',
+  'eviction.c',
   'limits.c',
   'memory-sample.c',
   'oversize.c',

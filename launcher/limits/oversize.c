@@ -36,24 +36,10 @@ static bool found_in(int root, const char *target, uint64_t size, struct timespe
 	return false;
 }
 
-static void add_if_writable(struct strings *places, const struct mount_rule *mount)
+bool oversize_found(const struct strings *places, int root, uint64_t size, struct timespec since)
 {
-	if (mount->source && (mount->mode == MOUNT_RW || mount->mode == MOUNT_OVERLAY))
-		strings_add(places, mount->target);
-}
-
-bool oversize_found(const struct policy *policy, const struct strings *in_memory, int root,
-		    struct timespec since)
-{
-	AUTO(strings) struct strings places = { 0 };
-
-	add_if_writable(&places, &policy->workspace.mount);
-	VEC_EACH (mount, &policy->mounts)
-		add_if_writable(&places, mount);
-	VEC_EACH (target, in_memory)
-		strings_add(&places, *target);
-	VEC_EACH (place, &places)
-		if (found_in(root, *place, policy->limits.file_size.value, since))
+	VEC_EACH (place, places)
+		if (found_in(root, *place, size, since))
 			return true;
 	return false;
 }

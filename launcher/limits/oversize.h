@@ -4,10 +4,10 @@
  */
 #pragma once
 
+#include <stdint.h>
 #include <time.h>
 
-#include "policy/policy.h"
+#include "base/buffer.h"
 
-/* Looks through the first entries of each place that the sandbox at `root` could write. */
-bool oversize_found(const struct policy *policy, const struct strings *in_memory, int root,
-		    struct timespec since);
+/* Looks through the first entries of each of those places in the sandbox at `root`. */
+bool oversize_found(const struct strings *places, int root, uint64_t size, struct timespec since);

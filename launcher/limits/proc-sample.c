@@ -1,57 +1,12 @@
 #include "launcher/limits/proc-sample.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/fd.h"
-#include "launcher/limits/counter.h"
 
-/* Of /proc/PID/stat, as proc(5) numbers them. */
-enum {
-	FIELD_STATE = 3,
-	FIELD_USER = 14,
-	FIELD_SYSTEM,
-	FIELD_CHILDREN_USER,
-	FIELD_CHILDREN_SYSTEM,
-	FIELD_THREADS = 20,
-	FIELD_BORN = 22,
-	FIELD_COUNT,
-};
-
-/* False if the process is gone. */
-static bool read_member(int proc, const char *pid, struct member *member, uint64_t *reaped_ticks)
+static uint64_t new_ticks(const struct process_table *before, const struct process_row *member)
 {
-	AUTO(string) char *name = xasprintf("%s/stat", pid);
-	AUTO(string) char *text = counter_text(proc, name);
-	/* The process chooses its name, which may hold spaces and parentheses. */
-	const char *at = text ? strrchr(text, ')') : NULL;
-	uint64_t fields[FIELD_COUNT] = { 0 };
-
-	for (int field = FIELD_STATE; at && field < FIELD_COUNT; field++) {
-		at = strchr(at + 1, ' ');
-		fields[field] = at ? strtoull(at, NULL, 10) : 0;
-	}
-	*member = (struct member){ .pid = counter_find(pid, ""),
-				   .born = fields[FIELD_BORN],
-				   .threads = fields[FIELD_THREADS],
-				   .ticks = fields[FIELD_USER] + fields[FIELD_SYSTEM] };
-	*reaped_ticks = fields[FIELD_CHILDREN_USER] + fields[FIELD_CHILDREN_SYSTEM];
-	return at != NULL;
-}
-
-static int compare_members(const void *one, const void *other)
-{
-	const struct member *a = one, *b = other;
-
-	return (a->pid > b->pid) - (a->pid < b->pid);
-}
-
-static uint64_t new_ticks(const struct members *before, const struct member *member)
-{
-	const struct member *known = before->count ? bsearch(member, before->items, before->count,
-							     sizeof(*member), compare_members)
-						   : NULL;
+	const struct process_row *known = process_table_find(before, member->pid);
 
 	if (!known || known->born != member->born)
 		return member->ticks;
@@ -75,30 +30,25 @@ static void note_cpu(struct proc_sample *proc_sample, uint64_t total, struct rea
 int proc_sample_take(struct proc_sample *proc_sample, int proc, uint64_t most_tasks,
 		     struct reading *reading)
 {
-	AUTO(strings) struct strings names = { 0 };
-	struct members members = { 0 };
+	AUTO(process_table) struct process_table table = { 0 };
+	struct process_table members = { 0 };
+	pid_t subreaper = proc_sample->subreaper;
 	uint64_t tasks = 0, total = 0;
 
-	if (fd_list(proc, &names) < 0)
+	if (process_table_read(&table, proc, most_tasks) < 0)
 		return -1;
-	for (size_t i = 0; i < names.count && tasks <= most_tasks; i++) {
-		struct member member;
-		uint64_t reaped;
-
-		if (!counter_find(names.items[i], "") ||
-		    !read_member(proc, names.items[i], &member, &reaped))
+	VEC_EACH (row, &table) {
+		if (subreaper && row->top != subreaper)
 			continue;
-		total += reaped;
-		if (member.pid == 1)
+		total += row->reaped_ticks;
+		if (row->pid == 1 || row->pid == subreaper)
 			continue;
-		total += member.ticks;
-		tasks += member.threads;
-		proc_sample->seen_ticks += new_ticks(&proc_sample->members, &member);
-		VEC_PUSH(&members, member);
+		total += row->ticks;
+		tasks += row->threads;
+		proc_sample->seen_ticks += new_ticks(&proc_sample->members, row);
+		VEC_PUSH(&members, *row);
 	}
-	if (members.count > 1)
-		qsort(members.items, members.count, sizeof(*members.items), compare_members);
-	free(proc_sample->members.items);
+	process_table_cleanup(&proc_sample->members);
 	proc_sample->members = members;
 	reading_raise(&reading->tasks, tasks);
 	note_cpu(proc_sample, total, reading);
@@ -107,6 +57,5 @@ int proc_sample_take(struct proc_sample *proc_sample, int proc, uint64_t most_ta
 
 void proc_sample_cleanup(struct proc_sample *proc_sample)
 {
-	free(proc_sample->members.items);
-	*proc_sample = (struct proc_sample){ 0 };
+	process_table_cleanup(&proc_sample->members);
 }

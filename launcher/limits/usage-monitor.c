@@ -11,6 +11,12 @@ static bool is_set(struct limit_setting limit)
 	return limit.value != LIMIT_NONE;
 }
 
+/* Those that a cgroup can hold. */
+static bool has_amounts(const struct limits_policy *limits)
+{
+	return is_set(limits->memory) || is_set(limits->cpu_time) || is_set(limits->processes);
+}
+
 /* Before Linux 5.14, RLIMIT_NPROC counts the user's processes outside the sandbox too. */
 static bool kernel_counts_by_namespace(void)
 {
@@ -19,30 +25,39 @@ static bool kernel_counts_by_namespace(void)
 	return uname(&system) == 0 && strverscmp(system.release, "5.14") >= 0;
 }
 
-int usage_monitor_open(struct usage_monitor *monitor, const struct policy *policy, bool reported,
-		       struct error *error)
+static void choose_means(struct usage_monitor *monitor, bool reported)
 {
-	const struct limits_policy *limits = &policy->limits;
-	bool wants_memory = reported || is_set(limits->memory);
-	bool wants_usage = wants_memory || is_set(limits->cpu_time);
-
-	monitor->policy = policy;
-	if (cgroup_choose(&monitor->cgroup, limits, wants_usage || is_set(limits->processes),
-			  error) < 0)
-		return -1;
-
+	const struct limits_policy *limits = monitor->limits;
 	bool sampled = monitor->cgroup.fd < 0;
 	bool polices = is_set(limits->processes) && !monitor->cgroup.limits_processes;
 
-	monitor->weighs_memory = sampled && wants_memory;
-	monitor->counts_processes = (sampled && wants_usage) || polices;
+	monitor->is_needed = reported || has_amounts(limits) || is_set(limits->tmp_size);
+	monitor->weighs_memory = sampled && (reported || is_set(limits->memory));
+	monitor->counts_processes = monitor->weighs_memory || polices ||
+				    (sampled && is_set(limits->cpu_time)) ||
+				    (monitor->scope == USAGE_SHARED && monitor->is_needed);
 	monitor->races_forks = polices && sched_boost_is_needed();
+}
+
+int usage_monitor_open(struct usage_monitor *monitor, const struct limits_policy *limits,
+		       enum usage_scope scope, bool reported, struct error *error)
+{
+	/* A later command may want one, and can be moved only within the owner's delegation. */
+	bool is_shared = scope == USAGE_SHARED;
+
+	if (cgroup_choose(&monitor->cgroup, limits, is_shared || reported || has_amounts(limits),
+			  error) < 0 ||
+	    (is_shared && monitor->cgroup.fd >= 0 && cgroup_share(&monitor->cgroup, error) < 0))
+		return -1;
+	monitor->limits = limits;
+	monitor->scope = scope;
+	choose_means(monitor, reported);
 	return 0;
 }
 
 void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup *setup)
 {
-	const struct limits_policy *limits = &monitor->policy->limits;
+	const struct limits_policy *limits = monitor->limits;
 	bool polices = is_set(limits->processes) && !monitor->cgroup.limits_processes;
 
 	setup->file_size = is_set(limits->file_size) ? limits->file_size.value : RLIM_INFINITY;
@@ -51,18 +66,36 @@ void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup 
 								   : RLIM_INFINITY;
 }
 
+static int open_proc(struct usage_monitor *monitor, int segments, struct error *error)
+{
+	if (!monitor->counts_processes)
+		return 0;
+	monitor->proc = fd_open(monitor->root, "proc", O_PATH | O_DIRECTORY);
+	monitor->memory_sample =
+		(struct memory_sample){ .proc = monitor->proc, .segments = segments };
+	if (monitor->proc < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "can't open the sandbox's /proc");
+	return 0;
+}
+
 int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
 			 const struct init_client *init, struct error *error)
 {
-	const struct limits_policy *limits = &monitor->policy->limits;
+	const struct limits_policy *limits = monitor->limits;
+	AUTO(strings) struct strings in_memory = { 0 };
 
-	VEC_EACH (op, &plan->ops)
+	monitor->root = init->root;
+	VEC_EACH (op, &plan->ops) {
 		if (op->kind == OP_TMPFS || op->kind == OP_OVERLAY)
-			strings_add(&monitor->in_memory, op->target);
+			strings_add(&in_memory, op->target);
+		if (op_is_writable(op) && !op->protects)
+			strings_add(&monitor->writable, op->target);
+	}
 	if (monitor->cgroup.fd >= 0 && cgroup_arm(&monitor->cgroup, limits, error) < 0)
 		return -1;
 	if ((monitor->weighs_memory || is_set(limits->tmp_size)) &&
-	    tmpfs_open(&monitor->tmpfs, init->root, &monitor->in_memory, error) < 0)
+	    tmpfs_open(&monitor->tmpfs, init->root, &in_memory, error) < 0)
 		return -1;
 	if (monitor->races_forks && sched_boost_grant(0) < 0) {
 		error_errno(
@@ -71,21 +104,25 @@ int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
 		error_hint(error, "run as another user, delegate a cgroup, or grant CAP_SYS_NICE");
 		return error_at(error, limits->processes.from.origin);
 	}
-	if (!monitor->counts_processes)
-		return 0;
-	monitor->proc = fd_open(init->root, "proc", O_PATH | O_DIRECTORY);
-	monitor->memory_sample =
-		(struct memory_sample){ .proc = monitor->proc, .segments = init->segments };
-	if (monitor->proc < 0)
-		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
-				   "can't open the sandbox's /proc");
-	return 0;
+	return open_proc(monitor, init->segments, error);
 }
 
-bool usage_monitor_is_needed(const struct usage_monitor *monitor)
+int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_command *command,
+			 struct error *error)
 {
-	return monitor->cgroup.fd >= 0 || monitor->counts_processes ||
-	       monitor->tmpfs.mounts.count > 0;
+	bool is_wanted = command->is_wanted || has_amounts(command->limits);
+
+	monitor->limits = command->limits;
+	monitor->scope = USAGE_COMMAND;
+	monitor->root = command->subreaper->root;
+	monitor->proc_sample.subreaper = command->subreaper_inside;
+	if (is_wanted && command->cgroup >= 0 &&
+	    (cgroup_enter_below(&monitor->cgroup, command->cgroup, command->subreaper->pid, error) <
+		     0 ||
+	     cgroup_arm(&monitor->cgroup, command->limits, error) < 0))
+		return -1;
+	choose_means(monitor, is_wanted);
+	return open_proc(monitor, -1, error);
 }
 
 static void read_totals(struct usage_monitor *monitor)
@@ -99,7 +136,7 @@ static void read_totals(struct usage_monitor *monitor)
 
 int usage_monitor_read(struct usage_monitor *monitor, struct error *error)
 {
-	uint64_t most_tasks = monitor->policy->limits.processes.value;
+	uint64_t most_tasks = monitor->limits->processes.value;
 
 	read_totals(monitor);
 	if (monitor->counts_processes && proc_sample_take(&monitor->proc_sample, monitor->proc,
@@ -129,7 +166,7 @@ void usage_monitor_detach(struct usage_monitor *monitor)
 void usage_monitor_cleanup(struct usage_monitor *monitor)
 {
 	usage_monitor_detach(monitor);
-	strings_cleanup(&monitor->in_memory);
+	strings_cleanup(&monitor->writable);
 	proc_sample_cleanup(&monitor->proc_sample);
 	cgroup_cleanup(&monitor->cgroup);
 }

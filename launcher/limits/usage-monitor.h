@@ -1,4 +1,5 @@
-/* Measures a sandbox, by a cgroup where one can be had and else by sampling. */
+/* Measures a sandbox or one command in it, by a cgroup where one can be had and else by sampling.
+ */
 #pragma once
 
 #include "launcher/init/client.h"
@@ -7,13 +8,22 @@
 #include "launcher/limits/tmpfs.h"
 #include "launcher/mount/plan.h"
 
+enum usage_scope {
+	USAGE_RUN,     /* a sandbox, as its one command */
+	USAGE_SHARED,  /* a sandbox of `start`: its cgroup holds only one for each command */
+	USAGE_COMMAND, /* one command of `exec`, without the sandbox's files */
+};
+
 struct usage_monitor {
-	const struct policy *policy;
-	struct strings in_memory; /* inside: the top of each writable tmpfs or vanishing overlay */
+	const struct limits_policy *limits;
+	enum usage_scope scope;
+	struct strings writable; /* inside: the top of each tree that a command can write */
 	struct cgroup cgroup;
+	bool is_needed;        /* there is something to read while commands run */
 	bool counts_processes; /* by sampling */
 	bool weighs_memory;    /* by sampling */
 	bool races_forks;      /* the kernel doesn't hold them back */
+	int root;              /* borrowed */
 	int proc;
 	struct proc_sample proc_sample;
 	struct memory_sample memory_sample;
@@ -22,21 +32,33 @@ struct usage_monitor {
 	struct tmpfs_use files;
 };
 
-#define USAGE_MONITOR_EMPTY                        \
-	{                                          \
-		.cgroup = CGROUP_EMPTY, .proc = -1 \
+#define USAGE_MONITOR_EMPTY                                    \
+	{                                                      \
+		.cgroup = CGROUP_EMPTY, .root = -1, .proc = -1 \
 	}
 
-/* Chooses the means. A run that is `reported` is measured even if no limit needs it. */
-int usage_monitor_open(struct usage_monitor *monitor, const struct policy *policy, bool reported,
-		       struct error *error);
+/* Chooses the means for a sandbox. One that is `reported` is measured even if no limit needs it. */
+int usage_monitor_open(struct usage_monitor *monitor, const struct limits_policy *limits,
+		       enum usage_scope scope, bool reported, struct error *error);
 /* Adds what the kernel is to enforce on each process. */
 void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup *setup);
 /* Once the sandbox is ready. */
 int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
 			 const struct init_client *init, struct error *error);
-/* Whether there is anything to read while the command runs. */
-bool usage_monitor_is_needed(const struct usage_monitor *monitor);
+
+/* One command of `exec`, whose subreaper has yet to start it. All is borrowed. */
+struct usage_command {
+	const struct limits_policy *limits;
+	bool is_wanted; /* whatever its own limits: for a report, or for the sandbox's cgroup */
+	const struct init_client *subreaper;
+	pid_t subreaper_inside;
+	int cgroup; /* the sandbox's, or -1 */
+};
+
+/* In place of the three above. */
+int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_command *command,
+			 struct error *error);
+
 /* Brings `reading` and `files` up to date. */
 int usage_monitor_read(struct usage_monitor *monitor, struct error *error);
 /* The last reading. `ending` is NULL if the init was killed. */

@@ -13,6 +13,14 @@ static void pass_on_interrupt(enum interrupt interrupt)
 	sigprocmask(SIG_UNBLOCK, &one, NULL);
 }
 
+void outcome_note_signal(struct outcome *outcome, int number)
+{
+	outcome->status = OUTCOME_SIGNALED;
+	outcome->ended = true;
+	outcome->signal = number;
+	outcome->exit_code = 0;
+}
+
 int outcome_exit_status(const struct outcome *outcome)
 {
 	switch (outcome->status) {

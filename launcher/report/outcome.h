@@ -56,6 +56,7 @@ struct outcome {
 	VEC(struct result_file) collected;
 };
 
+void outcome_note_signal(struct outcome *outcome, int number);
 /*
  * What `run` exits with. Call it last: if Ctrl-C ended the command, pinwrap dies here of the
  * same signal, which is what tells a shell to leave its loop.

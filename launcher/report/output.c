@@ -143,7 +143,7 @@ int output_start(const struct output *output, struct error *error)
 
 int output_file(const struct output *output, int stream)
 {
-	return output->files[stream];
+	return output ? output->files[stream] : -1;
 }
 
 int output_collect_parent(const struct output *output)

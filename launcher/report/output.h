@@ -15,7 +15,7 @@ int output_open(const struct policy *policy, bool dry_run, struct output **resul
 int output_check_report(const struct output_policy *policy, const char *path, struct error *error);
 /* Empties the files, once nothing can refuse the run any more. */
 int output_start(const struct output *output, struct error *error);
-/* The file that captures stream 1 or 2, or -1. */
+/* The file that captures stream 1 or 2, or -1. `output` may be NULL. */
 int output_file(const struct output *output, int stream);
 /* The directory that is to hold `collect-to`, or -1. */
 int output_collect_parent(const struct output *output);

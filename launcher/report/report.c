@@ -40,13 +40,18 @@ int report_open(const char *path, bool dry_run, struct report **result, struct e
 
 	AUTO(string) char *parent = fd_path(directory);
 
-	if (!parent || faccessat(directory, ".", W_OK, 0) < 0 ||
-	    (status.st_mode && !dry_run && unlinkat(directory, path_name(clean), 0) < 0 &&
-	     errno != ENOENT))
+	if (!parent || faccessat(directory, ".", W_OK, 0) < 0)
 		return destination_fault(path, what, error);
 	*result = xcalloc(1, sizeof(**result));
 	(*result)->path = path_join(parent, path_name(clean));
 	(*result)->directory = fd_steal(&directory);
+	return status.st_mode && !dry_run ? report_remove_earlier(*result, error) : 0;
+}
+
+int report_remove_earlier(const struct report *report, struct error *error)
+{
+	if (unlinkat(report->directory, path_name(report->path), 0) < 0 && errno != ENOENT)
+		return destination_fault(report->path, what, error);
 	return 0;
 }
 
@@ -84,12 +89,12 @@ static bool is_listed(const struct mount_op *op)
 	       !(is_mirror && source->from.built_in);
 }
 
-static json_t *describe_mounts(const struct report_facts *facts)
+json_t *report_mounts(const struct plan *plan)
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; facts->plan && i < facts->plan->ops.count; i++) {
-		const struct mount_op *op = &facts->plan->ops.items[i];
+	for (size_t i = 0; plan && i < plan->ops.count; i++) {
+		const struct mount_op *op = &plan->ops.items[i];
 		const struct source *source = op->source;
 		const char *mode = policy_mode_name(op->protection ? MOUNT_RO : source->mode);
 
@@ -176,7 +181,7 @@ static json_t *describe(const struct report_facts *facts, const struct outcome *
 		{ "memory_source", json_text(outcome->status == OUTCOME_REFUSED ? NULL : source) },
 		{ "command", list_or_empty(facts->command) },
 		{ "labels", describe_labels(facts->labels) },
-		{ "mounts", describe_mounts(facts) },
+		{ "mounts", facts->mounts ? json_incref(facts->mounts) : json_array() },
 		{ "network_denied",
 		  facts->network_denied ? json_incref(facts->network_denied) : json_array() },
 		{ "blocked", list_or_empty(facts->blocked) },

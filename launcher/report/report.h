@@ -11,18 +11,22 @@
 struct report_facts {
 	const struct strings *command;
 	const struct strings *labels; /* KEY=VALUE; the last one of a key counts */
-	const struct plan *plan;
+	json_t *mounts;
 	json_t *network_denied;
 	const struct strings *blocked;
 };
 
 struct report;
 
+/* The field `mounts`. `plan` may be NULL. */
+json_t *report_mounts(const struct plan *plan);
+
 /*
  * Takes hold of the directory, and refuses a place where the report could not be written. Removes
  * an earlier report, which would pass for this run's if pinwrap were killed; a dry run does not.
  */
 int report_open(const char *path, bool dry_run, struct report **result, struct error *error);
+int report_remove_earlier(const struct report *report, struct error *error);
 /* Absolute, with no symlink in it. */
 const char *report_path(const struct report *report);
 /*

@@ -1,3 +1,1 @@
-launcher_sources += files(
-  'sandbox.c',
-)
+launcher_sources += files('owner.c', 'requests.c', 'sandbox.c')

@@ -23,14 +23,16 @@ static int open_placeholders(struct sandbox *sandbox)
 	return -1;
 }
 
-/* bwrap starts in the cgroup, if there is one. */
+/* A run's bwrap starts in the cgroup, if there is one. */
 static int open_monitor(struct sandbox *sandbox, struct error *error)
 {
 	const struct launch *launch = sandbox->launch;
 
-	return sandbox->monitor.policy ? 0
-				       : usage_monitor_open(&sandbox->monitor, launch->policy,
-							    launch->report != NULL, error);
+	return sandbox->monitor.limits
+		       ? 0
+		       : usage_monitor_open(&sandbox->monitor, &launch->policy->limits,
+					    launch->options.is_shared ? USAGE_SHARED : USAGE_RUN,
+					    launch->report != NULL, error);
 }
 
 static int start_bwrap(struct sandbox *sandbox, const char *program, const struct plan *plan,
@@ -52,7 +54,9 @@ static int start_bwrap(struct sandbox *sandbox, const char *program, const struc
 
 	if (control < 0 || bwrap_argv_build(&call, &request, error) < 0)
 		return -1;
-	return bwrap_child_start(&sandbox->bwrap, &call, sandbox->monitor.cgroup.fd, error);
+	return bwrap_child_start(
+		&sandbox->bwrap, &call,
+		sandbox->monitor.scope == USAGE_RUN ? sandbox->monitor.cgroup.fd : -1, error);
 }
 
 static void end_processes(struct sandbox *sandbox)
@@ -75,7 +79,7 @@ void sandbox_take_head_start(struct head_start *head_start, const struct launch 
 		return;
 	sandbox->launch = launch;
 	if (open_monitor(sandbox, &found_again_later) < 0)
-		sandbox->monitor.policy = NULL;
+		cgroup_cleanup(&sandbox->monitor.cgroup);
 	else if (start_bwrap(sandbox, bwrap, outline, &found_again_later) == 0)
 		sandbox->outline = bwrap_mounts_summary(bwrap, outline);
 }

@@ -1,6 +1,6 @@
 /*
- * A live sandbox: bwrap, the init, and all that lasts as long as they do. Commands run in it
- * through exec.h. Call these with the fatal signals blocked.
+ * A live sandbox: bwrap, the init, and all that lasts as long as they do. owner.h runs
+ * commands in it. Call these with the fatal signals blocked.
  */
 #pragma once
 

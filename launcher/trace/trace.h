@@ -16,8 +16,8 @@ int trace_open(const struct policy *policy, const struct plan *plan, struct trac
 int trace_init_filter(const struct trace *trace);
 int trace_command_filter(const struct trace *trace);
 
-/* Takes over the filter's listener, and borrows the sandbox's root directory. */
-void trace_attach(struct trace *trace, int listener, int root);
+/* Takes over a command's listener, and borrows the sandbox's root directory. */
+int trace_attach(struct trace *trace, int listener, int root, struct error *error);
 /* Has the loop answer each call. After a failure there, the run must end. */
 void trace_join(struct trace *trace, struct loop *loop);
 

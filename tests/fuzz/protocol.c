@@ -105,7 +105,7 @@ static void fuzz_exec_spec(const uint8_t *data, size_t size)
 
 	require(exec_spec_read(written, &second) == 0 &&
 		lseek(written, 0, SEEK_END) == (off_t)size);
-	require(strcmp(first.directory, second.directory) == 0 && first.argv.count > 0 &&
+	require(strcmp(first.directory, second.directory) == 0 &&
 		first.argv.count == second.argv.count);
 	for (size_t i = 0; i < first.argv.count; i++)
 		require(strcmp(first.argv.items[i], second.argv.items[i]) == 0);

@@ -1,0 +1,118 @@
+/*
+ * What a client and a sandbox's owner say to each other, over SOCK_SEQPACKET:
+ *
+ *   client:  hello          request           [ FINISH ]
+ *   owner:          hello            answer               [ answer ]
+ *
+ * A hello has no descriptor, and is the same in every release. All after it is for one release
+ * alone. A failure is -1, with errno.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Raise the last number with any change here, or to init/protocol.h. */
+#define CONTROL_RELEASE PINWRAP_VERSION "/1"
+
+struct control_hello {
+	char release[48];
+	uint64_t challenge;
+	uint64_t echo; /* the owner's has the client's challenge */
+};
+
+enum control_type {
+	CONTROL_ENTER, /* ARGUMENT…, [REPORT] -> `admission`, DIRECTORY, SHELL, VARIABLE…, … */
+	CONTROL_FINISH, /* after ENTER: `exec_errno` -> NOTICE…, BLOCKED…, [MOUNTS] */
+	CONTROL_OPEN, /* -> DIRECTORY and SLOT_ROOT; the sandbox is in use until the client goes */
+	CONTROL_DESCRIBE, /* -> `started`, [WORKSPACE], [DRAFT], then COMMAND ARGUMENT… for each */
+	CONTROL_STOP,     /* `on_terminal` -> when all is done: `failed`, NOTICE… */
+	CONTROL_DONE,     /* the answers above */
+	CONTROL_FAULT,    /* `code`, MESSAGE, [HINT], [PATH] */
+	CONTROL_ENDING,   /* unasked, as the answer to FINISH: the sandbox has ended */
+	CONTROL_TYPE_COUNT,
+};
+
+/* A message has a list of words, each of which starts with one of these. */
+enum control_tag {
+	WORD_ARGUMENT = 'a',
+	WORD_BLOCKED = 'b',
+	WORD_COMMAND = 'c', /* the moment at which it started, in decimal */
+	WORD_DIRECTORY = 'd',
+	WORD_VARIABLE = 'e',
+	WORD_DRAFT = 'f',
+	WORD_HINT = 'h',
+	WORD_MOUNTS = 'j', /* the report's field, as JSON */
+	WORD_MESSAGE = 'm',
+	WORD_NOTICE = 'n', /* a whole line for the user */
+	WORD_PATH = 'p',
+	WORD_REPORT = 'r',
+	WORD_SHELL = 's',
+	WORD_TERMINAL = 't', /* a variable that is to describe the client's terminal */
+	WORD_WORKSPACE = 'w',
+	WORD_WRITABLE = 'x', /* inside: the top of a tree that commands can write */
+};
+
+enum control_slot {
+	SLOT_WORDS, /* only on the wire */
+	SLOT_ROOT,
+	SLOT_SUBREAPER,
+	SLOT_CGROUP,
+	CONTROL_SLOTS,
+};
+
+/* What the sandbox decides of each command. */
+struct admission {
+	uint64_t grace;
+	uint64_t file_size;
+	uint64_t output;
+	rlim_t processes;
+	uint32_t needs_cgroup; /* the sandbox's limits or its report depend on it */
+	uint32_t abstract_sockets_open;
+};
+
+struct control_message {
+	uint64_t echo; /* of the owner's challenge */
+	uint32_t type;
+	union {
+		struct admission admission;
+		int32_t exec_errno;
+		uint64_t started;
+		uint32_t on_terminal;
+		uint32_t failed;
+		uint32_t code;
+	};
+};
+
+/* It owns its words and descriptors; an empty slot is -1. */
+struct control_packet {
+	struct control_message message;
+	struct strings words;
+	int fds[CONTROL_SLOTS];
+	pid_t sender;
+};
+
+struct control_packet control_packet_of(enum control_type type);
+/* Adds a word, unless `text` is NULL. */
+void control_packet_add(struct control_packet *packet, enum control_tag tag, const char *text);
+void control_packet_add_all(struct control_packet *packet, enum control_tag tag,
+			    const struct strings *texts);
+/* The first word with the tag, or NULL. */
+const char *control_packet_word(const struct control_packet *packet, enum control_tag tag);
+void control_packet_words(const struct control_packet *packet, enum control_tag tag,
+			  struct strings *texts);
+void control_packet_cleanup(struct control_packet *packet);
+
+/* A FAULT with the first fault of `error`, and the other way round. The second returns -1. */
+struct control_packet control_packet_of_fault(const struct error *error);
+int control_packet_to_fault(const struct control_packet *packet, struct error *error);
+
+int control_send_hello(int socket, uint64_t challenge, uint64_t echo);
+int control_send(int socket, const struct control_packet *packet);
+/* These return 1, or 0 at the end of the stream. Nonsense is EBADMSG. */
+int control_receive_hello(int socket, struct control_hello *hello, pid_t *sender);
+int control_receive(int socket, struct control_packet *packet);

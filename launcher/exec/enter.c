@@ -1,0 +1,189 @@
+#include "launcher/exec/enter.h"
+
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "launcher/launch/environment.h"
+
+/* The outcome is known by then, so an owner that hangs may not hold it up for long. */
+static const uint64_t summary_patience = 10 * SECOND;
+
+struct enter enter_none(void)
+{
+	return (struct enter){ .client = CONTROL_CLIENT_NONE,
+			       .subreaper = INIT_CLIENT_NONE,
+			       .monitor = USAGE_MONITOR_EMPTY,
+			       .exec = EXEC_NONE,
+			       .summary = control_packet_of(CONTROL_DONE) };
+}
+
+static int ask_admission(struct enter *enter, const struct enter_options *options,
+			 struct control_packet *admitted, struct error *error)
+{
+	AUTO(control_packet) struct control_packet request = control_packet_of(CONTROL_ENTER);
+
+	control_packet_add_all(&request, WORD_ARGUMENT, options->argv);
+	control_packet_add(&request, WORD_REPORT, options->report);
+	if (control_client_call(&enter->client, options->name, &request, admitted, error) < 0)
+		return -1;
+	enter->subreaper.control = fd_steal(&admitted->fds[SLOT_SUBREAPER]);
+	enter->subreaper.root = fd_steal(&admitted->fds[SLOT_ROOT]);
+	if (control_packet_word(admitted, WORD_DIRECTORY) &&
+	    control_packet_word(admitted, WORD_SHELL))
+		return 0;
+	return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "can't understand the sandbox %s",
+			 options->name);
+}
+
+static void choose_command(struct enter *enter, const struct enter_options *options,
+			   const struct control_packet *admitted)
+{
+	const char *usual = control_packet_word(admitted, WORD_DIRECTORY);
+	AUTO(strings) struct strings variables = { 0 };
+
+	VEC_EACH (word, options->argv)
+		strings_add(&enter->argv, *word);
+	if (enter->argv.count == 0)
+		control_packet_words(admitted, WORD_SHELL, &enter->argv);
+	enter->directory = path_join(usual, options->directory ? options->directory : ".");
+	control_packet_words(admitted, WORD_VARIABLE, &enter->environment);
+	environment_change_directory(&enter->environment, usual, enter->directory);
+	if (isatty(STDIN_FILENO) || isatty(STDOUT_FILENO) || isatty(STDERR_FILENO))
+		control_packet_words(admitted, WORD_TERMINAL, &variables);
+	VEC_EACH (variable, options->variables)
+		strings_add(&variables, *variable);
+	environment_amend(&enter->environment, &variables);
+}
+
+/* The rest are the whole sandbox's, and its owner holds it to them. */
+static struct limits_policy limits_of(const struct enter_options *options,
+				      const struct admission *admission)
+{
+	return (struct limits_policy){ .timeout.value = options->timeout,
+				       .memory.value = options->memory,
+				       .grace.value = admission->grace,
+				       .file_size.value = admission->file_size,
+				       .output.value = admission->output,
+				       .cpu_time.value = LIMIT_NONE,
+				       .processes.value = LIMIT_NONE,
+				       .tmp_size.value = LIMIT_NONE };
+}
+
+static int hand_over(struct enter *enter, const struct enter_options *options,
+		     const struct admission *admission, struct error *error)
+{
+	struct exec_options exec = {
+		.argv = &enter->argv,
+		.environment = &enter->environment,
+		.directory = enter->directory,
+		.limits = &enter->limits,
+		.pipes = options->pipes,
+		.mode = options->detach ? STREAMS_DETACHED : STREAMS_CARRIED,
+		.setup = { .file_size = admission->file_size, .processes = admission->processes },
+	};
+
+	_Static_assert(LIMIT_NONE == RLIM_INFINITY, "no limit is the same for both");
+	getrlimit(RLIMIT_NOFILE, &exec.setup.files);
+	if (exec_open(&enter->exec, &exec, error) < 0 ||
+	    exec_send(&enter->exec, &enter->subreaper, -1, error) < 0)
+		return -1;
+
+	int prepared = exec_prepare(&enter->exec, clock_now() + CONTROL_PATIENCE, error);
+
+	if (prepared == 0)
+		return error_set(error, ERROR_SANDBOX_UNKNOWN,
+				 "the sandbox %s ended before the command started", options->name);
+	return prepared < 0 ? -1 : 0;
+}
+
+int enter_prepare(struct enter *enter, const struct enter_options *options, struct outcome *outcome,
+		  struct error *error)
+{
+	AUTO(control_packet) struct control_packet admitted = control_packet_of(CONTROL_DONE);
+	const struct admission *admission = &admitted.message.admission;
+
+	if (ask_admission(enter, options, &admitted, error) < 0)
+		return -1;
+	choose_command(enter, options, &admitted);
+	enter->is_reported = options->report != NULL;
+	enter->limits = limits_of(options, admission);
+	outcome->abstract_sockets_open = admission->abstract_sockets_open;
+	control_packet_words(&admitted, WORD_WRITABLE, &enter->monitor.writable);
+	if (hand_over(enter, options, admission, error) < 0)
+		return -1;
+
+	int cgroup = admitted.fds[SLOT_CGROUP];
+	struct usage_command usage = {
+		.limits = &enter->limits,
+		.is_wanted = options->report || (cgroup >= 0 && admission->needs_cgroup),
+		.subreaper = &enter->subreaper,
+		.subreaper_inside = enter->exec.leader_inside,
+		.cgroup = cgroup,
+	};
+
+	return usage_monitor_follow(&enter->monitor, &usage, error);
+}
+
+static void step(struct enter *enter, struct error *error)
+{
+	if (exec_wait(&enter->exec, NEVER, error) < 0 || exec_enforce(&enter->exec, error) < 0)
+		enter->result = -1;
+}
+
+bool enter_start(struct enter *enter, struct error *error)
+{
+	exec_start(&enter->exec, &enter->loop, &enter->monitor);
+	while (enter->exec.running && enter->result == 0 && !enter->exec.announced)
+		step(enter, error);
+	return enter->exec.announced;
+}
+
+/* An owner that answers says that the subreaper was killed on purpose, with the command. */
+static int ask_summary(struct enter *enter, struct outcome *outcome, struct error *error)
+{
+	AUTO(control_packet) struct control_packet request = control_packet_of(CONTROL_FINISH);
+	AUTO(error) struct error unanswered = { 0 };
+
+	request.message.exec_errno = outcome->exec_errno;
+	if (control_client_ask(&enter->client, &request, clock_now() + summary_patience,
+			       &enter->summary, &unanswered) == 0) {
+		if (!outcome->ended && !outcome->limit)
+			outcome_note_signal(outcome, SIGKILL);
+		return 0;
+	}
+	if (outcome->ended || outcome->limit)
+		return enter->is_reported ? error_move(error, &unanswered) : 0;
+	error_set(error, ERROR_SANDBOX_UNAVAILABLE, "the sandbox %s failed while the command ran",
+		  enter->client.name);
+	return error_hint(error, "unless it was killed, this tells why: pinwrap stop %s",
+			  enter->client.name);
+}
+
+int enter_finish(struct enter *enter, struct outcome *outcome, struct error *error)
+{
+	while (enter->exec.running && enter->result == 0)
+		step(enter, error);
+	exec_end(&enter->exec, outcome);
+
+	int result = enter->result | exec_conclude(&enter->exec, outcome, error);
+
+	if (result == 0)
+		result = ask_summary(enter, outcome, error);
+	if (result < 0)
+		outcome->status = OUTCOME_FAILED;
+	return result;
+}
+
+void enter_cleanup(struct enter *enter)
+{
+	exec_cleanup(&enter->exec);
+	init_client_leave(&enter->subreaper);
+	usage_monitor_cleanup(&enter->monitor);
+	control_client_cleanup(&enter->client);
+	control_packet_cleanup(&enter->summary);
+	strings_cleanup(&enter->argv);
+	strings_cleanup(&enter->environment);
+	loop_cleanup(&enter->loop);
+	free(enter->directory);
+}

@@ -1,0 +1,163 @@
+#include "launcher/limits/eviction.h"
+
+#include <unistd.h>
+
+#include "launcher/limits/counter.h"
+#include "launcher/limits/sched-boost.h"
+
+/* What a shell and "rm" need. */
+static const uint64_t working_room = 16 << 20;
+
+static void shares_cleanup(struct shares *shares)
+{
+	free(shares->items);
+	*shares = (struct shares){ 0 };
+}
+
+static uint64_t excess(uint64_t value, uint64_t over)
+{
+	return value > over ? value - over : 0;
+}
+
+static uint64_t least(uint64_t one, uint64_t other)
+{
+	return one < other ? one : other;
+}
+
+static int compare_shares(const void *one, const void *other)
+{
+	return ((const struct share *)one)->top - ((const struct share *)other)->top;
+}
+
+static struct share *find_share(const struct shares *shares, pid_t top)
+{
+	const struct share key = { .top = top };
+
+	return shares->count
+		       ? bsearch(&key, shares->items, shares->count, sizeof(key), compare_shares)
+		       : NULL;
+}
+
+static void add_up(const struct usage_monitor *monitor, struct shares *shares)
+{
+	const struct process_table *members = &monitor->proc_sample.members;
+	uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+
+	VEC_EACH (row, members)
+		if (row->top == row->pid)
+			VEC_PUSH(shares, (struct share){ .top = row->top });
+	VEC_EACH (row, members) {
+		struct share *share = find_share(shares, row->top);
+		AUTO(string) char *io = xasprintf("%d/io", row->pid);
+
+		if (!share)
+			continue;
+		share->resident += row->resident_pages * page;
+		share->tasks += row->threads;
+		if (monitor->tmpfs.mounts.count > 0)
+			share->written += counter_read(monitor->proc, io, "wchar: ");
+	}
+}
+
+static enum eviction_cause find_cause(const struct eviction *eviction,
+				      const struct usage_monitor *monitor)
+{
+	const struct limits_policy *limits = monitor->limits;
+	const struct tmpfs_use *files = &monitor->files;
+
+	if (!monitor->cgroup.limits_processes && monitor->reading.tasks > limits->processes.value)
+		return EVICTION_PROCESSES;
+	if (monitor->weighs_memory &&
+	    excess(monitor->reading.memory, eviction->allowance) > limits->memory.value)
+		return EVICTION_MEMORY;
+	if (limits->tmp_size.value != LIMIT_NONE && files->bytes > eviction->base_files &&
+	    (files->full || files->bytes > limits->tmp_size.value))
+		return EVICTION_TMP_SIZE;
+	return EVICTION_NONE;
+}
+
+/* NULL if it is files that grew, and their writer has ended or can't be told. */
+static const struct share *find_culprit(const struct eviction *eviction, const struct shares *now,
+					enum eviction_cause cause, uint64_t files)
+{
+	const struct share *culprit = NULL;
+	uint64_t new_files = excess(files, eviction->base_files), most = 0;
+
+	VEC_EACH (share, now) {
+		const struct share *known = find_share(&eviction->base, share->top);
+		struct share base = known ? *known : (struct share){ 0 };
+		uint64_t growth = least(excess(share->written, base.written), new_files);
+
+		if (cause == EVICTION_MEMORY)
+			growth += excess(share->resident, base.resident);
+		if (cause == EVICTION_PROCESSES)
+			growth = excess(share->tasks, base.tasks);
+		if (growth >= most) {
+			most = growth;
+			culprit = share;
+		}
+	}
+	return cause == EVICTION_PROCESSES || (most > 0 && most >= new_files / 2) ? culprit : NULL;
+}
+
+static void evict(struct eviction *eviction, const struct usage_monitor *monitor,
+		  const struct shares *now, enum eviction_cause cause,
+		  const struct init_client *init)
+{
+	const struct share *culprit = find_culprit(eviction, now, cause, monitor->files.bytes);
+
+	if (monitor->races_forks)
+		sched_boost_grant(init->pid);
+	VEC_EACH (share, now)
+		if (culprit ? share == culprit : eviction->was_unexplained)
+			init_client_evict(init, share->top, cause);
+	eviction->was_unexplained = !culprit;
+}
+
+void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
+		    const struct init_client *init)
+{
+	uint64_t limit = monitor->limits->memory.value, files = monitor->files.bytes;
+	uint64_t new_files = excess(files, eviction->base_files);
+	uint64_t room = least(working_room, limit / 2), total = monitor->memory_sample.previous;
+	enum eviction_cause cause = find_cause(eviction, monitor);
+	AUTO(shares) struct shares now = { 0 };
+
+	reading_raise(&eviction->peak_memory, monitor->reading.memory);
+	add_up(monitor, &now);
+	if (cause != EVICTION_NONE) {
+		evict(eviction, monitor, &now, cause, init);
+		eviction->base_files = files;
+		eviction->base_memory += new_files;
+		if (new_files > 0)
+			eviction->allowance = excess(eviction->base_memory + room, limit);
+		monitor->memory_sample.previous = 0;
+	} else if (excess(total, eviction->allowance) <= limit) {
+		shares_cleanup(&eviction->base);
+		eviction->base = now;
+		now = (struct shares){ 0 };
+		eviction->base_files = files;
+		eviction->base_memory = total;
+		eviction->allowance = least(eviction->allowance, excess(total + room, limit));
+		eviction->was_unexplained = false;
+	}
+	eviction->allowance = least(eviction->allowance, files);
+	monitor->reading.tasks = 0;
+	monitor->reading.memory = least(monitor->reading.memory, limit);
+}
+
+const char *eviction_limit_name(enum eviction_cause cause)
+{
+	static const char *const names[EVICTION_CAUSE_COUNT] = {
+		[EVICTION_MEMORY] = "memory",
+		[EVICTION_PROCESSES] = "processes",
+		[EVICTION_TMP_SIZE] = "tmp-size",
+	};
+
+	return names[cause];
+}
+
+void eviction_cleanup(struct eviction *eviction)
+{
+	shares_cleanup(&eviction->base);
+}

@@ -1,0 +1,195 @@
+#include "launcher/sandbox/requests.h"
+
+#include <inttypes.h>
+
+#include "base/fd.h"
+#include "launcher/launch/environment.h"
+
+static int check_report(const struct requests *requests, const char *path, struct error *error)
+{
+	const struct source *writer = sources_writer(requests->sandbox->launch->sources, path);
+
+	if (!writer)
+		return 0;
+	error_set(error, ERROR_POLICY_CONFLICT, "the sandbox could forge a report at %s", path);
+	error_hint(error, "name a file outside %s", writer->path);
+	return error_path(error, path);
+}
+
+static int open_root(const struct requests *requests, struct control_packet *answer,
+		     struct error *error)
+{
+	control_packet_add(answer, WORD_DIRECTORY, requests->directory);
+	answer->fds[SLOT_ROOT] = fd_duplicate(requests->sandbox->init.root);
+	if (answer->fds[SLOT_ROOT] < 0)
+		return error_errno(error, ERROR_LIMIT_EXCEEDED, "can't admit one more client");
+	return 1;
+}
+
+static struct admission admission_of(const struct requests *requests)
+{
+	const struct usage_monitor *monitor = &requests->sandbox->monitor;
+	struct setup setup = { 0 };
+
+	usage_monitor_fill_setup(monitor, &setup);
+	return (struct admission){ .grace = monitor->limits->grace.value,
+				   .file_size = monitor->limits->file_size.value,
+				   .output = monitor->limits->output.value,
+				   .processes = setup.processes,
+				   .needs_cgroup = monitor->is_needed,
+				   .abstract_sockets_open = requests->abstract_sockets_open };
+}
+
+static int enter(struct requests *requests, const struct control_packet *request,
+		 struct control_packet *answer, struct error *error)
+{
+	const struct sandbox *sandbox = requests->sandbox;
+	const struct usage_monitor *monitor = &sandbox->monitor;
+	const char *report = control_packet_word(request, WORD_REPORT);
+	bool has_cgroup = monitor->scope == USAGE_SHARED && monitor->cgroup.fd >= 0;
+	AUTO(strings) struct strings terminal_variables = { 0 };
+
+	if ((report && check_report(requests, report, error) < 0) ||
+	    open_root(requests, answer, error) < 0)
+		return -1;
+	answer->fds[SLOT_CGROUP] = has_cgroup ? fd_duplicate(monitor->cgroup.fd) : -1;
+	answer->fds[SLOT_SUBREAPER] = init_client_enter(&sandbox->init);
+	if (answer->fds[SLOT_SUBREAPER] < 0 || (has_cgroup && answer->fds[SLOT_CGROUP] < 0))
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't enter the sandbox");
+	answer->message.admission = admission_of(requests);
+	environment_list_terminal(sandbox->launch->policy, &terminal_variables);
+	if (!requests->shell)
+		requests->shell = requests->advisor->choose_shell(sandbox->launch->plan);
+	control_packet_add(answer, WORD_SHELL, requests->shell);
+	control_packet_add_all(answer, WORD_VARIABLE, requests->environment);
+	control_packet_add_all(answer, WORD_TERMINAL, &terminal_variables);
+	control_packet_add_all(answer, WORD_WRITABLE, &monitor->writable);
+	return 1;
+}
+
+/* What the client of a command has to tell, beyond the command's own outcome. */
+static void summarize(const struct requests *requests, const struct connection *connection,
+		      struct control_packet *answer)
+{
+	const struct sandbox *sandbox = requests->sandbox;
+
+	if (!control_packet_word(&connection->granted, WORD_REPORT))
+		return;
+
+	AUTO(json) json_t *mounts = report_mounts(sandbox->launch->plan);
+	AUTO(string) char *text = json_dumps(mounts, 0);
+
+	control_packet_add(answer, WORD_MOUNTS, text);
+	control_packet_add_all(answer, WORD_BLOCKED, guard_blocked(sandbox->guard));
+}
+
+static int finish(const struct requests *requests, const struct connection *connection,
+		  int exec_errno, struct control_packet *answer)
+{
+	const char *program = control_packet_word(&connection->granted, WORD_ARGUMENT);
+	AUTO(strings) struct strings lines = { 0 };
+
+	if (exec_errno)
+		requests->advisor->explain_failure(requests->sandbox->launch,
+						   program ? program : requests->shell, exec_errno,
+						   &lines);
+	control_packet_add_all(answer, WORD_NOTICE, &lines);
+	summarize(requests, connection, answer);
+	return 1;
+}
+
+static void add_command(struct control_packet *answer, uint64_t started, const struct strings *argv)
+{
+	AUTO(string) char *moment = xasprintf("%" PRIu64, started);
+
+	control_packet_add(answer, WORD_COMMAND, moment);
+	control_packet_add_all(answer, WORD_ARGUMENT, argv);
+}
+
+static int describe(const struct requests *requests, struct control_packet *answer)
+{
+	const struct launch *launch = requests->sandbox->launch;
+	const struct source *workspace = launch->sources->workspace;
+
+	answer->message.started = requests->started;
+	control_packet_add(answer, WORD_WORKSPACE, workspace ? workspace->path : NULL);
+	control_packet_add(answer, WORD_DRAFT, launch->options.draft);
+	if (requests->argv->count > 0)
+		add_command(answer, requests->started, requests->argv);
+	VEC_EACH (connection, &requests->server.connections) {
+		AUTO(strings) struct strings argv = { 0 };
+
+		if ((*connection)->granted.message.type != CONTROL_ENTER)
+			continue;
+		control_packet_words(&(*connection)->granted, WORD_ARGUMENT, &argv);
+		if (argv.count == 0)
+			strings_add(&argv, requests->shell);
+		add_command(answer, (*connection)->granted_at, &argv);
+	}
+	return 1;
+}
+
+static int handle(struct control_server *server, const struct connection *connection,
+		  const struct control_packet *request, struct control_packet *answer,
+		  struct error *error)
+{
+	struct requests *requests = CONTAINER_OF(server, struct requests, server);
+	enum control_type type = request->message.type;
+
+	if (type == CONTROL_FINISH && connection->granted.message.type == CONTROL_ENTER)
+		return finish(requests, connection, request->message.exec_errno, answer);
+	if (type == CONTROL_DESCRIBE)
+		return describe(requests, answer);
+	if (type == CONTROL_STOP) {
+		requests->is_stopping = true;
+		requests->stopper_has_terminal = request->message.on_terminal;
+		return 0;
+	}
+	if (requests->is_stopping)
+		return error_set(error, ERROR_SANDBOX_UNKNOWN, "the sandbox is being stopped");
+	if (type == CONTROL_ENTER)
+		return enter(requests, request, answer, error);
+	if (type == CONTROL_OPEN)
+		return open_root(requests, answer, error);
+	return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "the sandbox got no request");
+}
+
+void requests_join(struct requests *requests)
+{
+	requests->server.handle = handle;
+	control_server_join(&requests->server, &requests->sandbox->loop);
+}
+
+bool requests_are_busy(const struct requests *requests)
+{
+	VEC_EACH (connection, &requests->server.connections) {
+		enum control_type type = (*connection)->granted.message.type;
+
+		if (type == CONTROL_ENTER || type == CONTROL_OPEN)
+			return true;
+	}
+	return false;
+}
+
+void requests_tell_ending(const struct requests *requests)
+{
+	VEC_EACH (connection, &requests->server.connections) {
+		AUTO(control_packet)
+		struct control_packet ending = control_packet_of(CONTROL_ENDING);
+
+		if ((*connection)->granted.message.type != CONTROL_ENTER)
+			continue;
+		summarize(requests, *connection, &ending);
+		control_send((*connection)->socket, &ending);
+	}
+}
+
+bool requests_tell_stopped(const struct requests *requests, bool failed,
+			   const struct strings *lines)
+{
+	AUTO(control_packet) struct control_packet done = control_packet_of(CONTROL_DONE);
+
+	done.message.failed = failed;
+	control_packet_add_all(&done, WORD_NOTICE, lines);
+	return control_server_tell(&requests->server, CONTROL_STOP, &done) > 0;
+}

@@ -1,0 +1,44 @@
+/* What the owner of a sandbox does for its clients. */
+#pragma once
+
+#include "launcher/control/server.h"
+#include "launcher/sandbox/sandbox.h"
+
+/* What the command line knows better. */
+struct requests_advisor {
+	const char *(*choose_shell)(const struct plan *plan);
+	/* Adds the lines that tell the user why `program` could not be executed, with that errno.
+	 */
+	void (*explain_failure)(const struct launch *launch, const char *program, int number,
+				struct strings *lines);
+};
+
+/* All that it points to is borrowed. */
+struct requests {
+	struct control_server server;
+	struct sandbox *sandbox;
+	const struct strings *argv; /* of the sandbox's own command */
+	const struct strings *environment;
+	const char *directory;
+	const struct requests_advisor *advisor;
+	const char *shell; /* once a client has asked for it */
+	uint64_t started;
+	bool abstract_sockets_open;
+	bool is_stopping;
+	bool stopper_has_terminal;
+};
+
+#define REQUESTS_NONE                         \
+	{                                     \
+		.server = CONTROL_SERVER_NONE \
+	}
+
+/* Has the sandbox's loop serve them. */
+void requests_join(struct requests *requests);
+/* Whether some client runs a command, or copies files. */
+bool requests_are_busy(const struct requests *requests);
+/* Once no process is left: tells the clients whose commands were running. */
+void requests_tell_ending(const struct requests *requests);
+/* Answers those who asked for the stop. Returns whether any of them got the lines. */
+bool requests_tell_stopped(const struct requests *requests, bool failed,
+			   const struct strings *lines);
