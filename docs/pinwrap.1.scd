@@ -7,6 +7,10 @@ pinwrap - run a command in a sandbox that a short policy describes
 # SYNOPSIS
 
 *pinwrap run* [_OPTIONS_] [--] [_COMMAND_...]++
+*pinwrap start* [_OPTIONS_] _NAME_++
+*pinwrap exec* [_OPTIONS_] _NAME_ [--] [_COMMAND_...]++
+*pinwrap ps* [_OPTIONS_]++
+*pinwrap stop* [_OPTIONS_] _NAME_...++
 *pinwrap check* [_OPTIONS_]++
 *pinwrap explain* [_OPTIONS_] [_PATH_...]++
 *pinwrap trust* [_OPTIONS_] [_FILE_]++
@@ -59,11 +63,87 @@ a second is dropped, and the run then counts as ended by that signal.
 Setting the sandbox up may take 30 seconds, and waiting for another pinwrap's lock
 on mount points 10. After that the run is refused.
 
+*--name* _NAME_
+	Names the sandbox, for *exec*, *cp*, *allow* and *stop*. The default is
+	run-_PID_. It ends with its command, and whatever has entered it is killed then.
+
+## start
+
+Starts a sandbox with no command of its own, and returns when it is ready. A name
+has up to 56 letters, digits, dots, underscores and hyphens. Each user and home
+directory has names of its own.
+
+The limits *timeout* and *cpu-time* end the whole sandbox. *memory*, *processes*
+and *tmp-size* are shared: the command that passes one ends alone. *output* and
+*file-size* hold for each command. The keys *stdout* and *stderr* are refused.
+The report, collected files and the list of *--trace* come when it ends.
+
+*--idle-timeout* _TIME_
+	Stops it once no command, detached or not, and no *cp* has run for this long.
+
+*--parent* _PID_
+	Stops it when that process ends.
+
+## Options of run and start
+
 *--trace*
 	After the run, lists on standard error the system calls that were refused,
 	and the paths that the host has but that were missing, hidden or unwritable
 	inside. Each comes with the policy line that would allow it. The command
 	runs more slowly, and gets no more access than without the flag.
+
+## exec
+
+Runs _COMMAND_, or your shell, in a sandbox that is running, with the streams,
+terminal, signals and exit statuses of *run*. It loads no policy: the command gets
+the variables and the directory that the sandbox started with, but TERM and
+COLORTERM from a terminal that it runs on.
+
+It returns when the command ends. What that leaves in the background goes on, and
+its further output is dropped. A limit, or a signal to *exec*, ends all that the
+command has started, and nothing else.
+
+*-e*, *--env* _NAME_[=_VALUE_]
+	Passes a variable on, or sets it.
+
+*--timeout* _TIME_++
+*--memory* _SIZE_
+	Limits for this command alone. Files in the sandbox's /tmp don't count.
+
+*--report* _FILE_
+	Writes how the command ended, with its own time and memory. A place that the
+	sandbox can write is refused.
+
+*--label* _KEY_=_VALUE_
+	Adds this to the report's *labels*.
+
+*-d*, *--detach*
+	Returns once the command has started. A stream that is redirected to a file
+	stays so, and any other is /dev/null. Limits and the report work as ever.
+
+## Options of run, start and exec
+
+*-C*, *--directory* _DIR_
+	Starts in _DIR_, a path in the sandbox. A relative one is taken from where the
+	command would start. The workspace stays the same.
+
+## ps
+
+Lists each sandbox, those of *run* too: its name, age and workspace, the commands
+that run in it, and what its network has refused.
+
+*--json*
+	Prints a list. Each has *name*, *pid* (its owner's), *state*, *workspace*,
+	*draft*, *age_seconds*, *network_denied* as in a report, and *commands*, each
+	with *command* and *age_seconds*. The state is *running*; or, with only the name
+	and the pid known, *suspended*, *busy* (starting or ending) or *other-release*.
+
+## stop
+
+Sends TERM to all in each sandbox, and KILL after the policy's *grace*. It returns
+when all that the end of a run does is done, and prints what that has to say. If a
+sandbox of *start* ends in another way, the next *exec*, *stop* or *start* with its
+name prints that, for a week.
 
 ## check
 
@@ -93,7 +173,7 @@ left out.
 *--json*
 	Prints JSON. Without paths, it has *project* as for *check*.
 
-## Options of run, check and explain
+## Options of run, start, check and explain
 
 These are the last layer of the policy. pinwrap expands no *~* or variable in
 them. Those that add to a list can be repeated. Two that contradict each other,
@@ -368,7 +448,7 @@ _git.md_ in pinwrap's documentation has the rest.
 
 # EXIT STATUS
 
-*run* exits with the command's own status, or:
+*run* and *exec* exit with the command's own status, or:
 
 *124*
 	A limit ended the run.
@@ -481,7 +561,14 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 	A port can't be listened on.
 
 *sandbox-unavailable*
-	This machine can't provide what the policy asks for. See *pinwrap doctor*.
+	This machine can't provide what the policy asks for: see *pinwrap doctor*. Or
+	the sandbox was killed, does not answer, or belongs to another release.
+
+*sandbox-exists*
+	A sandbox has that name already.
+
+*sandbox-unknown*
+	No sandbox has that name, or it is ending.
 
 *io-error*
 	Reading or writing failed.
@@ -515,7 +602,7 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
 	Where the profile *mise* finds your choice of versions.
 
 *SHELL*
-	What *run* starts without a command, if the sandbox has it. Else /bin/bash
+	What *run* and *exec* start without a command, if the sandbox has it. Else /bin/bash
 	or /bin/sh.
 
 *https_proxy*, *HTTPS_PROXY*++
@@ -568,8 +655,9 @@ $XDG_CONFIG_HOME/pinwrap/_NAME_.ini
 $XDG_STATE_HOME/pinwrap/
 	Owner-only, and hidden from every sandbox. It holds _drafts_ and their
 	_journals_, kept _homes_, a run's private copies in _scratch_, in _projects_ the
-	record of trusted policies, in _etc-defaults_ copies of runtimes' defaults, and
-	in _points_ the records of mount points that are to be removed.
+	record of trusted policies, in _etc-defaults_ copies of runtimes' defaults, in
+	_ended_ the last messages of sandboxes that nobody stopped, and in _points_ the
+	records of mount points that are to be removed.
 
 _DEST_.mtree
 	The manifest of a frozen tree.
@@ -600,6 +688,15 @@ END
 pinwrap trust
 pinwrap run make test
 pinwrap trust --revoke
+```
+
+Keep a sandbox for several commands:
+
+```
+pinwrap start task --parent $$
+pinwrap exec task sh -c 'echo kept > /tmp/note'
+pinwrap exec task cat /tmp/note
+pinwrap stop task
 ```
 
 Find out what a command misses:

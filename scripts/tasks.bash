@@ -11,6 +11,8 @@ RUFF_VERSION=0.17.8
 CHECK_FILES=(sandbox sources protect seccomp streams supervise release)
 # These run once more with the plan spelled out for bwrap, as where a system allows no attaching.
 MOUNT_FILES=(sandbox sources protect replace writable pinned home git draft guard host-mounts swaps launch)
+# And these, with "exec" in the place of "run".
+COMMAND_FILES=(streams terminal supervise)
 
 say() { echo "dev: $*" >&2; }
 
@@ -144,17 +146,18 @@ task_test() {
 	(($# > 0)) || unit_tests "$BUILD"
 	bats_files "as $(id -un)" "${FILES[@]}"
 	((EUID != 0)) || bats_unprivileged "as nobody" "$BUILD" "${FILES[@]}"
-	bats_spelled_out "${FILES[@]}"
+	bats_again PINWRAP_MOUNTS=bwrap "${MOUNT_FILES[@]}"
+	bats_again PINWRAP_TESTS_VIA=exec "${COMMAND_FILES[@]}"
 }
 
-# bats_spelled_out FILE...: those of them that are about mounts.
-bats_spelled_out() {
+# bats_again VARIABLE=VALUE NAME...: those of FILES that have one of these names.
+bats_again() {
 	local file files=()
-	for file; do
-		[[ " ${MOUNT_FILES[*]} " != *" $(basename "$file" .bats) "* ]] || files+=("$file")
+	local -x "$1"
+	for file in "${FILES[@]}"; do
+		[[ " ${*:2} " != *" $(basename "$file" .bats) "* ]] || files+=("$file")
 	done
-	((${#files[@]} == 0)) ||
-		PINWRAP_MOUNTS=bwrap bats_once "with PINWRAP_MOUNTS=bwrap" "$BUILD" "${files[@]}"
+	((${#files[@]} == 0)) || bats_once "with $1" "$BUILD" "${files[@]}"
 }
 
 # bats_once LABEL BUILD FILE...: unprivileged, whoever calls it.

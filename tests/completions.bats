@@ -121,3 +121,20 @@ commands() { pinwrap --help | awk '/^  / { print $1 }'; }
 	offers 'pinwrap run -e A=b pinwrap diff --st' --stat
 	offers 'pinwrap run pinwrap diff --timeo'
 }
+
+@test "sandboxes are offered where they go, and after exec's comes a command" {
+	install -D /bin/true "$T/bin/some-tool"
+	PATH=$T/bin:$PATH
+	offers 'pinwrap stop '
+	pinwrap start first --parent $$
+	pinwrap start second --parent $$
+	pinwrap exec --detach first sleep 100
+	offers 'pinwrap exec ' first second
+	offers 'pinwrap exec --timeout 5 s' second
+	offers 'pinwrap exec first some-t' some-tool
+	offers 'pinwrap exec first -- some-t' some-tool
+	offers 'pinwrap exec first pinwrap diff --st' --stat
+	offers 'pinwrap stop first s' second
+	offers 'pinwrap start f'
+	pinwrap stop first second
+}

@@ -14,7 +14,19 @@ common_setup() {
 	umask 022
 	mkdir "$HOME" "$T/project"
 	cd "$T/project" || return
+	[[ ${PINWRAP_TESTS_VIA-} != exec ]] || via_exec
 }
+
+# "./dev test" runs the files on streams, the terminal and signals a second time, with each "pinwrap run"
+# turned into "start" and "exec".
+via_exec() {
+	mkdir "$T/via-exec"
+	ln -s "$BUILD/tests/via-exec" "$T/via-exec/pinwrap"
+	export PINWRAP_REAL=$BUILD/pinwrap PATH=$T/via-exec:$PATH
+}
+
+# For a test of what only `run` does: making and ending the sandbox.
+only_run() { [[ ${PINWRAP_TESTS_VIA-} != exec ]] || skip 'exec has no part in this'; }
 
 # Bats can't remove directories that a test left closed.
 common_teardown() {
@@ -49,7 +61,7 @@ refused() {
 	local code=$1 expected=1
 	shift
 	[[ $code != usage ]] || expected=2
-	[[ $1 != run ]] || expected=125
+	[[ $1 != run && $1 != exec ]] || expected=125
 	run pinwrap "$@"
 	assert_contains "$output" "[$code]" && assert_equal "$status" "$expected"
 }

@@ -18,10 +18,12 @@ test_tools = [
   'interfere',
   'probe',
   'scramble',
+  'via-exec',
 ]
 
 # fuzz/NAME.c, for libFuzzer. Seeds in fuzz/NAME/ and words in fuzz/NAME.dict are used if there.
 fuzz_targets = [
+  'control',
   'git-config',
   'git-index',
   'git-object',

@@ -213,3 +213,29 @@ editor() {
 		assert_equal "$(editor "$kind" $$ --clientProcessId=1 2>&1)" intact
 	done
 }
+
+@test "a peer sees the end of the output when the command closes it, and can then answer" {
+	python3 - <<-'EOF'
+		import socket, subprocess
+		script = "echo question; exec >&-; read answer; exit $answer"
+		for limit in "none", "1G":
+		    command = ["pinwrap", "run", "--set", f"limits.output={limit}", "--timeout", "60", "sh", "-c", script]
+		    run = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+		    assert run.stdout.read() == b"question\n"
+		    run.stdin.write(b"7\n")
+		    run.stdin.close()
+		    assert run.wait() == 7, run.returncode
+		    ours, theirs = socket.socketpair()
+		    run = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=theirs)
+		    theirs.close()
+		    assert ours.makefile().read() == "question\n"
+		    run.communicate(b"8\n")
+		    assert run.returncode == 8, run.returncode
+	EOF
+}
+
+@test "a writer sees that the command has closed its input" {
+	mkfifo go
+	{ env --default-signal yes || : >go; } |
+		succeeds --timeout 60 'exec <&-; cat go'
+}

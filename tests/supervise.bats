@@ -87,6 +87,7 @@ bwrap_fails_with() {
 }
 
 @test "a signal during the set-up ends the run before the command starts" {
+	only_run
 	before_bwrap 'kill -TERM $PPID'
 	run -143 pinwrap run --report "$T/report" touch started
 	[[ ! -e started ]]
@@ -103,12 +104,14 @@ bwrap_fails_with() {
 }
 
 @test "what the command leaves running is gone when pinwrap returns" {
+	only_run
 	inside "setsid $MARKED_SLEEP & until pgrep -x sleep >started; do :; done"
 	[[ -s started ]]
 	no_marked_process
 }
 
 @test "when pinwrap returns it has reaped bwrap, so its caller is told the command's CPU time" {
+	only_run
 	cp "$BUILD/tests/hog" .
 	python3 - <<-'EOF'
 		import os
@@ -119,6 +122,7 @@ bwrap_fails_with() {
 }
 
 @test "the file systems of a short run are unmounted, as those of a long one are" {
+	only_run
 	python3 - <<-'EOF'
 		import ctypes, select, subprocess, time
 		IN_UNMOUNT = 0x2000
@@ -162,6 +166,7 @@ bwrap_fails_with() {
 }
 
 @test "killed as bwrap starts, pinwrap leaves no process and the command never runs" {
+	only_run
 	before_bwrap "echo \$\$ >'$T/bwrap-pid'; kill -KILL \$PPID"
 	run -137 pinwrap run touch started
 	eventually has_ended "$(<"$T/bwrap-pid")"
@@ -207,6 +212,7 @@ bwrap_fails_with() {
 }
 
 @test "an init that is killed from outside is pinwrap's failure, not the command's" {
+	only_run
 	start --report "$T/report" 'touch ready; exec sleep 100'
 	kill -KILL "$(pgrep -P "$(pgrep -P "$PID")")"
 	ends_with 125
@@ -214,6 +220,7 @@ bwrap_fails_with() {
 }
 
 @test "each usual failure of bwrap is 125, with its cause and a remedy" {
+	only_run
 	local unavailable=sandbox-unavailable
 	bwrap_fails_with 'bwrap: No permissions to create a new namespace' $unavailable unprivileged_userns_clone
 	bwrap_fails_with 'bwrap: setting up uid map: Permission denied' $unavailable AppArmor
@@ -226,18 +233,21 @@ bwrap_fails_with() {
 }
 
 @test "where user namespaces are really off, the refusal says so" {
+	only_run
 	run -125 bwrap --dev-bind / / --unshare-user --disable-userns pinwrap run touch started
 	assert_contains "$output" user.max_user_namespaces
 	[[ ! -e started ]]
 }
 
 @test "a bwrap that exits with 0 and runs nothing is no success" {
+	only_run
 	before_bwrap 'exit 0'
 	refused sandbox-unavailable run true
 }
 
 # bats test_tags=no-pinwrap
 @test "the init runs only as PID 1" {
+	only_run
 	run -1 pinwrap-init 3
 	assert_contains "$output" 'PID 1'
 }

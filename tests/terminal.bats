@@ -240,6 +240,7 @@ converse() { python3 "$REPO/tests/tools/converse.py"; }
 }
 
 @test "after a run, a draft that holds only commits is not offered for discarding" {
+	only_run
 	git init -q
 	git -c user.name=a -c user.email=a@b.invalid commit -q --allow-empty -m first
 	converse <<-'EOF'

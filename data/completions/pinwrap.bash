@@ -18,6 +18,10 @@ _pinwrap_names() {
 		sed -n 's/^  \([[:alnum:]._-]*\) .*/\1/p')"
 }
 
+_pinwrap_sandboxes() {
+	_pinwrap_offer "$(command pinwrap ps 2>/dev/null | sed -n 's/^\([^ ][^ ]*\) .*/\1/p')"
+}
+
 # _pinwrap_value FLAG PLACEHOLDER
 _pinwrap_value() {
 	case $1:$2 in
@@ -54,17 +58,18 @@ _pinwrap_read_flags() {
 }
 
 _pinwrap_arguments() {
-	local help usage flags=() i=2
+	local help usage flags=() i=2 lacks_name=''
 	local -A placeholders=()
 	help=$(command pinwrap help "${words[1]}" 2>/dev/null) || return
 	usage=${help%%$'\n'*}
 	_pinwrap_read_flags
+	[[ $usage != *'] NAME '* ]] || lacks_name=1
 
 	for (( ; i < cword; i++)); do
 		case ${words[i]} in
 		--) flags=() && ((++i)) && break ;;
 		-*) [[ ! ${placeholders[${words[i]}]-} ]] || ((++i)) ;;
-		*) [[ $usage != *COMMAND* ]] || break ;;
+		*) if [[ $lacks_name ]]; then lacks_name=''; elif [[ $usage == *COMMAND* ]]; then break; fi ;;
 		esac
 	done
 
@@ -74,8 +79,11 @@ _pinwrap_arguments() {
 		_pinwrap_value "$prev" "${placeholders[$prev]-}"
 	elif [[ $cur == -* ]]; then
 		_pinwrap_offer "${flags[@]}"
+	elif [[ $lacks_name ]]; then
+		_pinwrap_sandboxes
 	else
 		case $usage in
+		*NAME...*) _pinwrap_sandboxes ;;
 		*COMMAND*) _pinwrap_wrapped "$i" ;;
 		*DRAFT*) _pinwrap_kept drafts ;;
 		*PATH* | *DEST* | *FILE*) _filedir ;;

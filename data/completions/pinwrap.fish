@@ -14,22 +14,39 @@ function __pinwrap_names
     env XDG_STATE_HOME=/nonexistent pinwrap $argv 2>/dev/null | string replace -rf '^  (\S+) *' '$1\t'
 end
 
-# Prints what has been typed of the command that "run" wraps. Fails while its options go on.
-function __pinwrap_wrapped
-    set -l words (commandline -opc)[3..]
+function __pinwrap_sandboxes
+    command pinwrap ps 2>/dev/null | string match -r '^\S+'
+end
+
+# Prints the words from the first operand on. Fails while there is none, and options go on.
+function __pinwrap_operands
+    set -l words $argv
     while set -q words[1]
         if contains -- $words[1] $__pinwrap_valued
             set -e words[1]
         else if test $words[1] = --
-            string escape -- $words[2..]
+            string join \n -- $words[2..]
             return 0
         else if not string match -q -- '-*' $words[1]
-            string escape -- $words
+            string join \n -- $words
             return 0
         end
         set -e words[1]
     end
     return 1
+end
+
+function __pinwrap_lacks_name
+    not __pinwrap_operands (commandline -opc)[3..] >/dev/null
+end
+
+# Prints what has been typed of the command that "run" or "exec" wraps. Fails before it.
+function __pinwrap_wrapped
+    set -l words (commandline -opc)[3..]
+    __pinwrap_after exec; and set words (__pinwrap_operands $words)[2..]
+    set words (__pinwrap_operands $words); or return
+    string escape -- $words
+    return 0
 end
 
 function __pinwrap_after -a command
@@ -39,7 +56,7 @@ end
 
 function __pinwrap_takes_flags -a command
     __pinwrap_after $command; or return
-    test $command != run; or not __pinwrap_wrapped >/dev/null
+    not contains $command run exec; or not __pinwrap_wrapped >/dev/null
 end
 
 function __pinwrap_complete_wrapped
@@ -71,7 +88,7 @@ function __pinwrap_add_flag -a command letter flag placeholder text
         case '*'
             set -a how -x
     end
-    test $command = run -a -n "$placeholder"; and set -ga __pinwrap_valued --$flag -$letter
+    test -n "$placeholder"; and contains $command run exec allow; and set -ga __pinwrap_valued --$flag -$letter
     complete -c pinwrap -n "__pinwrap_takes_flags $command" $how
 end
 
@@ -82,6 +99,13 @@ function __pinwrap_add_command -a command
         and __pinwrap_add_flag $command "$letter" $flag "$placeholder" $text
     end
     switch $help[1]
+        case '*NAME*COMMAND*'
+            complete -c pinwrap -n "__pinwrap_after $command; and __pinwrap_lacks_name" -a '(__pinwrap_sandboxes)'
+            complete -c pinwrap -n "__pinwrap_after $command; and not __pinwrap_lacks_name" -a '(__pinwrap_complete_wrapped)'
+        case '*NAME...*'
+            complete -c pinwrap -n "__pinwrap_after $command" -a '(__pinwrap_sandboxes)'
+        case '*] NAME *'
+            complete -c pinwrap -n "__pinwrap_after $command; and __pinwrap_lacks_name" -a '(__pinwrap_sandboxes)'
         case '*COMMAND*'
             complete -c pinwrap -n "__pinwrap_after $command" -a '(__pinwrap_complete_wrapped)'
         case '*DRAFT*'

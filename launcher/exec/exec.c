@@ -56,8 +56,9 @@ int exec_prepare(struct exec *exec, uint64_t deadline, struct error *error)
 	if (answered <= 0)
 		return answered;
 	exec->leader_inside = answer.message.leader;
-	if (exec->leader->pidfd < 0 && init_client_adopt(exec->leader, &answer, error) < 0)
-		return -1;
+	if (exec->leader->pidfd < 0 &&
+	    (answered = init_client_adopt(exec->leader, &answer, error)) <= 0)
+		return answered;
 	if (exec->setup.wants_terminal &&
 	    terminal_connect(&exec->terminal, fd_steal(&answer.fds[0]), limits_quota(&exec->limits),
 			     error) < 0)

@@ -80,16 +80,16 @@ int init_client_accept(struct init_client *init, uint64_t deadline, struct error
 	init->mount_namespace = fd_steal(&ready.fds[READY_MOUNT_NAMESPACE]);
 	init->network_namespace = fd_steal(&ready.fds[READY_NETWORK_NAMESPACE]);
 	init->segments = fd_steal(&ready.fds[READY_SEGMENTS]);
-	return init_client_adopt(init, &ready, error) < 0 ? -1 : 1;
+	return init_client_adopt(init, &ready, error);
 }
 
 int init_client_adopt(struct init_client *init, const struct packet *packet, struct error *error)
 {
 	init->pid = packet->sender;
 	init->pidfd = (int)syscall(SYS_pidfd_open, init->pid, 0);
-	if (init->pidfd < 0)
+	if (init->pidfd < 0 && errno != ESRCH)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't watch the sandbox");
-	return 0;
+	return init->pidfd >= 0;
 }
 
 int init_client_enter(const struct init_client *init)

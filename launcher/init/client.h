@@ -31,7 +31,8 @@ int init_client_expect(const struct init_client *init, enum message_type type, u
 		       const char *directory, struct packet *packet, struct error *error);
 /* The same for READY, from which it fills in the client. */
 int init_client_accept(struct init_client *init, uint64_t deadline, struct error *error);
-/* For a subreaper, which sends no READY: takes its `pid` from the first message. */
+/* For a subreaper, which sends no READY: takes its `pid` from the first message. Returns as above.
+ */
 int init_client_adopt(struct init_client *init, const struct packet *packet, struct error *error);
 /* Turns a FAILED into a fault. Returns -1. */
 int init_client_failure(const struct message *message, const char *directory, struct error *error);

@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# Each command of a sandbox is measured and ended alone.
+# shellcheck disable=SC2016 # for the shell inside
+load helpers
+load runs
+load named
+
+setup() {
+	common_setup
+	cp "$BUILD/tests/hog" .
+}
+
+# exec_reaches LIMIT OPTIONS... box COMMAND...
+exec_reaches() {
+	run pinwrap exec --report "$T/report" "${@:2}"
+	assert_report '[.status, .limit]' "[\"limit\",\"$1\"]" && assert_equal "$status" 124
+}
+
+# keep_resident MIB: a command that holds that much until the sandbox ends.
+keep_resident() {
+	pinwrap exec -d box ./hog private "$1" 1000 >"$T/resident"
+	eventually grep -q 'done' "$T/resident"
+}
+
+@test "a timeout ends all of the command's processes, and no others" {
+	start --set limits.grace=0.2
+	in_box 'setsid sleep 1000 &'
+	pinwrap exec -d box sleep 1001
+	exec_reaches timeout --timeout 1 box sh -c "trap '' TERM; (setsid $MARKED_SLEEP &); $MARKED_SLEEP"
+	no_marked_process
+	exec_reaches timeout --timeout 1 box sh -c "(trap '' TERM; setsid $MARKED_SLEEP &); sleep 100"
+	no_marked_process
+	assert_equal "$(in_box 'pgrep -cx sleep')" 2
+}
+
+@test "a signal that ends a command ends what it started" {
+	start
+	pinwrap exec box sh -c "$MARKED_SLEEP; :" 3>&- &
+	eventually marked_process_runs
+	kill -TERM $!
+	ends_with $! 143
+	no_marked_process
+}
+
+@test "each report has that command's own time and memory" {
+	start
+	keep_resident 100
+	pinwrap exec -d box ./hog cpu 3000
+	pinwrap exec --report "$T/report" --label step=2 box sh -c './hog private 30 1; ./hog cpu 300'
+	assert_report '[.status, .labels.step, .command[0], (.mounts | length > 0)]' '["exited","2","sh",true]'
+	assert_report '.peak_memory_bytes / 1048576 | . > 30 and . < 40' true
+	assert_report '.cpu_seconds >= 0.3 and .cpu_seconds < 0.8 and .wall_seconds >= 1.3' true
+}
+
+@test "--memory counts all of one command's processes, orphans too, and none of another's" {
+	start
+	keep_resident 100
+	pinwrap exec --memory 50M box ./hog private 30 1
+	exec_reaches memory --memory 50M box sh -c '(setsid ./hog private 30 100 &); ./hog private 30 100'
+	assert_equal "$(in_box 'pgrep -cx hog')" 1
+}
+
+@test "the command that takes the sandbox past its memory ends alone, though another holds more" {
+	start --memory 100M --set limits.cgroup=off
+	keep_resident 70
+	exec_reaches memory box ./hog private 50 100
+	assert_equal "$(in_box 'pgrep -cx hog')" 1
+	in_box './hog private 10 1'
+}
+
+@test "so does a background process, and one that fills memory with files, which can then be removed" {
+	start --memory 100M --set limits.cgroup=off --report "$T/whole"
+	keep_resident 40
+	in_box 'cp hog other; (sleep 0.2; exec ./other private 100 100) & echo $! >pid'
+	eventually in_box '! kill -0 "$(cat pid)"'
+	exec_reaches memory box sh -c 'while :; do head -c 1M /dev/zero; done >/tmp/big'
+	in_box 'sleep 0.3; rm /tmp/big'
+	assert_equal "$(in_box 'pgrep -cx hog')" 1
+	exec_reaches memory box ./hog private 70 100
+	pinwrap stop box
+	assert_equal "$(jq -c '[.status, .peak_memory_bytes > 100 * 1048576]' "$T/whole")" '["exited",true]'
+}
+
+@test "so does the command that takes it past its processes" {
+	start --set limits.processes=20 --set limits.cgroup=off
+	pinwrap exec -d box sleep 1000
+	exec_reaches processes box ./hog threads 40 100
+	assert_equal "$(in_box 'pgrep -cx sleep')" 1
+}
+
+@test "output and file-size hold for each command" {
+	start --set limits.output=10K --set limits.file-size=1M
+	for _ in 1 2 3; do
+		in_box 'head -c 8K /dev/zero' >/dev/null
+	done
+	exec_reaches output box yes
+	exec_reaches file-size box sh -c 'exec head -c 2M /dev/zero >big'
+	in_box 'test -s big'
+}
+
+@test "the timeout of start bounds the whole sandbox" {
+	start --timeout 2s --report "$T/report"
+	run -143 in_box 'exec sleep 100'
+	eventually no_sandbox
+	assert_report '[.status, .limit]' '["limit","timeout"]'
+	refused sandbox-unknown exec box true
+	assert_contains "$output" 'the limit "timeout" ended the sandbox'
+}
+
+@test "exec refuses a report that the sandbox could write, and keeps what is there" {
+	mkdir "$T/shared"
+	start --rw "$T/shared"
+	for place in . "$T/shared"; do
+		echo earlier >"$place/report"
+		refused policy-conflict exec --report "$place/report" box touch started
+		assert_equal "$(<"$place/report")" earlier
+	done
+	[[ ! -e started ]]
+	pinwrap start drafted --parent $$ --draft fix
+	pinwrap exec --report report drafted true
+	assert_equal "$(jq -r .status report)" exited
+	refused sandbox-unknown exec --report "$T/report" missing true
+	assert_report '[.status, .error.code]' '["refused","sandbox-unknown"]'
+}
+
+# wakeups PID...: how often they have gone to sleep.
+wakeups() { (cd /proc && for pid; do grep -h ctxt_switches "$pid/status"; done); }
+
+is_at_rest() {
+	local before
+	before=$(wakeups "$@")
+	sleep 1
+	[[ $(wakeups "$@") == "$before" ]]
+}
+
+@test "an idle sandbox never wakes, with limits and a report too" {
+	start --memory 1G --set limits.processes=100 --report "$T/whole" --idle-timeout 1h
+	pids=("$(owner_of box)" "$(init_of box)")
+	in_box 'sleep 5 &'
+	run -1 is_at_rest "${pids[@]}"
+	eventually is_at_rest "${pids[@]}"
+}
