@@ -486,6 +486,15 @@ pinwrap: bench.ini:12: mount source goes through a symlink: ... [source-symlink]
   hint: name /mnt/big/tasks/oracle.json, or add the flag "follow"
 ```
 
+With *--json*, standard output holds one JSON value also after a failure, wrong
+usage included. It is an object with *ok*, false, and *faults*, each with *code*,
+*message*, *hint*, *path*, *file* and *line*; the last four may be null. When
+*check*, *doctor* or *verify* finds fault, its usual members are there too.
+
+```
+{"ok": false, "faults": [{"code": "tree-special-file", "message": ...}]}
+```
+
 *usage*
 	The command line is wrong.
 

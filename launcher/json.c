@@ -25,3 +25,14 @@ json_t *json_fault(const struct fault *fault)
 			 "path", json_text(fault->path), "file", json_text(fault->file), "line",
 			 fault->line ? json_integer(fault->line) : json_null());
 }
+
+json_t *json_add_faults(json_t *object, const struct error *error)
+{
+	json_t *faults = json_array();
+
+	VEC_EACH (fault, &error->faults)
+		json_array_append_new(faults, json_fault(fault));
+	json_object_set_new(object, "ok", json_pack("b", error->faults.count == 0));
+	json_object_set_new(object, "faults", faults);
+	return object;
+}

@@ -41,8 +41,8 @@ changed  latest (link)'
 @test "--json has the same, and a special file is a difference like any other" {
 	tamper 'rm -r bin latest; mkfifo bin "$(printf "\377")"'
 	run -1 --separate-stderr pinwrap verify --json dest
-	assert_equal "$(jq -c 'del(.expected)' <<<"$output")" \
-		'{"intact":false,"digest":null,"added":["\\xff"],"removed":["bin/run","latest"],"changed":["bin"],"writable":[]}'
+	assert_equal "$(jq -c 'del(.expected) | .faults |= map(.code)' <<<"$output")" \
+		'{"intact":false,"digest":null,"added":["\\xff"],"removed":["bin/run","latest"],"changed":["bin"],"writable":[],"ok":false,"faults":["digest-mismatch"]}'
 }
 
 @test "a file that is merely writable again is told from a changed one" {

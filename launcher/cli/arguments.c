@@ -59,7 +59,9 @@ static int parse_flag(const struct command *command, char *const *words,
 static int parse_words(const struct command *command, char *const *words,
 		       struct arguments *arguments, struct error *error)
 {
+	AUTO(error) struct error later = { 0 };
 	bool in_options = true;
+	int result = 0;
 
 	for (int taken; *words; words += taken) {
 		taken = 1;
@@ -71,13 +73,17 @@ static int parse_words(const struct command *command, char *const *words,
 		} else if (strcmp(*words, "--") == 0) {
 			in_options = false;
 		} else {
-			taken = parse_flag(command, words, arguments, error);
-			if (taken < 0)
-				return -1;
+			arguments->wants_json |= strcmp(*words, "--json") == 0;
+			taken = parse_flag(command, words, arguments, result < 0 ? &later : error);
+		}
+		/* Only the first fault is told, but a --json after it still counts. */
+		if (taken < 0) {
+			result = -1;
+			taken = 1;
 		}
 	}
-	if (arguments_have(arguments, "help"))
-		return 0;
+	if (result < 0 || arguments_have(arguments, "help"))
+		return result;
 	if (arguments->operands.count < command->min_operands)
 		return error_set(error, ERROR_USAGE, "%s needs %s", command->name,
 				 command->operands);

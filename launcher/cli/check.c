@@ -6,13 +6,11 @@
 static void print_verdict(const struct launch *launch, const struct strings *warnings,
 			  const struct error *error)
 {
-	json_t *faults = json_array();
+	json_t *verdict = json_add_faults(json_object(), error);
 
-	VEC_EACH (fault, &error->faults)
-		json_array_append_new(faults, json_fault(fault));
-	print_json(json_pack("{s:b, s:o, s:o, s:o}", "ok", error->faults.count == 0, "faults",
-			     faults, "warnings", json_texts(warnings), "project",
-			     json_text(launch_project(launch))));
+	json_object_set_new(verdict, "warnings", json_texts(warnings));
+	json_object_set_new(verdict, "project", json_text(launch_project(launch)));
+	print_json(verdict);
 }
 
 static int check(const struct arguments *arguments, struct error *error)

@@ -30,6 +30,7 @@ struct given_flag {
 struct arguments {
 	VEC(struct given_flag) flags; /* in the order given */
 	struct strings operands;
+	bool wants_json; /* --json stood among the options; known also after a usage error */
 };
 
 struct command {

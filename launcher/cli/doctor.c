@@ -18,7 +18,15 @@ static void print_as_json(const struct check_results *results)
 						"status", status_names[result->status], "message",
 						json_text(result->message), "hint",
 						json_text(result->hint)));
-	print_json(json_pack("{s:b, s:o}", "ok", results->commands_run, "checks", checks));
+
+	json_t *verdict = json_pack("{s:b, s:o}", "ok", results->commands_run, "checks", checks);
+	AUTO(error) struct error failure = { 0 };
+
+	if (!results->commands_run) {
+		error_set(&failure, ERROR_SANDBOX_UNAVAILABLE, "no command runs on this machine");
+		json_add_faults(verdict, &failure);
+	}
+	print_json(verdict);
 }
 
 static void print_as_text(const struct check_results *results)

@@ -43,19 +43,21 @@ static const struct command *find_command(const char *name, struct error *error)
 	return NULL;
 }
 
-static int run_command(const struct command *command, char *const *words, struct error *error)
+static int run_command(const struct command *command, char *const *words,
+		       struct arguments *arguments, struct error *error)
 {
-	AUTO(arguments) struct arguments arguments = { 0 };
+	int settled = settle_inheritance(error);
 
-	if (settle_inheritance(error) < 0 || arguments_parse(command, words, &arguments, error) < 0)
+	/* Parsed in any case, to know the form in which to fail. */
+	if (arguments_parse(command, words, arguments, error) < 0 || settled < 0)
 		return -1;
-	if (arguments_have(&arguments, "help")) {
+	if (arguments_have(arguments, "help")) {
 		print_help(command);
 		return 0;
 	}
 	if (!command->wraps_command && !command->defers_libraries && libraries_load(error) < 0)
 		return -1;
-	return command->run(&arguments, error);
+	return command->run(arguments, error);
 }
 
 static bool is_help(const char *word)
@@ -63,7 +65,8 @@ static bool is_help(const char *word)
 	return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-static int dispatch(char *const *words, const struct command **command, struct error *error)
+static int dispatch(char *const *words, const struct command **command,
+		    struct arguments *arguments, struct error *error)
 {
 	static char *const help[] = { "--help", NULL };
 
@@ -81,15 +84,28 @@ static int dispatch(char *const *words, const struct command **command, struct e
 		return 0;
 	}
 	*command = find_command(is_help(words[0]) ? words[1] : words[0], error);
-	return *command ? run_command(*command, is_help(words[0]) ? help : words + 1, error) : -1;
+	if (!*command)
+		return -1;
+	return run_command(*command, is_help(words[0]) ? help : words + 1, arguments, error);
+}
+
+static void print_failure_as_json(const struct error *error)
+{
+	AUTO(error) struct error unloadable = { 0 };
+
+	if (libraries_load(&unloadable) == 0)
+		print_json(json_add_faults(json_object(), error));
 }
 
 int main(int argc, char **argv)
 {
 	AUTO(error) struct error error = { 0 };
+	AUTO(arguments) struct arguments arguments = { 0 };
 	const struct command *command = NULL;
-	int status = dispatch(argv + (argc > 0), &command, &error);
+	int status = dispatch(argv + (argc > 0), &command, &arguments, &error);
 
+	if (status < 0 && arguments.wants_json)
+		print_failure_as_json(&error);
 	if (fflush(stdout) != 0 || ferror(stdout))
 		status = error_errno(&error, ERROR_IO, "can't write to standard output");
 	if (status >= 0)

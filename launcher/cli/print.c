@@ -48,9 +48,14 @@ void print_hint(const char *hint)
 
 void print_json(json_t *value)
 {
-	/* ASCII, so that no control character in a name reaches a terminal. */
-	json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
-	putchar('\n');
+	static bool has_printed;
+
+	if (!has_printed) {
+		/* ASCII, so that no control character in a name reaches a terminal. */
+		json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+		putchar('\n');
+	}
+	has_printed = true;
 	json_decref(value);
 }
 

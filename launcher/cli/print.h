@@ -6,7 +6,10 @@
 
 /* To standard output, with a newline. */
 void print_line(const char *format, ...) PRINTF(1);
-/* To standard output. Takes over `value`. */
+/*
+ * To standard output, which holds one value: only the first call prints. So a command that prints
+ * its own before it fails adds the faults itself. Takes over `value`.
+ */
 void print_json(json_t *value);
 void print_help(const struct command *command);
 void print_overview(void);

@@ -18,7 +18,8 @@ static const char *const kind_names[DIFFERENCE_KINDS] = {
 	[DIFFERENCE_WRITABLE] = "writable",
 };
 
-static void print_as_json(const struct frozen *frozen, const struct comparison *comparison)
+static void print_as_json(const struct frozen *frozen, const struct comparison *comparison,
+			  const struct error *error)
 {
 	json_t *result = json_pack("{sb ss ss?}", "intact", comparison->is_intact, "expected",
 				   frozen->digest, "digest", comparison->digest);
@@ -28,7 +29,7 @@ static void print_as_json(const struct frozen *frozen, const struct comparison *
 	VEC_EACH (difference, &comparison->differences)
 		json_array_append_new(json_object_get(result, kind_names[difference->kind]),
 				      json_text(difference->path));
-	print_json(result);
+	print_json(error->faults.count > 0 ? json_add_faults(result, error) : result);
 }
 
 static void print_as_text(const struct comparison *comparison)
@@ -79,11 +80,14 @@ static int verify(const struct arguments *arguments, struct error *error)
 	    frozen_open(&frozen, &operand.place, digest, error) < 0 ||
 	    examine(&frozen, &comparison, error) < 0)
 		return -1;
+
+	int result = conclude(&frozen, &comparison, error);
+
 	if (arguments_have(arguments, "json"))
-		print_as_json(&frozen, &comparison);
+		print_as_json(&frozen, &comparison, error);
 	else
 		print_as_text(&comparison);
-	return conclude(&frozen, &comparison, error);
+	return result;
 }
 
 const struct command command_verify = {
