@@ -76,6 +76,12 @@ int claim_take(struct claim *claim, int parent, const char *key)
 	return take_id(claim, parent, hash_hex(&id).text, O_CREAT) < 0 ? -1 : clear(claim);
 }
 
+bool claim_has_name(const struct claim *claim, const char *name)
+{
+	return strcmp(name, claim->lock_name) == 0 || strcmp(name, claim->content_name) == 0 ||
+	       strcmp(name, claim->manifest_name) == 0;
+}
+
 void claim_cleanup(struct claim *claim)
 {
 	if (!claim->lock_name)

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/error.h"
 
 /* Not held when zeroed. */
@@ -21,6 +23,7 @@ struct claim {
  * process has them, EEXIST if they are another user's.
  */
 int claim_take(struct claim *claim, int parent, const char *key);
+bool claim_has_name(const struct claim *claim, const char *name);
 /* Removes what lies under the names, and gives them up. */
 void claim_cleanup(struct claim *claim);
 /* Removes what this user's dead processes left in `parent`, as far as it can. */

@@ -14,6 +14,7 @@ launcher_sources += files(
   'omission.c',
   'operand.c',
   'pool.c',
+  'pseudo-fs.c',
   'publish.c',
   'reader.c',
   'remove.c',

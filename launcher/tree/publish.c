@@ -21,6 +21,8 @@ struct stage {
 	const struct place *destination;
 	int parent; /* open for reading, which a sync needs */
 	struct claim claim;
+	struct place copy; /* where it is made */
+	int enclosure;     /* a directory under the claim that holds it, or -1 */
 	bool is_tree;
 	char *manifest_name; /* NULL if there is to be none */
 	char *manifest_shown;
@@ -38,6 +40,7 @@ static void stage_cleanup(struct stage *stage)
 					      stage->parent, stage->claim.content_name) < 0;
 	if (stage->placed_manifest && !stage->placed_copy)
 		unlinkat(stage->parent, stage->manifest_name, 0);
+	fd_cleanup(&stage->enclosure);
 	claim_cleanup(&stage->claim);
 	fd_cleanup(&stage->parent);
 	free(stage->manifest_name);
@@ -132,14 +135,38 @@ static int prepare(struct stage *stage, struct error *error)
 	return check_manifest_name(stage, error);
 }
 
-static int stage_copy(struct stage *stage, const char *expected, struct listing *listing,
-		      struct error *error)
+/* The copy is made in a directory of our own, as the destination's may need more rights. */
+static int scan_confined(struct stage *stage, const struct publication *publication,
+			 struct scan_spec spec, struct listing *listing, struct error *error)
 {
-	struct place copy = { stage->parent, stage->claim.content_name, stage->destination->shown };
+	const char *name = stage->claim.content_name;
+
+	if (mkdirat(stage->parent, name, S_IRWXU) == 0)
+		stage->enclosure = fd_open(stage->parent, name, O_PATH | O_DIRECTORY);
+	if (stage->enclosure < 0)
+		return fault_write(stage->destination->shown, error);
+	stage->copy.parent = stage->enclosure;
+	/* The destination may lie in the source. */
+	spec.staging = &stage->claim;
+	if (publication->confine(true, error) < 0)
+		return -1;
+
+	int result = scan_tree(&spec, listing, error);
+
+	return result | publication->confine(false, error);
+}
+
+static int stage_copy(struct stage *stage, const struct publication *publication,
+		      struct listing *listing, struct error *error)
+{
+	const char *expected = publication->digest;
 	struct scan_spec spec = *stage->spec;
 
-	spec.copy = &copy;
-	if (scan_tree(&spec, listing, error) < 0)
+	stage->copy = (struct place){ stage->parent, stage->claim.content_name,
+				      stage->destination->shown };
+	spec.copy = &stage->copy;
+	if ((publication->confine ? scan_confined(stage, publication, spec, listing, error)
+				  : scan_tree(&spec, listing, error)) < 0)
 		return -1;
 	stage->digest = manifest_digest(listing);
 	if (expected && strcmp(expected, stage->digest) != 0)
@@ -163,7 +190,7 @@ static int sync_copy(const struct stage *stage, struct error *error)
 			    error) < 0)
 		return -1;
 	if (!stage->is_tree)
-		file = fd_open(stage->parent, stage->claim.content_name, O_RDONLY | O_NONBLOCK);
+		file = fd_open(stage->copy.parent, stage->copy.name, O_RDONLY | O_NONBLOCK);
 	if (stage->is_tree ? syncfs(stage->parent) < 0 : file < 0 || fsync(file) < 0)
 		return fault_write(stage->destination->shown, error);
 	return observer_report(stage->spec->observer, (struct progress){ .activity = "syncing" },
@@ -177,17 +204,17 @@ static int sync_names(const struct stage *stage)
 
 static int rename_without_replacing(const struct stage *stage)
 {
-	const char *from = stage->claim.content_name;
+	const struct place *from = &stage->copy;
 	const char *to = stage->destination->name;
 	int parent = stage->parent;
 
-	if (renameat2(parent, from, parent, to, RENAME_NOREPLACE) == 0)
+	if (renameat2(from->parent, from->name, parent, to, RENAME_NOREPLACE) == 0)
 		return 0;
 	if (errno != EINVAL)
 		return -1;
 	/* NFS lacks the flag. A directory can replace only an empty one, and a link nothing. */
-	return stage->is_tree ? renameat(parent, from, parent, to)
-			      : linkat(parent, from, parent, to, 0);
+	return stage->is_tree ? renameat(from->parent, from->name, parent, to)
+			      : linkat(from->parent, from->name, parent, to, 0);
 }
 
 static int commit(struct stage *stage, struct error *error)
@@ -234,10 +261,12 @@ int publish_copy(const struct scan_spec *spec, const struct publication *publica
 		 struct listing *listing, struct error *error)
 {
 	const struct place *destination = &publication->destination;
-	AUTO(stage) struct stage stage = { .spec = spec, .destination = destination, .parent = -1 };
+	AUTO(stage)
+	struct stage stage = {
+		.spec = spec, .destination = destination, .parent = -1, .enclosure = -1
+	};
 
-	if (prepare(&stage, error) < 0 ||
-	    stage_copy(&stage, publication->digest, listing, error) < 0)
+	if (prepare(&stage, error) < 0 || stage_copy(&stage, publication, listing, error) < 0)
 		return -1;
 	if (spec->will_sync && sync_copy(&stage, error) < 0)
 		return -1;

@@ -6,6 +6,11 @@
 struct publication {
 	struct place destination;
 	const char *digest; /* that the copy must have, or NULL */
+	/*
+	 * If not NULL, called with true before the source is read, and with false after. What
+	 * rights it sets aside are not needed to write the copy, which must be `writable`.
+	 */
+	int (*confine)(bool confined, struct error *error);
 };
 
 /*

@@ -66,6 +66,19 @@ int reader_open(struct reader *reader, int parent, const char *name, const struc
 	return reader->fd < 0 ? -1 : check(reader);
 }
 
+int reader_open_pinned(struct reader *reader, int parent, const char *name,
+		       const struct stamp *stamp, uint64_t size)
+{
+	AUTO(fd) int pinned = name[0] ? fd_open(parent, name, O_PATH) : fd_duplicate(parent);
+	struct stat status;
+
+	if (pinned < 0 || fstat(pinned, &status) < 0)
+		return -1;
+	if (!S_ISREG(status.st_mode) || !stamp_matches(stamp, &status))
+		return stale();
+	return reader_open(reader, pinned, "", stamp, size);
+}
+
 ssize_t reader_read(struct reader *reader, uint8_t chunk[static READER_CHUNK])
 {
 	ssize_t length =

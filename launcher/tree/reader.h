@@ -36,6 +36,9 @@ struct reader {
 /* Opens `name` in `parent`, or `parent` itself for "", which an lstat found to be regular. */
 int reader_open(struct reader *reader, int parent, const char *name, const struct stamp *stamp,
 		uint64_t size);
+/* The same, but what has taken the file's place is not opened at all. It is slower. */
+int reader_open_pinned(struct reader *reader, int parent, const char *name,
+		       const struct stamp *stamp, uint64_t size);
 /* Returns 0 only once all was read and the file is still as it was. */
 ssize_t reader_read(struct reader *reader, uint8_t chunk[static READER_CHUNK]);
 void reader_cleanup(struct reader *reader);

@@ -1,6 +1,7 @@
 /* What a scan is asked to do. */
 #pragma once
 
+#include "launcher/tree/claim.h"
 #include "launcher/tree/criteria.h"
 #include "launcher/tree/observer.h"
 #include "launcher/tree/omission.h"
@@ -13,4 +14,10 @@ struct scan_spec {
 	bool will_sync;              /* start writing to the disk early */
 	struct observer *observer;   /* or NULL */
 	struct omissions *omissions; /* or NULL, to refuse what could be left out */
+	/*
+	 * The source is a running sandbox's, and `omissions` is set: the kernel's file systems are
+	 * left out, and a special file is not opened even if it takes a file's place.
+	 */
+	bool is_live;
+	const struct claim *staging; /* or NULL; its names are skipped */
 };

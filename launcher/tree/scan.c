@@ -7,6 +7,7 @@
 #include "launcher/tree/fault.h"
 #include "launcher/tree/links.h"
 #include "launcher/tree/pool.h"
+#include "launcher/tree/pseudo-fs.h"
 #include "launcher/tree/walk.h"
 
 struct scan {
@@ -100,6 +101,30 @@ static bool omits(const struct scan *scan)
 				  criteria->max_size - scan->listing->bytes);
 }
 
+/* 1 if the present entry is left out for its file system. */
+static int omits_pseudo_fs(const struct scan *scan, struct error *error)
+{
+	const struct walk *walk = &scan->walk;
+
+	if (!scan->spec->is_live || !scan->directory ||
+	    walk->status.st_dev == scan->directory->stamp.device)
+		return 0;
+
+	AUTO(fd) int pinned = fd_open(walk->parent, walk->name, O_PATH | O_NOFOLLOW);
+	struct stat status;
+
+	if (pinned < 0 || fstat(pinned, &status) < 0)
+		return walk_fail(walk, "read", error);
+	errno = ESTALE;
+
+	int is_pseudo = fd_same_file(&status, &walk->status) ? pseudo_fs_holds(pinned) : -1;
+
+	if (is_pseudo > 0)
+		omissions_add(scan->spec->omissions, walk->path,
+			      "it is a file system of the kernel's");
+	return is_pseudo < 0 ? walk_fail(walk, "read", error) : is_pseudo;
+}
+
 static int visit(struct scan *scan, struct error *error)
 {
 	struct walk *walk = &scan->walk;
@@ -107,12 +132,16 @@ static int visit(struct scan *scan, struct error *error)
 	enum selection selection = criteria_select(criteria, walk->path, walk->type == S_IFDIR);
 
 	/* No stat of what is skipped: it may come and go as it likes. */
-	if (selection == CRITERIA_SKIP)
+	if (selection == CRITERIA_SKIP ||
+	    (scan->spec->staging && claim_has_name(scan->spec->staging, walk->name)))
 		return 0;
 	if (walk_stat(walk, error) < 0)
 		return -1;
-	if (omits(scan))
-		return 0;
+
+	int omitted = omits(scan) ? 1 : omits_pseudo_fs(scan, error);
+
+	if (omitted != 0)
+		return omitted < 0 ? -1 : 0;
 	if (walk->depth == 0 && walk->type == S_IFLNK)
 		return refuse(scan, ERROR_SOURCE_SYMLINK, "this is a symlink",
 			      "name what it leads to", error);

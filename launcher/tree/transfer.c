@@ -96,7 +96,8 @@ int transfer_file(struct transfer *transfer, struct entry *entry, struct error *
 	int parent = cursor_parent(&transfer->source, entry);
 	const char *name = cursor_name(&transfer->source, entry);
 
-	if (parent < 0 || reader_open(&reader, parent, name, &entry->stamp, entry->size) < 0)
+	if (parent < 0 || (transfer->spec->is_live ? reader_open_pinned : reader_open)(
+				  &reader, parent, name, &entry->stamp, entry->size) < 0)
 		return cursor_read_failed(&transfer->source, entry, error);
 	if (transfer->spec->copy)
 		return copy_file(transfer, entry, &reader, error);
