@@ -400,7 +400,7 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 
 *collect-size* = _SIZE_
 	Of all collected files together; one that doesn't fit is left out. At most,
-	and by default, 16G.
+	and by default, 16G. It also bounds each copy that *pinwrap cp* takes out.
 
 ## [network]
 

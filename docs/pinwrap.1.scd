@@ -11,6 +11,7 @@ pinwrap - run a command in a sandbox that a short policy describes
 *pinwrap exec* [_OPTIONS_] _NAME_ [--] [_COMMAND_...]++
 *pinwrap ps* [_OPTIONS_]++
 *pinwrap stop* [_OPTIONS_] _NAME_...++
+*pinwrap cp* [_OPTIONS_] _SOURCE_ _DEST_++
 *pinwrap check* [_OPTIONS_]++
 *pinwrap explain* [_OPTIONS_] [_PATH_...]++
 *pinwrap trust* [_OPTIONS_] [_FILE_]++
@@ -144,6 +145,34 @@ Sends TERM to all in each sandbox, and KILL after the policy's *grace*. It retur
 when all that the end of a run does is done, and prints what that has to say. If a
 sandbox of *start* ends in another way, the next *exec*, *stop* or *start* with its
 name prints that, for a week.
+
+## cp
+
+Copies a file or a tree into a running sandbox, or out of it. Exactly one side is
+_NAME_:_PATH_; write a path of the host that has a colon as ./a:b. A relative _PATH_
+starts where the sandbox's commands do. If _DEST_ is a directory, the copy goes into
+it, and else it gets that name. A _SOURCE_ that ends in */.* stands for what the
+directory holds. Files stay executable.
+
+Inside, *cp* sees and may change just what a command can, also for root and in a
+draft, and links in _PATH_ lead where they do there. Devices, FIFOs and file systems
+such as /proc and /sys are refused. The host's path may not go through a symlink,
+which the sandbox could have planted.
+
+On the way in, directories are merged, files are overwritten in place, and links
+are copied as they are. Special files are left out. A copy that fails or is
+interrupted removes what it created; a file that it was overwriting stays cut short.
+
+On the way out, the copy is owner-only, appears whole or not at all, and replaces
+nothing. Links, special, hidden and unreadable entries of a tree, and files that
+would pass the sandbox's *collect-size*, are left out. A source that changes
+meanwhile is *source-changed*.
+
+What is left out is named on standard error, or in the JSON. The status is still 0.
+
+*--json*
+	Prints *path* (of the copy), *files*, *bytes*, and *left_out*, each with *path*
+	and *reason*.
 
 ## check
 

@@ -4,6 +4,7 @@ cli_sources = files(
   'arguments.c',
   'check.c',
   'commands.c',
+  'cp.c',
   'daemon.c',
   'diff.c',
   'digest.c',

@@ -28,7 +28,8 @@ struct control_hello {
 enum control_type {
 	CONTROL_ENTER, /* ARGUMENT…, [REPORT] -> `admission`, DIRECTORY, SHELL, VARIABLE…, … */
 	CONTROL_FINISH, /* after ENTER: `exec_errno` -> NOTICE…, BLOCKED…, [MOUNTS] */
-	CONTROL_OPEN, /* -> DIRECTORY and SLOT_ROOT; the sandbox is in use until the client goes */
+	/* The sandbox is in use until the client goes, and ENDING follows if it ends first. */
+	CONTROL_OPEN,     /* -> `collect_size`, DIRECTORY, SLOT_ROOT and SLOT_MOUNTS */
 	CONTROL_DESCRIBE, /* -> `started`, [WORKSPACE], [DRAFT], then COMMAND ARGUMENT… for each */
 	CONTROL_STOP,     /* `on_terminal` -> when all is done: `failed`, NOTICE… */
 	CONTROL_DONE,     /* the answers above */
@@ -62,6 +63,7 @@ enum control_slot {
 	SLOT_ROOT,
 	SLOT_SUBREAPER,
 	SLOT_CGROUP,
+	SLOT_MOUNTS, /* the namespace: once nobody holds it, its mounts come apart */
 	CONTROL_SLOTS,
 };
 
@@ -82,6 +84,7 @@ struct control_message {
 		struct admission admission;
 		int32_t exec_errno;
 		uint64_t started;
+		uint64_t collect_size;
 		uint32_t on_terminal;
 		uint32_t failed;
 		uint32_t code;

@@ -188,6 +188,7 @@ int owner_serve(struct owner *owner, struct outcome *outcome, struct error *erro
 	follow_clients(owner);
 	while (exec->running && result == 0)
 		result = step(owner, error);
+	requests_end_copies(&owner->requests);
 	exec_end(exec, outcome);
 	result |= guard_finish(sandbox->guard, error);
 	if (result == 0 && (exec->has_ending || exec->limits.killed))

@@ -26,6 +26,18 @@ static int open_root(const struct requests *requests, struct control_packet *ans
 	return 1;
 }
 
+static int open_for_copy(const struct requests *requests, struct control_packet *answer,
+			 struct error *error)
+{
+	const struct sandbox *sandbox = requests->sandbox;
+
+	answer->message.collect_size = sandbox->launch->policy->output.collect_size.value;
+	answer->fds[SLOT_MOUNTS] = fd_duplicate(sandbox->init.mount_namespace);
+	if (answer->fds[SLOT_MOUNTS] < 0)
+		return error_errno(error, ERROR_LIMIT_EXCEEDED, "can't admit one more client");
+	return open_root(requests, answer, error);
+}
+
 static struct admission admission_of(const struct requests *requests)
 {
 	const struct usage_monitor *monitor = &requests->sandbox->monitor;
@@ -150,7 +162,7 @@ static int handle(struct control_server *server, const struct connection *connec
 	if (type == CONTROL_ENTER)
 		return enter(requests, request, answer, error);
 	if (type == CONTROL_OPEN)
-		return open_root(requests, answer, error);
+		return open_for_copy(requests, answer, error);
 	return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "the sandbox got no request");
 }
 
@@ -169,6 +181,13 @@ bool requests_are_busy(const struct requests *requests)
 			return true;
 	}
 	return false;
+}
+
+void requests_end_copies(const struct requests *requests)
+{
+	AUTO(control_packet) struct control_packet ending = control_packet_of(CONTROL_ENDING);
+
+	control_server_tell(&requests->server, CONTROL_OPEN, &ending);
 }
 
 void requests_tell_ending(const struct requests *requests)

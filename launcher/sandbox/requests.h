@@ -37,6 +37,8 @@ struct requests {
 void requests_join(struct requests *requests);
 /* Whether some client runs a command, or copies files. */
 bool requests_are_busy(const struct requests *requests);
+/* Tells each cp to give up. Call it while the guard still works. */
+void requests_end_copies(const struct requests *requests);
 /* Once no process is left: tells the clients whose commands were running. */
 void requests_tell_ending(const struct requests *requests);
 /* Answers those who asked for the stop. Returns whether any of them got the lines. */
