@@ -65,8 +65,8 @@ static bool is_help(const char *word)
 	return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-static int dispatch(char *const *words, const struct command **command,
-		    struct arguments *arguments, struct error *error)
+static int dispatch(char *const *words, const struct command **command, struct arguments *arguments,
+		    struct error *error)
 {
 	static char *const help[] = { "--help", NULL };
 
