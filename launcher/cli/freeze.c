@@ -28,8 +28,8 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 	struct scan_spec spec = { source.place, &criteria, .will_sync = true,
 				  .observer = &display.observer };
 
-	return publish_copy(&spec, &(struct publication){ destination.place, digest }, listing,
-			    error);
+	return publish_copy(&spec, &(struct publication){ destination.place, .digest = digest },
+			    listing, error);
 }
 
 static int freeze(const struct arguments *arguments, struct error *error)

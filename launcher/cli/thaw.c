@@ -44,8 +44,8 @@ static int make_copy(const struct arguments *arguments, struct listing *listing,
 	struct scan_spec spec = { source.place, &criteria, .writable = true,
 				  .observer = &display.observer };
 
-	if (publish_copy(&spec, &(struct publication){ copy.place, frozen.digest }, listing,
-			 error) == 0)
+	if (publish_copy(&spec, &(struct publication){ copy.place, .digest = frozen.digest },
+			 listing, error) == 0)
 		return 0;
 	if (error->faults.items[0].code == ERROR_DIGEST_MISMATCH)
 		error_hint(error, "\"pinwrap verify\" names what differs");
