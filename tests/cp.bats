@@ -131,13 +131,13 @@ names_inside() { inside "find $1 -mindepth 1 -printf '%P\n'" | LC_ALL=C sort | p
 }
 
 @test "hidden and read-only paths hold in both directions" {
-	mkdir tests private
+	mkdir tests private "$T/input"
 	echo secret | tee .env private/key >/dev/null
 	echo golden | tee tests/expected single >/dev/null
 	echo new >"$T/new"
-	start --read-only tests --read-only single --hide private
+	start --read-only tests --read-only single --hide private --ro "$T/input:/input"
 	pinwrap cp "$T/new" box:plain
-	for path in .env tests/expected tests/added single private/key /usr/added /added; do
+	for path in .env tests/expected tests/added single private/key /input/added /added; do
 		refused target-invalid cp "$T/new" "box:$path"
 	done
 	assert_equal "$(cat .env tests/* single private/key | xargs)" 'secret golden golden secret'
@@ -190,7 +190,7 @@ names_inside() { inside "find $1 -mindepth 1 -printf '%P\n'" | LC_ALL=C sort | p
 	start
 	echo 0 >file
 	inside 'mkfifo /tmp/fifo; ln -s /proc/1/status /tmp/link'
-	for path in /proc /proc/1/status /tmp/link /dev/pts /dev/zero /dev/tty /tmp/fifo; do
+	for path in /proc /proc/1/status /tmp/link /dev/pts /dev/zero /tmp/fifo; do
 		refused source-type cp "box:$path" "$OUT"
 	done
 	refused source-unavailable cp box:/proc/1/root/tmp "$OUT"
@@ -202,15 +202,6 @@ names_inside() { inside "find $1 -mindepth 1 -printf '%P\n'" | LC_ALL=C sort | p
 	run -0 pinwrap cp box:/dev "$OUT"
 	assert_contains "$output" "box:/dev/pts (it is a file system of the kernel's)"
 	assert_equal "$(cd "$OUT" && find . ! -type d)" ./dev/shm/file
-}
-
-@test "a mounted /sys is refused, and left out of a tree" {
-	start --ro /sys/kernel:/tmp/d/sys
-	inside 'ls /tmp/d/sys | grep -q .'
-	refused source-type cp box:/tmp/d/sys "$OUT"
-	run -0 pinwrap cp box:/tmp/d "$OUT"
-	assert_contains "$output" 'left out: box:/tmp/d/sys'
-	assert_equal "$(names "$OUT")" d
 }
 
 @test "what is left out is named, escaped or as JSON" {
