@@ -57,6 +57,9 @@ line says so before the command if it is git or standard error is a terminal, an
 else after a command that ends with git's status 128. *-r* brings the repository
 in, and *-w .* silences the line.
 
+When the command closes its input or its output, the other end of a pipe or a socket
+sees that at once. Standard error stays open, for pinwrap's own messages.
+
 Every signal that is sent to end a process, such as TERM, INT, HUP, ALRM or XCPU,
 is passed on to the command. When one ends the run, output that nobody reads for
 a second is dropped, and the run then counts as ended by that signal.

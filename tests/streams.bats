@@ -235,7 +235,14 @@ editor() {
 }
 
 @test "a writer sees that the command has closed its input" {
-	mkfifo go
-	{ env --default-signal yes || : >go; } |
-		succeeds --timeout 60 'exec <&-; cat go'
+	python3 - <<-'EOF'
+		import subprocess, unittest
+		run = subprocess.Popen(["pinwrap", "run", "--timeout", "60", "sh", "-c", "exec <&-; exec sleep 100"],
+		                       stdin=subprocess.PIPE, bufsize=0)
+		with unittest.TestCase().assertRaises(BrokenPipeError):
+		    while True:
+		        run.stdin.write(b"more")
+		run.terminate()
+		assert run.wait() == 143, run.returncode
+	EOF
 }

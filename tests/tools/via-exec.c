@@ -4,7 +4,6 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,18 +21,16 @@ static bool is_for_exec(const char *flag)
 	       strcmp(flag, "--report") == 0 || strcmp(flag, "-e") == 0;
 }
 
-/* Returns its exit status. */
+/* Returns its wait status. Not by posix_spawn(), which leaves two of glibc's signals ignored. */
 static int start(char *const *argv)
 {
-	posix_spawn_file_actions_t actions;
 	int status;
-	pid_t pid;
+	pid_t pid = fork();
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	if (posix_spawn(&pid, argv[0], &actions, NULL, argv, environ) != 0 ||
-	    waitpid(pid, &status, 0) < 0)
-		errx(2, "can't run %s", argv[0]);
+	if (pid == 0 && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0)
+		execv(argv[0], argv);
+	if (pid <= 0 || waitpid(pid, &status, 0) < 0)
+		err(2, "can't run %s", argv[0]);
 	return status;
 }
 
@@ -52,14 +49,16 @@ int main(int argc, char **argv)
 	for_exec[execs++] = pinwrap;
 	for_exec[execs++] = "exec";
 	for_exec[execs++] = name;
-	for (; next + 1 < argc && next < MAX_OPTIONS && argv[next][0] == '-' &&
-	       strcmp(argv[next], "--") != 0;
-	     next += 2)
-		for (int i = 0; i < 2; i++)
-			if (is_for_exec(argv[next]))
-				for_exec[execs++] = argv[next + i];
+	while (next + 1 < argc && next < MAX_OPTIONS && argv[next][0] == '-' &&
+	       strcmp(argv[next], "--") != 0) {
+		const char *flag = argv[next];
+
+		for (int words = strcmp(flag, "--trace") == 0 ? 1 : 2; words > 0; words--)
+			if (is_for_exec(flag))
+				for_exec[execs++] = argv[next++];
 			else
-				for_start[starts++] = argv[next + i];
+				for_start[starts++] = argv[next++];
+	}
 	memcpy(for_exec + execs, argv + next, (size_t)(argc - next) * sizeof(char *));
 	if (start(for_start) != 0)
 		exit(125);
