@@ -734,7 +734,7 @@ pinwrap trust --revoke
 Keep a sandbox for several commands:
 
 ```
-pinwrap start task --parent $$
+pinwrap start task --idle-timeout 1m
 pinwrap exec task sh -c 'echo kept > /tmp/note'
 pinwrap exec task cat /tmp/note
 pinwrap stop task

@@ -86,7 +86,7 @@ section() { sed -n "/^# $1\$/,/^# /p" "$MANUAL" | sed -E 's/\*|\+\+$//g; s/\b_|_
 			'/^## / { applies = ($0 " ") ~ name } applies && /^-(., -)?-[a-z]/ && (!last || last ~ /^-/)
 			{ last = $0 }')
 		built=$(pinwrap help "$command" | grep -oP '^ +\K(-., )?--[a-z-]+( [A-Z]\S*)?')
-		assert_equal "$command: $(sort <<<"$documented"$'\n-h, --help')" "$command: $(sort <<<"$built")"
+		assert_equal "$command: $(sort <<<"$documented"$'\n-h, --help' | grep .)" "$command: $(sort <<<"$built")"
 	done
 }
 
