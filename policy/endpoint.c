@@ -117,6 +117,20 @@ int endpoint_parse_host(const char *text, struct host_rule *rule, struct error *
 		"write example.org, *.example.org, example.org:8443 or an https:// URL, in ASCII");
 }
 
+int endpoint_add_host(struct network_policy *network, const char *text, struct host_rule rule,
+		      struct error *error)
+{
+	if (endpoint_parse_host(text, &rule, error) < 0)
+		return -1;
+	if (rule.port == 0) {
+		VEC_PUSH(&network->allow,
+			 (struct host_rule){ xstrdup(rule.host), 443, rule.private, rule.from });
+		rule.port = 80;
+	}
+	VEC_PUSH(&network->allow, rule);
+	return 0;
+}
+
 int endpoint_parse_ports(const char *text, struct port_rule *rule, struct error *error)
 {
 	AUTO(string) char *listen = xstrndup(text, strcspn(text, ":"));

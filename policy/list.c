@@ -195,15 +195,7 @@ static int add_host(const struct value_context *context, const char *text)
 	struct host_rule rule = { .private = context->statement->flags & KEY_PRIVATE,
 				  .from = context->from };
 
-	if (endpoint_parse_host(text, &rule, context->error) < 0)
-		return -1;
-	if (rule.port == 0) {
-		VEC_PUSH(&context->policy->network.allow,
-			 (struct host_rule){ xstrdup(rule.host), 443, rule.private, rule.from });
-		rule.port = 80;
-	}
-	VEC_PUSH(&context->policy->network.allow, rule);
-	return 0;
+	return endpoint_add_host(&context->policy->network, text, rule, context->error);
 }
 
 /* The flags' SOURCE:TARGET would be one missing path here, which "optional" would pass over. */

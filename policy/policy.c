@@ -17,6 +17,16 @@ void mount_rule_cleanup(struct mount_rule *rule)
 	*rule = (struct mount_rule){ 0 };
 }
 
+void network_policy_cleanup(struct network_policy *network)
+{
+	VEC_EACH (rule, &network->allow)
+		free(rule->host);
+	free(network->allow.items);
+	free(network->forward.items);
+	free(network->publish.items);
+	*network = (struct network_policy){ 0 };
+}
+
 void policy_free(struct policy *policy)
 {
 	if (!policy)
@@ -43,8 +53,7 @@ void policy_free(struct policy *policy)
 	mount_rule_cleanup(&policy->workspace.mount);
 	VEC_EACH (mount, &policy->mounts)
 		mount_rule_cleanup(mount);
-	VEC_EACH (rule, &policy->network.allow)
-		free(rule->host);
+	network_policy_cleanup(&policy->network);
 	VEC_EACH (mistake, &policy->mistakes) {
 		free((*mistake)->message);
 		free((*mistake)->hint);
@@ -53,9 +62,6 @@ void policy_free(struct policy *policy)
 	}
 	free(policy->mistakes.items);
 	free(policy->mounts.items);
-	free(policy->network.allow.items);
-	free(policy->network.forward.items);
-	free(policy->network.publish.items);
 	free(policy->kept_home.value);
 	free(policy->output.stdout_file.value);
 	free(policy->output.stderr_file.value);

@@ -195,6 +195,8 @@ struct network_policy {
 	struct port_rules publish;
 };
 
+void network_policy_cleanup(struct network_policy *network);
+
 struct policy {
 	char *home;      /* the user's, canonical; NULL if there is none */
 	char *directory; /* the current one, canonical */
