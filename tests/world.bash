@@ -12,7 +12,7 @@ world_start() {
 	export WORLD=$1
 	echo 'nameserver 127.0.0.1' >"$WORLD/resolv.conf"
 	printf '%s\n' '127.0.0.1 localhost' "$PUBLIC listed.test" >"$WORLD/hosts"
-	mkfifo "$WORLD/ready"
+	mkfifo "$WORLD/ready" "$WORLD/ready-user"
 	# shellcheck disable=SC2016 # for the inner shell
 	unshare --map-root-user --net --mount sh -ec '
 		exec >"$WORLD/ready"
@@ -26,15 +26,27 @@ world_start() {
 	export WORLD_PID=$!
 	echo "$WORLD_PID" >"$WORLD/pids"
 	read -r <"$WORLD/ready"
+	((EUID == 0)) || world_start_user
 	world_join
 	world_serve 7999 python3 "$FIXTURES/servers.py" "$WORLD" "$PUBLIC" "$PUBLIC6"
+}
+
+# One user namespace for all that runs as ourselves: a sandbox's owner serves no client of another.
+world_start_user() {
+	# shellcheck disable=SC2016 # for the inner shell
+	nsenter --target "$WORLD_PID" --user --preserve-credentials \
+		unshare --map-user="$EUID" --map-group="$(id -g)" \
+		sh -c 'echo >"$WORLD/ready-user"; exec sleep infinity' 3>&- &
+	export WORLD_USER_PID=$!
+	echo "$WORLD_USER_PID" >>"$WORLD/pids"
+	read -r <"$WORLD/ready-user"
 }
 
 # Sets the prefixes that run a command there: WORLD_ROOT for servers, WORLD_USER as ourselves.
 world_join() {
 	WORLD_ROOT=(nsenter --target "$WORLD_PID" --user --net --mount --preserve-credentials)
 	WORLD_USER=("${WORLD_ROOT[@]}")
-	((EUID == 0)) || WORLD_USER+=(unshare --map-user="$EUID" --map-group="$(id -g)")
+	((EUID == 0)) || WORLD_USER+=(nsenter --target "$WORLD_USER_PID" --user --preserve-credentials)
 }
 
 world() { "${WORLD_USER[@]}" env -C "$PWD" "$@"; }
