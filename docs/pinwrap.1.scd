@@ -12,6 +12,7 @@ pinwrap - run a command in a sandbox that a short policy describes
 *pinwrap ps* [_OPTIONS_]++
 *pinwrap stop* [_OPTIONS_] _NAME_...++
 *pinwrap cp* [_OPTIONS_] _SOURCE_ _DEST_++
+*pinwrap allow* [_OPTIONS_] _NAME_ [_HOST_...]++
 *pinwrap check* [_OPTIONS_]++
 *pinwrap explain* [_OPTIONS_] [_PATH_...]++
 *pinwrap trust* [_OPTIONS_] [_FILE_]++
@@ -176,6 +177,24 @@ What is left out is named on standard error, or in the JSON. The status is still
 *--json*
 	Prints *path* (of the copy), *files*, *bytes*, and *left_out*, each with *path*
 	and *reason*.
+
+## allow
+
+Lets the running sandbox _NAME_ reach each _HOST_, written as for *--allow*, until
+it ends. That holds also for a sandbox that started with no network, and for one
+of *run*, which is called run-_PID_ unless it was named. It grants all that it is
+given or nothing, and prints nothing. A sandbox with *--net host* is a
+*policy-conflict*.
+
+*ps*, and the read-only file _/.pinwrap/network_ inside, list what was refused, each
+with the *allow* to paste.
+
+*--private*
+	The hosts may be at loopback or private addresses.
+
+*--forward* _PORT_++
+*--publish* _PORT_
+	As for *run*. A port that is in use is *port-unavailable*.
 
 ## check
 

@@ -290,10 +290,12 @@ s.send(b\"echoed\"); print(s.recv(6), flush=True); s.recv(1)'; exit 0" >&4
 
 @test "the names that wildcards add, and the list of refusals, are bounded" {
 	run --separate-stderr pinwrap run --allow '*.a.test:80' -- sh -c '
-		seq -f "n%g.a.test" 1300 | xargs getent ahostsv4 | grep -c STREAM; curl -s n1.a.test'
-	assert_equal "$output" "1024"$'\n'"reached $PUBLIC 80"
-	assert_contains "${stderr_lines[0]}" "n1025.a.test: wildcards have matched 1024 names"
-	assert_equal "${stderr_lines[*]:200}" "pinwrap: network: only the first 200 are listed"
+		seq -f "n%g.a.test" 1300 | xargs getent ahostsv4 | grep -c STREAM
+		seq -f "n%g.b.test" 300 | xargs getent ahostsv4
+		grep -c ":0050 00000000:0000 0A" /proc/net/tcp; curl -s n1.a.test'
+	assert_equal "$output" "1300"$'\n'"1024"$'\n'"reached $PUBLIC 80"
+	assert_contains "${stderr_lines[0]}" "refused n101.b.test;"
+	assert_equal "${stderr_lines[*]:200}" "pinwrap: network: only the latest 200 are listed"
 }
 
 @test "a name doesn't resolve if its address would lead to the sandbox's own server" {

@@ -4,6 +4,7 @@ extern const struct command command_run;
 extern const struct command command_start;
 extern const struct command command_exec;
 extern const struct command command_cp;
+extern const struct command command_allow;
 extern const struct command command_ps;
 extern const struct command command_stop;
 extern const struct command command_check;
@@ -20,8 +21,8 @@ extern const struct command command_discard;
 extern const struct command command_list;
 
 const struct command *const commands[] = {
-	&command_run,    &command_start,   &command_exec,    &command_cp,    &command_ps,
-	&command_stop,   &command_check,   &command_explain, &command_trust, &command_doctor,
-	&command_digest, &command_freeze,  &command_verify,  &command_thaw,  &command_diff,
-	&command_apply,  &command_discard, &command_list,    NULL,
+	&command_run,    &command_start,  &command_exec,    &command_cp,      &command_allow,
+	&command_ps,     &command_stop,   &command_check,   &command_explain, &command_trust,
+	&command_doctor, &command_digest, &command_freeze,  &command_verify,  &command_thaw,
+	&command_diff,   &command_apply,  &command_discard, &command_list,    NULL,
 };

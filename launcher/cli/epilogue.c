@@ -42,7 +42,7 @@ void epilogue_print(const struct sandbox *sandbox, const char *program,
 		advice_print_exec_failure(launch, program, outcome->exec_errno);
 	else if (outcome->status == OUTCOME_EXITED && outcome->exit_code == NOT_FOUND)
 		advice_print_interpreter(launch, program);
-	network_log_lines(&sandbox->refusals, &lines);
+	network_log_lines(&sandbox->refusals, NULL, &lines);
 	VEC_EACH (line, &lines)
 		print_notice("%s", *line);
 	VEC_EACH (notice, guard_notices(sandbox->guard))

@@ -8,6 +8,7 @@
 #include "launcher/cli/print.h"
 #include "launcher/cli/transcript.h"
 #include "launcher/exec/enter.h"
+#include "launcher/net/log.h"
 
 /* What the flags come to. */
 struct invocation {
@@ -93,6 +94,24 @@ static int run_command(struct enter *enter, struct invocation *invocation, struc
 	return enter_finish(enter, outcome, error);
 }
 
+static struct network_log refusals_of(const struct enter *enter)
+{
+	struct network_log log = { 0 };
+
+	network_log_read(&log, enter->summary.fds[SLOT_REFUSALS], DENY_TABLE_ALL, 0);
+	return log;
+}
+
+static void print_refusals(const struct enter *enter)
+{
+	AUTO(network_log) struct network_log refusals = refusals_of(enter);
+	AUTO(strings) struct strings lines = { 0 };
+
+	network_log_lines(&refusals, enter->client.name, &lines);
+	VEC_EACH (line, &lines)
+		print_notice("%s", *line);
+}
+
 static void print_summary(const struct enter *enter, const struct outcome *outcome)
 {
 	AUTO(strings) struct strings lines = { 0 };
@@ -100,6 +119,7 @@ static void print_summary(const struct enter *enter, const struct outcome *outco
 	control_packet_words(&enter->summary, WORD_NOTICE, &lines);
 	VEC_EACH (line, &lines)
 		print_aside("%s", *line);
+	print_refusals(enter);
 	if (enter->summary.message.type == CONTROL_ENDING && outcome->status == OUTCOME_SIGNALED)
 		print_notice("the sandbox %s has ended", enter->client.name);
 	epilogue_print_limit(outcome, "command");
@@ -111,10 +131,13 @@ static int write_report(const struct enter *enter, const struct invocation *invo
 	const char *text = control_packet_word(&enter->summary, WORD_MOUNTS);
 	AUTO(json) json_t *mounts = text ? json_loads(text, 0, NULL) : NULL;
 	AUTO(strings) struct strings blocked = { 0 };
+	AUTO(network_log) struct network_log refusals = refusals_of(enter);
+	AUTO(json) json_t *denied = network_log_json(&refusals, NULL);
 	struct report_facts facts = {
 		.command = enter->argv.count > 0 ? &enter->argv : &invocation->argv,
 		.labels = &invocation->labels,
 		.mounts = mounts,
+		.network_denied = denied,
 		.blocked = &blocked,
 	};
 

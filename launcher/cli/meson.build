@@ -1,5 +1,6 @@
 cli_sources = files(
   'advice.c',
+  'allow.c',
   'apply.c',
   'arguments.c',
   'check.c',

@@ -69,6 +69,7 @@ int owning_launch(struct owning *owning, bool is_shared, struct error *error)
 	struct progress_line display = progress_line_idle();
 	struct launch *launch = &owning->launch;
 	struct launch_options options = { .purpose = LAUNCH_RUN,
+					  .name = owner_name(&owning->owner),
 					  .is_shared = is_shared,
 					  .observer = &display.observer,
 					  .head_start = &owning->owner.sandbox.head_start };
@@ -103,7 +104,7 @@ static int write_report(const struct owning *owning, struct error *error)
 {
 	const struct sandbox *sandbox = &owning->owner.sandbox;
 	AUTO(json) json_t *mounts = report_mounts(owning->launch.plan);
-	AUTO(json) json_t *denied = network_log_json(&sandbox->refusals);
+	AUTO(json) json_t *denied = network_log_json(&sandbox->refusals, NULL);
 	struct report_facts facts = {
 		.command = &owning->command,
 		.labels = &owning->launch.options.labels,

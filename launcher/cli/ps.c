@@ -4,6 +4,7 @@
 #include "launcher/cli/print.h"
 #include "launcher/control/address.h"
 #include "launcher/control/client.h"
+#include "launcher/net/log.h"
 
 /* One that is starting or ending does not answer, and must not hold up the list. */
 static const uint64_t patience = 2 * SECOND;
@@ -21,6 +22,7 @@ struct listed {
 	uint64_t age;
 	struct control_packet answer;
 	VEC(struct listed_command) commands;
+	struct network_log refusals;
 };
 
 static void listed_cleanup(struct listed *listed)
@@ -29,6 +31,7 @@ static void listed_cleanup(struct listed *listed)
 	VEC_EACH (command, &listed->commands)
 		strings_cleanup(&command->argv);
 	free(listed->commands.items);
+	network_log_cleanup(&listed->refusals);
 }
 
 static void read_answer(struct listed *listed)
@@ -36,6 +39,8 @@ static void read_answer(struct listed *listed)
 	uint64_t now = clock_now();
 	struct listed_command *command = NULL;
 
+	network_log_read(&listed->refusals, listed->answer.fds[SLOT_REFUSALS], DENY_TABLE_ALL, 0);
+	network_log_keep(&listed->refusals, deny_is_current);
 	listed->age = now - listed->answer.message.started;
 	VEC_EACH (word, &listed->answer.words)
 		if (**word == WORD_COMMAND)
@@ -82,12 +87,13 @@ static json_t *to_json(const struct listed *listed)
 		json_array_append_new(running,
 				      json_pack("{so so}", "command", json_texts(&command->argv),
 						"age_seconds", json_age(command->age)));
-	return json_pack("{ss si ss so so so so}", "name", listed->name, "pid", listed->pid,
+	return json_pack("{ss si ss so so so so so}", "name", listed->name, "pid", listed->pid,
 			 "state", listed->state, "workspace",
 			 json_text(control_packet_word(&listed->answer, WORD_WORKSPACE)), "draft",
 			 json_text(control_packet_word(&listed->answer, WORD_DRAFT)), "age_seconds",
 			 listed->is_described ? json_age(listed->age) : json_null(), "commands",
-			 running);
+			 running, "network_denied",
+			 network_log_json(&listed->refusals, listed->name));
 }
 
 static char *age_text(uint64_t age)
@@ -121,6 +127,7 @@ static void print_as_text(const struct listed *listed)
 	const char *workspace = control_packet_word(&listed->answer, WORD_WORKSPACE);
 	const char *draft = control_packet_word(&listed->answer, WORD_DRAFT);
 	AUTO(string) char *age = age_text(listed->age);
+	AUTO(strings) struct strings refusals = { 0 };
 
 	if (!listed->is_described) {
 		print_line("%-16s %s, as process %d", listed->name, listed->state, listed->pid);
@@ -130,6 +137,9 @@ static void print_as_text(const struct listed *listed)
 		   draft ? ", draft " : "", draft ? draft : "");
 	VEC_EACH (command, &listed->commands)
 		print_command(command);
+	network_log_lines(&listed->refusals, listed->name, &refusals);
+	VEC_EACH (line, &refusals)
+		print_line("  %s", *line);
 }
 
 static int ps(const struct arguments *arguments, struct error *error)
@@ -162,7 +172,7 @@ static const struct flag flags[] = {
 
 const struct command command_ps = {
 	.name = "ps",
-	.summary = "List the sandboxes that are running, and their commands",
+	.summary = "List the sandboxes that are running, their commands and refusals",
 	.flags = { flags },
 	.run = ps,
 };

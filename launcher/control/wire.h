@@ -27,10 +27,11 @@ struct control_hello {
 
 enum control_type {
 	CONTROL_ENTER, /* ARGUMENT…, [REPORT] -> `admission`, DIRECTORY, SHELL, VARIABLE…, … */
-	CONTROL_FINISH, /* after ENTER: `exec_errno` -> NOTICE…, BLOCKED…, [MOUNTS] */
 	/* The sandbox is in use until the client goes, and ENDING follows if it ends first. */
 	CONTROL_OPEN,     /* -> `collect_size`, DIRECTORY, SLOT_ROOT and SLOT_MOUNTS */
+	CONTROL_FINISH,   /* after ENTER: `exec_errno` -> NOTICE…, BLOCKED…, [MOUNTS], … */
 	CONTROL_DESCRIBE, /* -> `started`, [WORKSPACE], [DRAFT], then COMMAND ARGUMENT… for each */
+	CONTROL_ALLOW,    /* `private`, ALLOW…, FORWARD…, PUBLISH… -> once they hold */
 	CONTROL_STOP,     /* `on_terminal` -> when all is done: `failed`, NOTICE… */
 	CONTROL_DONE,     /* the answers above */
 	CONTROL_FAULT,    /* `code`, MESSAGE, [HINT], [PATH] */
@@ -40,6 +41,9 @@ enum control_type {
 
 /* A message has a list of words, each of which starts with one of these. */
 enum control_tag {
+	WORD_ALLOW = 'A', /* these three as the flags take them */
+	WORD_FORWARD = 'F',
+	WORD_PUBLISH = 'P',
 	WORD_ARGUMENT = 'a',
 	WORD_BLOCKED = 'b',
 	WORD_COMMAND = 'c', /* the moment at which it started, in decimal */
@@ -63,7 +67,9 @@ enum control_slot {
 	SLOT_ROOT,
 	SLOT_SUBREAPER,
 	SLOT_CGROUP,
-	SLOT_MOUNTS, /* the namespace: once nobody holds it, its mounts come apart */
+	SLOT_MOUNTS,   /* the namespace: once nobody holds it, its mounts come apart */
+	SLOT_REFUSALS, /* for DESCRIBE and FINISH: a network_log_write(), unless it would be empty
+			*/
 	CONTROL_SLOTS,
 };
 
@@ -86,6 +92,7 @@ struct control_message {
 		uint64_t started;
 		uint64_t collect_size;
 		uint32_t on_terminal;
+		uint32_t private;
 		uint32_t failed;
 		uint32_t code;
 	};

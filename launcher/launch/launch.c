@@ -166,9 +166,12 @@ static void offer_head_start(const struct launch *launch)
 
 static int pin(struct launch *launch, struct error *error)
 {
+	const char *name = launch->options.name ? launch->options.name : "NAME";
+	AUTO(string) char *network_status = network_status_text(&launch->policy->network, name);
 	struct pin_request request = {
 		.policy = launch->policy,
 		.resolv_conf = network_resolv_conf(&launch->policy->network),
+		.network_status = network_status,
 		.git = &launch->git,
 		.withheld = &launch->monitored.files,
 		.is_draft = launch->options.draft != NULL,

@@ -36,6 +36,7 @@ struct head_start {
 struct launch_options {
 	enum launch_purpose purpose;
 	struct statements statements; /* the last layer of the policy */
+	const char *name;             /* the sandbox's, for LAUNCH_RUN */
 	const char *draft;            /* a name, or NULL */
 	const char *report;           /* a path, or NULL */
 	struct strings labels;

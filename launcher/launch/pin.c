@@ -261,7 +261,8 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	alias_pin(sources, policy);
 	drop_from_workspace(sources);
 	result |= pin_workspace_tmpfs(sources, &policy->workspace.tmpfs, error);
-	result |= system_pin_files(sources, policy, request->resolv_conf, error);
+	result |= system_pin_files(sources, policy, request->resolv_conf, request->network_status,
+				   error);
 	sources->directory = start_directory(sources, policy->directory);
 
 	/* Git may add writable mounts, so each stage that asks what is writable comes after it. */

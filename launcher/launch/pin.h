@@ -6,6 +6,7 @@
 struct pin_request {
 	const struct policy *policy; /* must outlive the sources */
 	const char *resolv_conf;
+	const char *network_status;
 	struct git *git;          /* is filled in */
 	struct strings *withheld; /* likewise: the paths that stay out of /etc */
 	bool is_draft;            /* the workspace becomes an overlay that is kept */

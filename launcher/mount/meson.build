@@ -18,6 +18,7 @@ launcher_sources += files(
   'place.c',
   'plan.c',
   'protect.c',
+  'reopen.c',
   'replace.c',
   'resolve.c',
   'rule.c',

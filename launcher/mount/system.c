@@ -7,6 +7,7 @@
 
 #include "base/fd.h"
 #include "launcher/mount/rule.h"
+#include "launcher/net/deny.h"
 
 enum {
 	LARGEST_HOST_FILE = 64 << 20,
@@ -117,6 +118,12 @@ static int add_localhost_order(struct sources *sources, struct error *error)
 	return sources_add_text(sources, "/etc/gai.conf", &order, generated, error);
 }
 
+const char *system_nsswitch_conf(enum network_mode mode)
+{
+	return mode == NETWORK_NONE ? "passwd: files\ngroup: files\nhosts: files\n"
+				    : "passwd: files\ngroup: files\nhosts: files dns\n";
+}
+
 static int add_name_service(struct sources *sources, enum network_mode mode,
 			    const char *resolv_conf, struct error *error)
 {
@@ -125,8 +132,7 @@ static int add_name_service(struct sources *sources, enum network_mode mode,
 	AUTO(buffer) struct buffer order = { 0 };
 
 	buffer_printf(&hosts, "127.0.0.1 localhost %s\n::1 localhost\n", SANDBOX_HOST_NAME);
-	buffer_printf(&order, "passwd: files\ngroup: files\nhosts: files%s\n",
-		      mode == NETWORK_NONE ? "" : " dns");
+	buffer_printf(&order, "%s", system_nsswitch_conf(mode));
 	if (mode == NETWORK_HOST) {
 		append_host_file(&hosts, "/etc/hosts");
 		append_host_file(&resolver, "/etc/resolv.conf");
@@ -149,6 +155,17 @@ static int add_name_service(struct sources *sources, enum network_mode mode,
 				error);
 }
 
+/* It is rewritten from outside, so it may lie nowhere but in the sandbox's own root. */
+static int add_network_status(struct sources *sources, const char *status, struct error *error)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	if (!status || sources_deciding(sources, DENY_STATUS_FILE))
+		return 0;
+	buffer_printf(&text, "%s", status);
+	return sources_add_text(sources, DENY_STATUS_FILE, &text, generated, error);
+}
+
 static const char *name_of(const struct passwd *account)
 {
 	return account ? account->pw_name : "user";
@@ -166,13 +183,14 @@ void system_pin_kernel(struct sources *sources, const struct policy *policy)
 }
 
 int system_pin_files(struct sources *sources, const struct policy *policy, const char *resolv_conf,
-		     struct error *error)
+		     const char *network_status, struct error *error)
 {
 	const struct passwd *account = getpwuid(getuid());
 	const char *shell = account && account->pw_shell[0] ? account->pw_shell : "/bin/sh";
 
 	sources->user = xstrdup(name_of(account));
-	if (shield_sysctls(sources, error) < 0 || add_accounts(sources, shell, error) < 0)
+	if (shield_sysctls(sources, error) < 0 || add_accounts(sources, shell, error) < 0 ||
+	    add_network_status(sources, network_status, error) < 0)
 		return -1;
 	return add_name_service(sources, policy->network.mode, resolv_conf, error);
 }

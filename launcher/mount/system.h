@@ -9,7 +9,10 @@
 void system_pin_kernel(struct sources *sources, const struct policy *policy);
 /*
  * Sets sources->user too. `resolv_conf` is the text of /etc/resolv.conf, which
- * the host's network ignores in favour of the host's own.
+ * the host's network ignores in favour of the host's own. `network_status` is that of
+ * DENY_STATUS_FILE, or NULL.
  */
 int system_pin_files(struct sources *sources, const struct policy *policy, const char *resolv_conf,
-		     struct error *error);
+		     const char *network_status, struct error *error);
+/* The text of /etc/nsswitch.conf. */
+const char *system_nsswitch_conf(enum network_mode mode);

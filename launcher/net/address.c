@@ -93,6 +93,12 @@ struct address_text address_text(const union address *address)
 	return result;
 }
 
+bool address_equal(const union address *one, const union address *other)
+{
+	return is_ipv4(one) == is_ipv4(other) && address_port(one) == address_port(other) &&
+	       memcmp(bytes_of(one), bytes_of(other), is_ipv4(one) ? 4 : 16) == 0;
+}
+
 bool address_within(const union address *address, const char *network)
 {
 	const char *slash = strchrnul(network, '/');

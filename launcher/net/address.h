@@ -27,6 +27,8 @@ void address_set_port(union address *address, uint16_t port);
 /* Without the port. */
 struct address_text address_text(const union address *address);
 
+/* With the ports. */
+bool address_equal(const union address *one, const union address *other);
 /* Whether the address lies in `network`, which is "ADDRESS/BITS" or an address. */
 bool address_within(const union address *address, const char *network);
 bool address_is_loopback(const union address *address);

@@ -2,91 +2,81 @@
 
 #include <unistd.h>
 
-#include "base/text.h"
-#include "policy/endpoint.h"
+#include "base/fd.h"
 
-/* The report's word for each kind that is a refusal. */
-static const char *const reasons[DENY_OVERFLOW + 1] = {
-	[DENY_NAME] = "name",
-	[DENY_PORT] = "port",
-	[DENY_ADDRESS] = "address",
-	[DENY_PRIVATE] = "private",
-};
-
-void network_log_read(struct network_log *log, int fd)
+void network_log_read(struct network_log *log, int fd, enum deny_table table, uint64_t since)
 {
-	for (size_t i = 0; i <= MAX_DENY_ENTRIES; i++) {
+	off_t at = deny_table_offset(table);
+	uint64_t count;
+
+	if (fd < 0 || pread(fd, &count, sizeof(count), at) != sizeof(count))
+		return;
+	at += (off_t)sizeof(count);
+	/* The launcher may have added one to a full table. */
+	for (size_t i = 0; i < count && i <= DENY_TABLE_SIZE; i++) {
 		struct deny_entry entry;
 
-		if (pread(fd, &entry, sizeof(entry), (off_t)(i * sizeof(entry))) != sizeof(entry) ||
-		    entry.kind > DENY_OVERFLOW)
+		if (pread(fd, &entry, sizeof(entry), at + (off_t)(i * sizeof(entry))) !=
+			    sizeof(entry) ||
+		    entry.kind >= DENY_KIND_COUNT)
 			return;
 		entry.host[sizeof(entry.host) - 1] = '\0';
 		entry.detail[sizeof(entry.detail) - 1] = '\0';
-		VEC_PUSH(&log->entries, entry);
+		if (entry.last_seen >= since)
+			VEC_PUSH(&log->entries, entry);
 	}
 }
 
-static char *destination(const struct deny_entry *entry)
+int network_log_write(const struct network_log *log)
 {
-	return entry->port ? endpoint_host_text(entry->host, entry->port) : xstrdup(entry->host);
-}
+	AUTO(buffer) struct buffer bytes = { 0 };
+	uint64_t count = log->entries.count;
 
-static char *allowing_flag(const struct deny_entry *entry)
-{
-	bool private = entry->kind == DENY_PRIVATE;
-	AUTO(string) char *place = destination(entry);
-	const char *key = private ? "network.allow,private=" : "";
-	AUTO(string) char *value = xasprintf("%s%s", key, place);
-	AUTO(string) char *word = text_quote(value);
-
-	return xasprintf("%s %s", private ? "--set" : "--allow", word);
-}
-
-static char *describe(const struct deny_entry *entry)
-{
-	AUTO(string) char *place = destination(entry);
-	AUTO(string) char *flag = allowing_flag(entry);
-
-	switch (entry->kind) {
-	case DENY_OVERFLOW:
-		return xasprintf("network: only the first %d are listed", MAX_DENY_ENTRIES);
-	case DENY_FAILED:
-		return xasprintf("network: could not reach %s: %s", place, entry->detail);
-	case DENY_TRUNCATED:
-		return xasprintf("network: the run ended before %s had taken all that was sent",
-				 place);
-	case DENY_PRIVATE:
-		return xasprintf("network: refused %s at the private address %s; allow it with %s",
-				 place, entry->detail, flag);
-	default:
-		return xasprintf("network: refused %s; allow it with %s", place, flag);
-	}
-}
-
-void network_log_lines(const struct network_log *log, struct strings *lines)
-{
+	buffer_append(&bytes, &count, sizeof(count));
 	VEC_EACH (entry, &log->entries)
-		strings_take(lines, describe(entry));
-	if (log->helper_lost)
-		strings_add(lines, "network: the helper ended early, and the network with it");
+		buffer_append(&bytes, entry, sizeof(*entry));
+	return fd_from_bytes(bytes.data, bytes.length);
 }
 
-json_t *network_log_json(const struct network_log *log)
+void network_log_keep(struct network_log *log, bool (*wanted)(const struct deny_entry *entry))
+{
+	size_t kept = 0;
+
+	VEC_EACH (entry, &log->entries)
+		if (wanted(entry))
+			log->entries.items[kept++] = *entry;
+	log->entries.count = kept;
+}
+
+void network_log_lines(const struct network_log *log, const char *sandbox_name,
+		       struct strings *lines)
+{
+	VEC_EACH (entry, &log->entries) {
+		AUTO(string) char *line = deny_describe(entry, sandbox_name);
+
+		strings_take(lines, xasprintf("network: %s", line));
+	}
+}
+
+json_t *network_log_json(const struct network_log *log, const char *sandbox_name)
 {
 	json_t *list = json_array();
 
 	VEC_EACH (entry, &log->entries) {
-		if (!reasons[entry->kind])
+		if (!deny_reason(entry))
 			continue;
 
-		AUTO(string) char *flag = allowing_flag(entry);
+		AUTO(string) char *flag = deny_flag(entry);
+		AUTO(string)
+		char *command = sandbox_name ? deny_command(entry, sandbox_name) : NULL;
 		json_t *port = entry->port ? json_integer(entry->port) : json_null();
+		json_t *refusal =
+			json_pack("{so so ss so}", "host", json_text(entry->host), "port", port,
+				  "reason", deny_reason(entry), "flag", json_text(flag));
 
-		json_array_append_new(list,
-				      json_pack("{so so ss so}", "host", json_text(entry->host),
-						"port", port, "reason", reasons[entry->kind],
-						"flag", json_text(flag)));
+		if (command)
+			json_object_set_new(refusal, "command", json_text(command));
+		json_array_append_new(list, refusal);
 	}
 	return list;
 }

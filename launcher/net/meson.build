@@ -1,7 +1,10 @@
 launcher_sources += files(
   'address.c',
+  'check.c',
+  'deny.c',
   'log.c',
   'network.c',
+  'routes.c',
   'rules.c',
   'wire.c',
 )
@@ -17,9 +20,10 @@ net_helper_sources = files(
   'helper/listeners.c',
   'helper/lookups.c',
   'helper/main.c',
+  'helper/proposal.c',
   'helper/proxy.c',
   'helper/relay.c',
   'helper/resolver.c',
-  'helper/routes.c',
+  'helper/servers.c',
   'helper/syn-monitor.c',
 )

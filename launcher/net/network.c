@@ -1,103 +1,40 @@
 #include "launcher/net/network.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/loop.h"
 #include "base/process.h"
 #include "base/signals.h"
+#include "launcher/mount/reopen.h"
+#include "launcher/net/routes.h"
 #include "launcher/net/rules.h"
+
+static const uint64_t list_patience = SECOND;
 
 struct network {
 	pid_t helper; /* 0 once it was waited for */
 	int control;
 	int deny_log;
-	bool attached;
+	int netlink;
+	struct grants staged; /* it owns their listeners */
+	bool is_live;         /* its first grants are committed */
+	bool owes_answer;     /* to a WIRE_LIST that was given up */
+	bool is_lost;         /* the helper ended before the sandbox did */
 };
 
-/* What the helper is started with. */
-struct helper_input {
-	struct buffer rules;
-	VEC(int) descriptors;
-};
-
-static void helper_input_cleanup(struct helper_input *helper_input)
+static void grants_cleanup(struct grants *grants)
 {
-	VEC_EACH (fd, &helper_input->descriptors)
-		fd_cleanup(fd);
-	free(helper_input->descriptors.items);
-	buffer_cleanup(&helper_input->rules);
+	VEC_EACH (grant, grants)
+		fd_cleanup(&grant->listener);
+	free(grants->items);
+	*grants = (struct grants){ 0 };
 }
 
-static int check_unchanged(const struct port_rules *rules, const char *key, struct error *error)
-{
-	int result = 0;
-
-	VEC_EACH (rule, rules) {
-		if (rule->listen == rule->connect)
-			continue;
-		error_set(error, ERROR_POLICY_CONFLICT,
-			  "can't %s %u:%u when the sandbox has the host's network", key,
-			  rule->listen, rule->connect);
-		error_hint(error, "use port %u itself, or another network mode", rule->connect);
-		result = error_at(error, rule->from.origin);
-	}
-	return result;
-}
-
-/* Whether the helper itself listens on that port of the sandbox's localhost. */
-static bool is_forwarded(const struct network_policy *policy, uint16_t port)
-{
-	VEC_EACH (rule, &policy->forward) {
-		if (rule->listen == port)
-			return true;
-	}
-	VEC_EACH (rule, &policy->allow) {
-		union address address;
-
-		if (policy->mode == NETWORK_ALLOWLIST && rule->port == port &&
-		    rules_fixed_address(rule->host, port, &address) &&
-		    address_is_localhost(&address))
-			return true;
-	}
-	return false;
-}
-
-int network_check(const struct network_policy *policy, struct error *error)
-{
-	int result = 0;
-
-	if (policy->mode == NETWORK_HOST) {
-		result = check_unchanged(&policy->forward, "forward", error);
-		return check_unchanged(&policy->publish, "publish", error) < 0 ? -1 : result;
-	}
-	VEC_EACH (publish, &policy->publish) {
-		if (!is_forwarded(policy, publish->connect))
-			continue;
-		error_set(error, ERROR_POLICY_CONFLICT,
-			  "port %u in the sandbox is published, and also leads to the host",
-			  publish->connect);
-		error_hint(error,
-			   "forward or allow a server on the host; publish one in the sandbox");
-		result = error_at(error, publish->from.origin);
-	}
-	return result;
-}
-
-const char *network_resolv_conf(const struct network_policy *policy)
-{
-	return policy->mode == NETWORK_ALLOWLIST ? "nameserver 127.0.0.1\nsearch .\n" : NULL;
-}
-
-static void add_grant(struct helper_input *helper_input, const struct grant *grant)
-{
-	buffer_append(&helper_input->rules, grant, sizeof(*grant));
-}
-
-static int publish(struct helper_input *helper_input, const struct port_rule *rule, int family,
+static int publish(struct grants *grants, const struct port_rule *rule, int family,
 		   struct error *error)
 {
 	union address address = address_loopback(family, rule->listen);
@@ -112,47 +49,43 @@ static int publish(struct helper_input *helper_input, const struct port_rule *ru
 			   rule->connect);
 		return error_at(error, rule->from.origin);
 	}
-	add_grant(helper_input,
-		  &(struct grant){ .kind = GRANT_PUBLISH, .listener = fd, .port = rule->connect });
-	VEC_PUSH(&helper_input->descriptors, fd_steal(&fd));
+	VEC_PUSH(grants, (struct grant){ GRANT_PUBLISH, fd_steal(&fd), .port = rule->connect });
 	return 0;
 }
 
-static int publish_all(struct helper_input *helper_input, const struct network_policy *policy,
-		       struct error *error)
+static int gather(const struct network_policy *granted, const struct network_policy *wanted,
+		  struct grants *grants, struct error *error)
 {
-	VEC_EACH (rule, &policy->publish)
-		if (publish(helper_input, rule, AF_INET, error) < 0 ||
-		    publish(helper_input, rule, AF_INET6, error) < 0)
+	for (size_t i = granted->forward.count; i < wanted->forward.count; i++) {
+		const struct port_rule *rule = &wanted->forward.items[i];
+
+		VEC_PUSH(grants, (struct grant){ GRANT_FORWARD, -1, .listen = rule->listen,
+						 .port = rule->connect });
+	}
+	for (size_t i = granted->publish.count; i < wanted->publish.count; i++)
+		if (publish(grants, &wanted->publish.items[i], AF_INET, error) < 0 ||
+		    publish(grants, &wanted->publish.items[i], AF_INET6, error) < 0)
 			return -1;
-	return 0;
-}
-
-static int gather(const struct network_policy *policy, int deny_log,
-		  struct helper_input *helper_input, struct error *error)
-{
-	struct wire_setup setup = { .version = PINWRAP_VERSION,
-				    .deny_log = fd_duplicate(deny_log),
-				    .allowlist = policy->mode == NETWORK_ALLOWLIST };
-
-	if (setup.deny_log < 0)
-		return error_errno(error, ERROR_IO, "can't make the network helper's log");
-	VEC_PUSH(&helper_input->descriptors, setup.deny_log);
-	buffer_append(&helper_input->rules, &setup, sizeof(setup));
-	VEC_EACH (rule, &policy->forward)
-		add_grant(helper_input, &(struct grant){ .kind = GRANT_FORWARD,
-							 .listen = rule->listen,
-							 .port = rule->connect });
-	if (publish_all(helper_input, policy, error) < 0)
-		return -1;
-	VEC_EACH (rule, &policy->allow) {
-		struct grant grant = { GRANT_ALLOW, .port = rule->port, .private = rule->private };
+	if (wanted->mode != NETWORK_ALLOWLIST)
+		return 0;
+	for (size_t i = granted->allow.count; i < wanted->allow.count; i++) {
+		const struct host_rule *rule = &wanted->allow.items[i];
+		struct grant grant = { GRANT_ALLOW, -1, .port = rule->port,
+				       .private = rule->private };
 
 		snprintf(grant.host, sizeof(grant.host), "%s", rule->host);
-		if (setup.allowlist)
-			add_grant(helper_input, &grant);
+		VEC_PUSH(grants, grant);
 	}
 	return 0;
+}
+
+int network_try_ports(const struct network_policy *policy, struct error *error)
+{
+	AUTO(grants) struct grants grants = { 0 };
+
+	return network_needs_helper(policy)
+		       ? gather(&(struct network_policy){ 0 }, policy, &grants, error)
+		       : 0;
 }
 
 /* The helper gets these two variables and no other. As in curl, the lower case wins. */
@@ -165,22 +98,29 @@ static void pass_variable(struct strings *environment, const char *name, const c
 	strings_take(environment, xasprintf("%s=%s", name, value ? value : ""));
 }
 
-static int spawn(struct network *network, const struct helper_input *helper_input,
-		 struct error *error)
+static int spawn(struct network *network, const char *sandbox_name, struct error *error)
 {
 	AUTO(string) char *program = process_companion("pinwrap-net", error);
 	AUTO(strings) struct strings environment = { 0 };
-	AUTO(fd) int rules = fd_from_bytes(helper_input->rules.data, helper_input->rules.length);
+	/* No send waits for ever on a helper that is stopped. */
+	const struct timeval send_patience = { .tv_sec = 5 };
+	struct wire_setup setup = { .version = PINWRAP_VERSION };
 	int pair[2];
 
 	if (!program)
 		return -1;
-	if (rules < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
+	setup.deny_log = network->deny_log = memfd_create("deny-log", MFD_CLOEXEC);
+	snprintf(setup.sandbox_name, sizeof(setup.sandbox_name), "%s", sandbox_name);
+
+	AUTO(fd) int input = setup.deny_log < 0 ? -1 : fd_from_bytes(&setup, sizeof(setup));
+
+	if (input < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
 		return error_errno(error, ERROR_IO, "can't prepare the network helper");
 
 	AUTO(fd) int theirs = pair[1];
 
 	network->control = pair[0];
+	setsockopt(pair[0], SOL_SOCKET, SO_SNDTIMEO, &send_patience, sizeof(send_patience));
 	pass_variable(&environment, "https_proxy", "HTTPS_PROXY");
 	pass_variable(&environment, "no_proxy", "NO_PROXY");
 
@@ -188,9 +128,9 @@ static int spawn(struct network *network, const struct helper_input *helper_inpu
 		.program = program,
 		.argv = (char *[]){ program, NULL },
 		.environment = environment.items,
-		.streams = { rules, theirs, -1 },
-		.inherited = helper_input->descriptors.items,
-		.inherited_count = helper_input->descriptors.count,
+		.streams = { input, theirs, -1 },
+		.inherited = &network->deny_log,
+		.inherited_count = 1,
 		.own_session = true,
 	});
 
@@ -200,71 +140,33 @@ static int spawn(struct network *network, const struct helper_input *helper_inpu
 	return 0;
 }
 
-static bool needs_helper(const struct network_policy *policy)
-{
-	bool has_ports = policy->forward.count > 0 || policy->publish.count > 0;
-
-	return policy->mode == NETWORK_ALLOWLIST || (policy->mode == NETWORK_NONE && has_ports);
-}
-
-int network_try_ports(const struct network_policy *policy, struct error *error)
-{
-	AUTO(helper_input) struct helper_input helper_input = { 0 };
-
-	return needs_helper(policy) ? publish_all(&helper_input, policy, error) : 0;
-}
-
-int network_prepare(const struct network_policy *policy, struct network **result,
-		    struct error *error)
+int network_prepare(const struct network_policy *policy, const char *sandbox_name,
+		    struct network **result, struct error *error)
 {
 	*result = NULL;
-	if (!needs_helper(policy))
+	if (!network_needs_helper(policy))
 		return 0;
 
 	AUTO(network) struct network *network = xcalloc(1, sizeof(*network));
-	AUTO(helper_input) struct helper_input helper_input = { 0 };
 
-	network->control = -1;
-	network->deny_log = memfd_create("deny-log", MFD_CLOEXEC);
-	if (gather(policy, network->deny_log, &helper_input, error) < 0 ||
-	    spawn(network, &helper_input, error) < 0)
+	network->control = network->deny_log = network->netlink = -1;
+	if (gather(&(struct network_policy){ 0 }, policy, &network->staged, error) < 0 ||
+	    spawn(network, sandbox_name, error) < 0)
 		return -1;
 	*result = STEAL(network);
 	return 0;
 }
 
-int network_attach(struct network *network, int network_namespace, uint64_t deadline,
-		   struct error *error)
+static bool await_control(const struct network *network, short events, uint64_t deadline)
 {
-	struct stat ours;
-	struct stat theirs;
-
-	if (!network)
-		return 0;
-	if (stat("/proc/self/ns/net", &ours) < 0 || fstat(network_namespace, &theirs) < 0)
-		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
-				   "can't identify the sandbox's network namespace");
-	/* The helper changes the routes there. */
-	if (fd_same_file(&ours, &theirs))
-		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
-				 "the sandbox has no network namespace of its own");
-	if (wire_send(network->control, &(struct wire_message){ .kind = WIRE_ATTACH },
-		      network_namespace) < 0 ||
-	    signals_wait_readable(network->control, deadline) < 0)
-		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
-				   "the network helper did not answer");
-	if (wire_take_answer(network->control, NULL, error) < 0)
-		return -1;
-	network->attached = true;
-	return 0;
+	return loop_poll(&(struct pollfd){ .fd = network->control, .events = events }, 1,
+			 deadline) > 0;
 }
 
 /* Returns the wait status. The helper is killed unless it ends in time by itself. */
-static int end_helper(struct network *network, int seconds)
+static int end_helper(struct network *network, uint64_t patience)
 {
-	struct pollfd gone = { .fd = network->control };
-
-	if (TEMP_FAILURE_RETRY(poll(&gone, 1, seconds * 1000)) <= 0)
+	if (!await_control(network, 0, clock_now() + patience))
 		kill(network->helper, SIGKILL);
 
 	int status = process_wait(network->helper);
@@ -273,25 +175,190 @@ static int end_helper(struct network *network, int seconds)
 	return status;
 }
 
+/* At the end of its input the helper leaves at once, and takes its children with it. */
+static void dismiss_helper(struct network *network)
+{
+	if (!network->helper)
+		return;
+	shutdown(network->control, SHUT_WR);
+	end_helper(network, SECOND);
+	network->is_lost = true;
+}
+
+static int refuse_silent(struct network *network, struct error *error)
+{
+	error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "the network helper did not answer");
+	dismiss_helper(network);
+	return -1;
+}
+
+/* A signal ends a launch, but during a run it is the command's. */
+static int take_answer(struct network *network, uint64_t deadline, int *reply_fd,
+		       struct error *error)
+{
+	errno = ETIMEDOUT;
+	if (network->is_live ? !await_control(network, POLLIN, deadline)
+			     : signals_wait_readable(network->control, deadline) < 0)
+		return refuse_silent(network, error);
+	return wire_take_answer(network->control, reply_fd, error);
+}
+
+static int ask(struct network *network, struct wire_message request, uint64_t deadline,
+	       struct error *error)
+{
+	return wire_send(network->control, &request, -1) < 0
+		       ? refuse_silent(network, error)
+		       : take_answer(network, deadline, NULL, error);
+}
+
+int network_attach(struct network *network, struct network_target target, uint64_t deadline,
+		   struct error *error)
+{
+	struct stat ours;
+	struct stat theirs;
+
+	if (stat("/proc/self/ns/net", &ours) < 0 || fstat(target.network_namespace, &theirs) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "can't identify the sandbox's network namespace");
+	/* The routes there are changed. */
+	if (fd_same_file(&ours, &theirs))
+		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
+				 "the sandbox has no network namespace of its own");
+	if (wire_send(network->control, &(struct wire_message){ .kind = WIRE_ATTACH },
+		      target.network_namespace) < 0)
+		return refuse_silent(network, error);
+
+	/* Where this fails, the file says so. */
+	AUTO(fd)
+	int status = reopen_for_writing(target.mount_namespace, DENY_STATUS_FILE, deadline);
+
+	if (take_answer(network, deadline, &network->netlink, error) < 0)
+		return -1;
+	return wire_send(network->control, &(struct wire_message){ .kind = WIRE_STATUS_FILE },
+			 status) < 0
+		       ? refuse_silent(network, error)
+		       : 0;
+}
+
+/* Whether the answer to WIRE_LIST has come by the deadline. */
+static bool take_listing(struct network *network, uint64_t deadline)
+{
+	struct wire_message answer;
+
+	network->owes_answer = !await_control(network, POLLIN, deadline);
+	if (!network->owes_answer && wire_receive(network->control, &answer, NULL) < 0)
+		dismiss_helper(network);
+	return !network->owes_answer && !network->is_lost;
+}
+
+/* A helper that is stopped costs one wait, not one for each client. */
+static bool ask_listing(struct network *network, uint64_t since)
+{
+	struct wire_message request = { .kind = WIRE_LIST, .since = since };
+
+	if (network->is_lost || (network->owes_answer && !take_listing(network, 0)))
+		return false;
+	if (wire_send(network->control, &request, -1) == 0)
+		return take_listing(network, clock_now() + list_patience);
+	dismiss_helper(network);
+	return false;
+}
+
+void network_list(struct network *network, uint64_t since, struct network_log *log)
+{
+	if (!network)
+		return;
+	if (ask_listing(network, since)) {
+		network_log_read(log, network->deny_log, DENY_TABLE_LISTED, since);
+		return;
+	}
+	if (network->is_lost)
+		network_log_read(log, network->deny_log, DENY_TABLE_ALL, since);
+	VEC_PUSH(&log->entries,
+		 (struct deny_entry){ .kind = network->is_lost ? DENY_HELPER_LOST
+							       : DENY_HELPER_SILENT });
+}
+
+int network_stage(struct network *network, const struct network_policy *granted,
+		  const struct network_policy *wanted, struct error *error)
+{
+	if (!ask_listing(network, NEVER)) {
+		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "the sandbox's network helper %s",
+			  network->is_lost ? "has ended" : "does not answer");
+		return error_hint(error, network->is_lost ? "stop the sandbox, and start it anew"
+							  : "try again");
+	}
+	if (gather(granted, wanted, &network->staged, error) == 0)
+		return 0;
+	grants_cleanup(&network->staged);
+	return -1;
+}
+
+int network_propose(struct network *network, const struct network_policy *wanted, uint64_t deadline,
+		    struct error *error)
+{
+	AUTO(grants) struct grants grants = network->staged;
+	struct wire_message request = { .kind = WIRE_PROPOSE,
+					.allowlist = wanted->mode == NETWORK_ALLOWLIST };
+
+	network->staged = (struct grants){ 0 };
+	VEC_EACH (grant, &grants)
+		if (wire_send(network->control,
+			      &(struct wire_message){ .kind = WIRE_GRANT, .grant = *grant },
+			      grant->listener) < 0)
+			return refuse_silent(network, error);
+	return ask(network, request, deadline, error);
+}
+
+int network_commit(struct network *network, const struct network_policy *wanted, uint64_t deadline,
+		   struct error *error)
+{
+	if (routes_set(network->netlink, wanted, error) < 0) {
+		network_abort(network, deadline);
+		return -1;
+	}
+	if (ask(network, (struct wire_message){ .kind = WIRE_COMMIT }, deadline, error) < 0)
+		return -1;
+	network->is_live = true;
+	return 0;
+}
+
+void network_abort(struct network *network, uint64_t deadline)
+{
+	AUTO(error) struct error shows_later = { 0 };
+
+	ask(network, (struct wire_message){ .kind = WIRE_ABORT }, deadline, &shows_later);
+}
+
+static bool is_of_policy(const struct deny_entry *entry)
+{
+	return entry->kind != DENY_LOCALHOST;
+}
+
 void network_finish(struct network *network, struct network_log *log)
 {
-	if (!network || !network->attached || !network->helper)
+	if (!network || !network->is_live)
 		return;
+	network->is_live = false;
+	if (network->helper) {
+		int sent = wire_send(network->control,
+				     &(struct wire_message){ .kind = WIRE_FINISH }, -1);
 
-	int sent = wire_send(network->control, &(struct wire_message){ .kind = WIRE_FINISH }, -1);
-
-	log->helper_lost = end_helper(network, DRAIN_SECONDS + 2) > 0 || sent < 0;
-	network_log_read(log, network->deny_log);
+		network->is_lost =
+			end_helper(network, (DRAIN_SECONDS + 2) * SECOND) > 0 || sent < 0;
+	}
+	network_log_read(log, network->deny_log, DENY_TABLE_ALL, 0);
+	network_log_keep(log, is_of_policy);
+	if (network->is_lost)
+		VEC_PUSH(&log->entries, (struct deny_entry){ .kind = DENY_HELPER_LOST });
 }
 
 void network_free(struct network *network)
 {
-	/* At the end of its input the helper leaves at once, and takes its child with it. */
-	if (network->helper) {
-		shutdown(network->control, SHUT_WR);
-		end_helper(network, 1);
-	}
+	dismiss_helper(network);
+	grants_cleanup(&network->staged);
 	fd_cleanup(&network->control);
 	fd_cleanup(&network->deny_log);
+	fd_cleanup(&network->netlink);
 	free(network);
 }

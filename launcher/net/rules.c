@@ -66,6 +66,29 @@ enum permit rules_permit(const struct grants *grants, const char *host, uint16_t
 	return permit;
 }
 
+const struct grant *rules_forward(const struct grants *grants, uint16_t port)
+{
+	VEC_EACH (grant, grants)
+		if (grant->kind == GRANT_FORWARD && grant->listen == port)
+			return grant;
+	return NULL;
+}
+
+bool rules_use_localhost(const struct grants *grants, uint16_t port)
+{
+	VEC_EACH (grant, grants) {
+		union address address;
+
+		if (grant->port != port || grant->kind == GRANT_FORWARD)
+			continue;
+		if (grant->kind == GRANT_PUBLISH ||
+		    (rules_fixed_address(grant->host, port, &address) &&
+		     address_is_localhost(&address)))
+			return true;
+	}
+	return rules_forward(grants, port) != NULL;
+}
+
 bool rules_fixed_address(const char *host, uint16_t port, union address *address)
 {
 	return address_parse(strcmp(host, "localhost") == 0 ? "127.0.0.1" : host, port, address);

@@ -19,6 +19,7 @@ int wire_receive(int channel, struct wire_message *message, int *fd)
 		return -1;
 	message->text[sizeof(message->text) - 1] = '\0';
 	message->hint[sizeof(message->hint) - 1] = '\0';
+	message->grant.host[sizeof(message->grant.host) - 1] = '\0';
 	return 0;
 }
 

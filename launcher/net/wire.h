@@ -1,6 +1,9 @@
 /*
  * The messages between the launcher and the helper, which come from one build. The helper reads its
- * rules on descriptor 0, talks to the launcher on 1, and writes the deny log to a file.
+ * set-up on descriptor 0, talks to the launcher on 1, and writes the deny log to a file.
+ *
+ * It starts with no grant. At the launch, and for each `allow`, the launcher sends GRANT…, PROPOSE,
+ * and after the answer COMMIT or ABORT. The helper serves nobody between those last two.
  */
 #pragma once
 
@@ -12,15 +15,19 @@
 enum {
 	NAME_SIZE = 256, /* holds any DNS name */
 	MAX_DENY_ENTRIES = 200,
+	/* Counted apart, so that a scan of localhost pushes no other refusal out. */
+	MAX_LOCALHOST_ENTRIES = 20,
+	DENY_TABLE_SIZE = MAX_DENY_ENTRIES + MAX_LOCALHOST_ENTRIES + 1,
 	/* How long the helper goes on sending after the sandbox has ended. */
 	DRAIN_SECONDS = 3,
+	/* Names get the addresses from here up: 127.77.0.1, in host byte order. */
+	HOSTS_START = 0x7f4d0001,
 };
 
-/* The rules are a `struct wire_setup` and then any number of `struct grant`. */
 struct wire_setup {
 	char version[32];
 	int deny_log; /* the file's descriptor */
-	bool allowlist;
+	char sandbox_name[NAME_SIZE];
 };
 
 enum grant_kind {
@@ -31,7 +38,7 @@ enum grant_kind {
 
 struct grant {
 	enum grant_kind kind;
-	int listener;    /* publish: an inherited socket */
+	int listener;    /* publish: a socket on the host */
 	uint16_t listen; /* forward */
 	uint16_t port;   /* to connect to */
 	bool private;
@@ -43,24 +50,51 @@ enum deny_kind {
 	DENY_PORT,      /* no rule has the port */
 	DENY_ADDRESS,   /* no rule has the address */
 	DENY_PRIVATE,   /* the rule lacks `private`; the detail is the address */
+	DENY_LOCALHOST, /* the port is not forwarded, and has no server inside */
 	DENY_FAILED,    /* allowed, but not reached; the detail says why */
 	DENY_TRUNCATED, /* reached, but the run ended with bytes that it had not taken */
-	DENY_OVERFLOW,  /* follows the last of MAX_DENY_ENTRIES */
+	DENY_OVERFLOW,  /* stands for the entries that newer ones have pushed out */
+	/* The launcher adds these, about the helper itself. */
+	DENY_HELPER_LOST,
+	DENY_HELPER_SILENT,
+	DENY_KIND_COUNT,
 };
 
 struct deny_entry {
+	uint64_t last_seen;
 	enum deny_kind kind;
 	uint16_t port;
+	bool is_allowed; /* by now */
 	char host[NAME_SIZE];
 	char detail[96];
 };
 
+/*
+ * The deny log has two tables, each a uint64_t and then that many entries. The launcher reads
+ * neither while the helper may write it.
+ */
+enum deny_table {
+	DENY_TABLE_ALL,    /* kept up to date, for when the helper has ended */
+	DENY_TABLE_LISTED, /* written for WIRE_LIST */
+};
+
+static inline int64_t deny_table_offset(enum deny_table table)
+{
+	return (int64_t)(table * (sizeof(uint64_t) + DENY_TABLE_SIZE * sizeof(struct deny_entry)));
+}
+
 enum wire_kind {
-	WIRE_ATTACH, /* with the network namespace */
-	WIRE_SOCKET, /* asks for a socket in it */
-	WIRE_DONE,   /* answers those two */
-	WIRE_FAULT,  /* so does this */
-	WIRE_FINISH,
+	WIRE_ATTACH,      /* with the network namespace -> a socket for routes_set() */
+	WIRE_SOCKET,      /* to the helper's child -> a socket in that namespace */
+	WIRE_STATUS_FILE, /* with the sandbox's DENY_STATUS_FILE; not answered */
+	WIRE_GRANT,       /* `grant`, with its listener; not answered */
+	WIRE_PROPOSE,     /* `allowlist` -> all that the grants need is open */
+	WIRE_COMMIT,
+	WIRE_ABORT,
+	WIRE_LIST,   /* `since` -> DENY_TABLE_LISTED has the entries seen from then on */
+	WIRE_FINISH, /* not answered */
+	WIRE_DONE,   /* the answers */
+	WIRE_FAULT,
 };
 
 struct wire_message {
@@ -68,6 +102,9 @@ struct wire_message {
 	int family; /* of the socket */
 	int type;
 	int number; /* errno, for a socket that could not be made */
+	bool allowlist;
+	uint64_t since;
+	struct grant grant;
 	enum error_code code;
 	char text[256];
 	char hint[128];
@@ -82,5 +119,5 @@ int wire_receive(int channel, struct wire_message *message, int *fd);
 
 /* Answers with the first fault of `error`. */
 void wire_send_fault(int channel, const struct error *error);
-/* Receives the answer to WIRE_ATTACH, and adds its fault if it is one. */
+/* Receives an answer, and adds its fault if it is one. */
 int wire_take_answer(int channel, int *reply_fd, struct error *error);

@@ -1,1 +1,1 @@
-launcher_sources += files('owner.c', 'requests.c', 'sandbox.c')
+launcher_sources += files('allow.c', 'owner.c', 'requests.c', 'sandbox.c')

@@ -11,17 +11,24 @@
 
 int owner_claim(struct owner *owner, const char *name, struct error *error)
 {
+	owner->name = xstrdup(name);
 	return control_server_open(&owner->requests.server, name, error);
+}
+
+const char *owner_name(struct owner *owner)
+{
+	if (!owner->name)
+		owner->name = xasprintf("run-%d", getpid());
+	return owner->name;
 }
 
 /* Nobody waits for that name, so a run does not depend on getting it. */
 static void claim_any_name(struct owner *owner)
 {
-	AUTO(string) char *name = xasprintf("run-%d", getpid());
 	AUTO(error) struct error done_without = { 0 };
 
 	if (owner->requests.server.listener < 0)
-		owner_claim(owner, name, &done_without);
+		control_server_open(&owner->requests.server, owner_name(owner), &done_without);
 }
 
 static int open_exec(struct owner *owner, const struct launch *launch, struct error *error)
@@ -226,4 +233,5 @@ void owner_cleanup(struct owner *owner)
 	control_server_cleanup(&owner->requests.server);
 	strings_cleanup(&owner->environment);
 	free(owner->directory);
+	free(owner->name);
 }

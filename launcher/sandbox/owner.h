@@ -30,6 +30,7 @@ struct owner {
 	struct requests requests;
 	struct exec exec;
 	struct strings environment;
+	char *name;
 	char *directory;
 	int workspace; /* as the sandbox sees it, if something is to be collected */
 	struct loop_source parent_source;
@@ -45,6 +46,8 @@ struct owner {
 
 /* Takes the name, before anything else has an effect. Without this, one is made up later. */
 int owner_claim(struct owner *owner, const char *name, struct error *error);
+/* The one that was claimed, or else the one that is made up. */
+const char *owner_name(struct owner *owner);
 /* Starts and verifies the sandbox, and does all that can still refuse it. Borrows the launch. */
 int owner_start(struct owner *owner, const struct launch *launch,
 		const struct owner_options *options, struct outcome *outcome, struct error *error);

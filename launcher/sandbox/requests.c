@@ -4,6 +4,7 @@
 
 #include "base/fd.h"
 #include "launcher/launch/environment.h"
+#include "launcher/sandbox/allow.h"
 
 static int check_report(const struct requests *requests, const char *path, struct error *error)
 {
@@ -79,12 +80,23 @@ static int enter(struct requests *requests, const struct control_packet *request
 	return 1;
 }
 
+static void add_refusals(const struct sandbox *sandbox, uint64_t since,
+			 struct control_packet *answer)
+{
+	AUTO(network_log) struct network_log log = { 0 };
+
+	network_list(sandbox->network, since, &log);
+	if (log.entries.count > 0)
+		answer->fds[SLOT_REFUSALS] = network_log_write(&log);
+}
+
 /* What the client of a command has to tell, beyond the command's own outcome. */
 static void summarize(const struct requests *requests, const struct connection *connection,
 		      struct control_packet *answer)
 {
 	const struct sandbox *sandbox = requests->sandbox;
 
+	add_refusals(sandbox, connection->granted_at, answer);
 	if (!control_packet_word(&connection->granted, WORD_REPORT))
 		return;
 
@@ -126,6 +138,7 @@ static int describe(const struct requests *requests, struct control_packet *answ
 	answer->message.started = requests->started;
 	control_packet_add(answer, WORD_WORKSPACE, workspace ? workspace->path : NULL);
 	control_packet_add(answer, WORD_DRAFT, launch->options.draft);
+	add_refusals(requests->sandbox, 0, answer);
 	if (requests->argv->count > 0)
 		add_command(answer, requests->started, requests->argv);
 	VEC_EACH (connection, &requests->server.connections) {
@@ -161,6 +174,8 @@ static int handle(struct control_server *server, const struct connection *connec
 		return error_set(error, ERROR_SANDBOX_UNKNOWN, "the sandbox is being stopped");
 	if (type == CONTROL_ENTER)
 		return enter(requests, request, answer, error);
+	if (type == CONTROL_ALLOW)
+		return allow_grant(requests->sandbox, request, error) < 0 ? -1 : 1;
 	if (type == CONTROL_OPEN)
 		return open_for_copy(requests, answer, error);
 	return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "the sandbox got no request");

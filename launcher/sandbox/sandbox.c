@@ -153,7 +153,8 @@ int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct e
 	sandbox->deadline = clock_now() + setup_patience;
 	if ((launch->options.trace &&
 	     trace_open(launch->policy, launch->plan, &sandbox->trace, error) < 0) ||
-	    network_prepare(&launch->policy->network, &sandbox->network, error) < 0 ||
+	    network_prepare(&launch->policy->network, launch->options.name, &sandbox->network,
+			    error) < 0 ||
 	    open_monitor(sandbox, error) < 0)
 		return -1;
 	return launch->options.method == MOUNTS_ATTACHED ? mount_attached(sandbox, error)
@@ -179,6 +180,29 @@ static int verify_and_await_init(struct sandbox *sandbox, struct error *error)
 	return 0;
 }
 
+struct network_target sandbox_network_target(const struct sandbox *sandbox)
+{
+	struct network_target target = { sandbox->init.network_namespace, -1 };
+
+	VEC_EACH (op, &sandbox->launch->plan->ops)
+		if (op->kind == OP_FILE && !op->parent && !op->source->rule &&
+		    strcmp(op->target, DENY_STATUS_FILE) == 0)
+			target.mount_namespace = sandbox->init.mount_namespace;
+	return target;
+}
+
+static int join_network(struct sandbox *sandbox, struct error *error)
+{
+	const struct network_policy *policy = &sandbox->launch->policy->network;
+	struct network *network = sandbox->network;
+
+	if (network_attach(network, sandbox_network_target(sandbox), sandbox->deadline, error) <
+		    0 ||
+	    network_propose(network, policy, sandbox->deadline, error) < 0)
+		return -1;
+	return network_commit(network, policy, sandbox->deadline, error);
+}
+
 int sandbox_verify(struct sandbox *sandbox, struct error *error)
 {
 	const struct launch *launch = sandbox->launch;
@@ -190,7 +214,7 @@ int sandbox_verify(struct sandbox *sandbox, struct error *error)
 	    (sandbox->method == MOUNTS_SPELLED_OUT &&
 	     guard_watch_mounts(sandbox->guard, init->pid, loop, error) < 0) ||
 	    usage_monitor_attach(&sandbox->monitor, launch->plan, init, error) < 0 ||
-	    network_attach(sandbox->network, init->network_namespace, sandbox->deadline, error) < 0)
+	    (sandbox->network && join_network(sandbox, error) < 0))
 		return -1;
 	if (sandbox->trace)
 		trace_join(sandbox->trace, loop);
@@ -238,6 +262,7 @@ void sandbox_cleanup(struct sandbox *sandbox)
 	scratch_cleanup(&sandbox->placeholders);
 	usage_monitor_cleanup(&sandbox->monitor);
 	network_log_cleanup(&sandbox->refusals);
+	network_policy_cleanup(&sandbox->allowed);
 	network_cleanup(&sandbox->network);
 	trace_cleanup(&sandbox->trace);
 	guard_cleanup(&sandbox->guard);

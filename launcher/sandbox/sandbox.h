@@ -29,7 +29,8 @@ struct sandbox {
 	struct guard *guard;
 	struct git_session git;
 	struct usage_monitor monitor;
-	struct network *network; /* or NULL */
+	struct network *network;       /* or NULL */
+	struct network_policy allowed; /* since the launch */
 	struct network_log refusals;
 	struct trace *trace; /* or NULL */
 };
@@ -48,6 +49,7 @@ void sandbox_take_head_start(struct head_start *head_start, const struct launch 
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error);
 /* Compares the mounts with the plan, and has the guard, the monitor and the network join. */
 int sandbox_verify(struct sandbox *sandbox, struct error *error);
+struct network_target sandbox_network_target(const struct sandbox *sandbox);
 /* Frees what attaching took. That takes a moment, which is best spent once the command has started.
  */
 void sandbox_end_setup(struct sandbox *sandbox);

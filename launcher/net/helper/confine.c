@@ -24,8 +24,9 @@ static const int client_calls[] = {
 };
 
 static const int relay_calls[] = {
-	SCMP_SYS(accept4),    SCMP_SYS(epoll_ctl), SCMP_SYS(epoll_pwait), SCMP_SYS(epoll_pwait2),
-	SCMP_SYS(epoll_wait), SCMP_SYS(listen),    SCMP_SYS(wait4),
+	SCMP_SYS(accept4),      SCMP_SYS(epoll_ctl),  SCMP_SYS(epoll_pwait),
+	SCMP_SYS(epoll_pwait2), SCMP_SYS(epoll_wait), SCMP_SYS(listen),
+	SCMP_SYS(wait4),        SCMP_SYS(ftruncate),  SCMP_SYS(pwrite64),
 };
 
 /* Threads, the loading of name service modules, and what those do. */

@@ -8,7 +8,7 @@
 /* A connection on which the sandbox's bytes may still wait. */
 struct unsent {
 	LIST_ENTRY(unsent) link;
-	const char *host;
+	char host[NAME_SIZE];
 	uint16_t port;
 	bool connected;
 };

@@ -221,14 +221,15 @@ void dial_start(const struct dialer *dialer, int client, const struct destinatio
 	*dial = (struct dial){ .waiter.on_answer = on_resolved,
 			       .dialer = dialer,
 			       .destination = *to,
-			       .unsent = { .host = to->host, .port = to->port },
+			       .unsent.port = to->port,
 			       .client = client,
 			       .server = -1,
 			       .proxied = proxy_serves(dialer->proxy, to->host, to->port) };
+	memcpy(dial->unsent.host, to->host, sizeof(to->host));
 	connections_add_unsent(dialer->connections, &dial->unsent);
 	/* An address is checked even if a proxy would be the one to dial it. */
 	if (!to->private && rules_fixed_address(to->host, 0, &fixed) && address_is_private(&fixed))
 		give_up(dial, DENY_PRIVATE, address_text(&fixed).text);
 	else
-		resolve(dial, dial->proxied ? dialer->proxy->host : to->host);
+		resolve(dial, dial->proxied ? dialer->proxy->host : dial->destination.host);
 }

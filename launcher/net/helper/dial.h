@@ -20,7 +20,7 @@ struct dialer {
 };
 
 struct destination {
-	const char *host; /* lasts as long as the helper */
+	char host[NAME_SIZE];
 	uint16_t port;
 	bool private; /* may be at a private address */
 	bool inside;  /* the sandbox's localhost, for a client on the host */

@@ -12,7 +12,9 @@ enum {
 	DNS_PORT = 53,
 	DNS_HEADER_SIZE = 12,
 	DNS_QUESTION_COUNT_AT = 4,
-	TIME_TO_LIVE = 3600,
+	/* Short, as a name that a wildcard matched may lose its address. */
+	TIME_TO_LIVE = 30,
+	REQUESTS_PER_TURN = 256,
 };
 
 static int answer_address(const struct dns *dns, struct evdns_server_request *request,
@@ -47,6 +49,7 @@ static int answer(const struct dns *dns, struct evdns_server_request *request)
 
 	if (!rules_clean_name(question->name, name))
 		return DNS_ERR_NOTEXIST;
+	/* With no SOA record in the answer, a client may not cache it (RFC 2308). */
 	if (rules_permit(dns->grants, name, 0) == PERMIT_NONE) {
 		if (question->type == EVDNS_TYPE_A || question->type == EVDNS_TYPE_AAAA)
 			deny_log_add(dns->deny_log, DENY_NAME, name, 0, "");
@@ -58,10 +61,14 @@ static int answer(const struct dns *dns, struct evdns_server_request *request)
 
 static void on_request(struct evdns_server_request *request, void *context)
 {
+	struct dns *dns = context;
+
 	/* Without this flag, glibc and Go take an empty answer for a referral. */
 	evdns_server_request_set_flags(request, EVDNS_FLAGS_AA);
-	if (evdns_server_request_respond(request, answer(context, request)) < 0)
+	if (evdns_server_request_respond(request, answer(dns, request)) < 0)
 		evdns_server_request_drop(request);
+	if (++dns->requests % REQUESTS_PER_TURN == 0)
+		dns->yield(dns);
 }
 
 /* libevent 2.1.12 crashes on a datagram that is shorter than a header. */
@@ -80,7 +87,7 @@ static int admit_single_questions(int fd)
 	return setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program));
 }
 
-int dns_serve(struct dns *dns, struct event_base *loop, int inside, struct error *error)
+int dns_open(int inside, struct error *error)
 {
 	const union address address = address_loopback(AF_INET, DNS_PORT);
 	const int buffer_size = 4 << 20;
@@ -92,7 +99,12 @@ int dns_serve(struct dns *dns, struct event_base *loop, int inside, struct error
 				   "can't start the sandbox's name server");
 	/* A query that is dropped in a burst costs its client seconds. The kernel caps this. */
 	setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &buffer_size, sizeof(buffer_size));
-	if (!evdns_add_server_port_with_base(loop, fd_steal(&fd), 0, on_request, dns))
+	return fd_steal(&fd);
+}
+
+void dns_serve(struct dns *dns, struct event_base *loop, int fd)
+{
+	dns->is_serving = true;
+	if (!evdns_add_server_port_with_base(loop, fd, 0, on_request, dns))
 		memory_exhausted();
-	return 0;
 }

@@ -2,33 +2,58 @@
 
 #include <string.h>
 
-bool hosts_find(const struct hosts *hosts, const char *name, uint32_t *address)
+enum {
+	/* The broadcast address of 127.0.0.0/8. */
+	HOSTS_END = 0x7fffffff
+};
+
+void hosts_init(struct hosts *hosts)
 {
-	for (size_t i = 0; i < hosts->names.count; i++) {
-		if (strcmp(hosts->names.items[i], name) == 0) {
-			*address = HOSTS_START + (uint32_t)i;
-			return true;
-		}
-	}
-	return false;
+	TAILQ_INIT(&hosts->list);
 }
 
-const char *hosts_add(struct hosts *hosts, const char *name, uint32_t *address)
+struct host *hosts_by_name(const struct hosts *hosts, const char *name)
 {
-	*address = HOSTS_START + (uint32_t)hosts->names.count;
-	strings_add(&hosts->names, name);
-	return hosts->names.items[hosts->names.count - 1];
+	struct host *host;
+
+	TAILQ_FOREACH (host, &hosts->list, link)
+		if (strcmp(host->name, name) == 0)
+			break;
+	return host;
 }
 
-void hosts_retire(struct hosts *hosts, uint32_t address)
+struct host *hosts_by_address(const struct hosts *hosts, uint32_t address)
 {
-	/* The old name is not freed, since open sockets may still point to it. */
-	hosts->names.items[address - HOSTS_START] = xstrdup("");
+	struct host *host;
+
+	TAILQ_FOREACH (host, &hosts->list, link)
+		if (host->address == address)
+			break;
+	return host;
 }
 
-const char *hosts_name(const struct hosts *hosts, uint32_t address)
+struct host *hosts_add(struct hosts *hosts, const char *name)
 {
-	uint32_t index = address - HOSTS_START;
+	if (hosts->given == HOSTS_END - HOSTS_START)
+		return NULL;
 
-	return index < hosts->names.count ? hosts->names.items[index] : NULL;
+	size_t size = strlen(name) + 1;
+	struct host *host = xcalloc(1, sizeof(*host) + size);
+
+	host->address = HOSTS_START + hosts->given++;
+	memcpy(host->name, name, size);
+	TAILQ_INSERT_TAIL(&hosts->list, host, link);
+	return host;
+}
+
+void hosts_touch(struct hosts *hosts, struct host *host)
+{
+	TAILQ_REMOVE(&hosts->list, host, link);
+	TAILQ_INSERT_TAIL(&hosts->list, host, link);
+}
+
+void hosts_remove(struct hosts *hosts, struct host *host)
+{
+	TAILQ_REMOVE(&hosts->list, host, link);
+	free(host);
 }

@@ -1,26 +1,31 @@
-/* Gives each allowed name a loopback address of its own in the sandbox, in host byte order. */
+/*
+ * Gives each allowed name a loopback address of its own in the sandbox, in host byte order. No
+ * address is given out twice, so one that a client has cached leads to its host or nowhere.
+ */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <sys/queue.h>
 
-#include "base/buffer.h"
+#include "launcher/net/wire.h"
 
-enum {
-	/* Name number N is at HOSTS_START + N: 127.77.0.1 and up. */
-	HOSTS_START = 0x7f4d0001
+struct host {
+	TAILQ_ENTRY(host) link;
+	uint32_t address;
+	bool is_fixed; /* a rule spells it out; else only wildcards match it */
+	bool is_new;   /* a proposal has added it */
+	char name[];
 };
 
-/* Empty when zeroed. */
 struct hosts {
-	struct strings names;
+	TAILQ_HEAD(, host) list; /* the one that was used longest ago is first */
+	uint32_t given;          /* how many addresses, ever */
 };
 
-/* Whether `name` has an address already. */
-bool hosts_find(const struct hosts *hosts, const char *name, uint32_t *address);
-/* Gives `name` the next address. Returns a copy of the name that is never freed. */
-const char *hosts_add(struct hosts *hosts, const char *name, uint32_t *address);
-/* Takes the address from its name. It is not given out again. */
-void hosts_retire(struct hosts *hosts, uint32_t address);
-/* The name that has the address: "" if it is retired, NULL if it was never given out. */
-const char *hosts_name(const struct hosts *hosts, uint32_t address);
+void hosts_init(struct hosts *hosts);
+/* These give NULL if there is none. */
+struct host *hosts_by_name(const struct hosts *hosts, const char *name);
+struct host *hosts_by_address(const struct hosts *hosts, uint32_t address);
+/* NULL once the addresses are used up. */
+struct host *hosts_add(struct hosts *hosts, const char *name);
+void hosts_touch(struct hosts *hosts, struct host *host);
+void hosts_remove(struct hosts *hosts, struct host *host);

@@ -5,13 +5,21 @@
  */
 #pragma once
 
-#include "launcher/net/rules.h"
+#include "launcher/net/wire.h"
 
-/*
- * The child's main function; it exits when `channel` closes. It first waits for wire_attach(). For
- * an allowlist, its reply carries a syn_monitor_socket().
- */
-_Noreturn void inside_main(int channel, const struct grants *grants, bool allowlist);
+/* Those that the child can make only before it is confined. */
+enum {
+	INSIDE_ROUTES, /* for routes_set() */
+	INSIDE_RAW_IPV4,
+	INSIDE_RAW_IPV6, /* -1 where the kernel has none */
+	INSIDE_SERVERS,  /* the same */
+	INSIDE_SOCKETS,
+};
+
+/* The child's main function; it exits when `channel` closes. It first waits for inside_attach(). */
+_Noreturn void inside_main(int channel);
+int inside_attach(int channel, int network_namespace, int sockets[INSIDE_SOCKETS],
+		  struct error *error);
 
 /* A new non-blocking IP socket in the sandbox, or -1 with errno. */
 int inside_socket(int channel, int family, int type);

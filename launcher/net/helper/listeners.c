@@ -1,174 +1,305 @@
 #include "launcher/net/helper/listeners.h"
 
-#include <event2/listener.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "launcher/net/helper/inside.h"
 
 enum {
-	/* Allowed names that wildcards may add. */
-	MAX_NAMES = 1024
+	/* That only wildcards match. */
+	MAX_NAMES = 1024,
+	/* So that a flood of clients leaves the loop its turn. */
+	MAX_CLIENTS_PER_EVENT = 64,
 };
 
 struct listener {
-	const struct dialer *dialer;
-	struct destination destination;
+	struct listeners *listeners;
+	struct event *readable;
+	union address address; /* in the sandbox; for a published port, where it leads */
+	struct host *host;     /* that has the address, or NULL */
+	bool is_published;
+	bool is_new; /* a proposal has added it */
 };
 
-static void on_client(struct evconnlistener *acceptor, evutil_socket_t client,
-		      struct sockaddr *peer, int peer_size, void *context)
+/* `allow = localhost:80`, `allow = 127.0.0.1:80` and `forward = 80` all have one socket. */
+static struct destination destination_of(const struct listener *listener)
 {
-	struct listener *listener = context;
+	const struct grants *grants = listener->listeners->grants;
+	uint16_t port = address_port(&listener->address);
+	bool is_localhost = !listener->host && address_is_localhost(&listener->address);
+	const struct grant *forward = is_localhost ? rules_forward(grants, port) : NULL;
+	struct destination to = { "localhost", port, .private = true };
 
-	(void)acceptor;
-	(void)peer;
-	(void)peer_size;
-	dial_start(listener->dialer, client, &listener->destination);
+	if (listener->is_published) {
+		to.inside = true;
+	} else if (forward) {
+		to.port = forward->port;
+	} else {
+		const struct address_text address = address_text(&listener->address);
+		const char *host = listener->host ? listener->host->name : address.text;
+
+		/* Of two rules for one socket, the one that permits more counts. */
+		if (is_localhost &&
+		    rules_permit(grants, "localhost", port) >= rules_permit(grants, host, port))
+			host = "localhost";
+		snprintf(to.host, sizeof(to.host), "%s", host);
+		to.private = rules_permit(grants, host, port) == PERMIT_PRIVATE;
+	}
+	return to;
 }
 
-/* A listener stays open until the helper ends. */
-static void serve(struct listeners *listeners, int fd, const struct destination *destination)
+static void on_clients(evutil_socket_t fd, short what, void *context)
+{
+	const struct listener *listener = context;
+	const struct destination destination = destination_of(listener);
+
+	(void)what;
+	if (listener->host)
+		hosts_touch(listener->listeners->hosts, listener->host);
+	for (int i = 0; i < MAX_CLIENTS_PER_EVENT; i++) {
+		int client = accept4(fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+
+		if (client < 0)
+			return;
+		dial_start(listener->listeners->dialer, client, &destination);
+	}
+}
+
+static void serve(struct listeners *listeners, int fd, struct listener model)
 {
 	struct listener *listener = xcalloc(1, sizeof(*listener));
 
-	*listener = (struct listener){ listeners->dialer, *destination };
-	if (!evconnlistener_new(listeners->loop, on_client, listener, LEV_OPT_CLOSE_ON_EXEC, 0, fd))
-		memory_exhausted();
+	*listener = model;
+	listener->listeners = listeners;
+	listener->is_new = listeners->is_proposing;
+	listener->readable =
+		loop_event(listeners->loop, fd, EV_READ | EV_PERSIST, on_clients, listener);
+	event_add(listener->readable, NULL);
+	VEC_PUSH(&listeners->list, listener);
+	listeners->available--;
 }
 
-static int open_listener(struct listeners *listeners, const union address *address,
-			 const struct destination *destination, struct error *error)
+/* Closes those of `host`, or for NULL the new ones. Their connections go on. */
+static void close_listeners(struct listeners *listeners, const struct host *host)
 {
-	if (listeners->available == 0) {
-		error_set(error, ERROR_LIMIT_EXCEEDED, "too many hosts and ports");
-		return error_hint(error, "allow fewer, or raise the hard limit on open files");
-	}
+	size_t kept = 0;
 
-	AUTO(fd) int fd = inside_socket(listeners->inside, address->any.sa_family, SOCK_STREAM);
+	VEC_EACH (listener, &listeners->list) {
+		if (host ? (*listener)->host != host : !(*listener)->is_new) {
+			listeners->list.items[kept++] = *listener;
+			continue;
+		}
 
-	if (fd < 0 || address_listen(address, fd, SOCK_STREAM) < 0) {
-		if (address_family_missing(address) && strcmp(destination->host, "localhost") == 0)
-			return 0;
-		return error_errno(error, ERROR_PORT_UNAVAILABLE,
-				   "can't listen on port %u in the sandbox", address_port(address));
+		int fd = event_get_fd((*listener)->readable);
+
+		event_free((*listener)->readable);
+		close(fd);
+		free(*listener);
+		listeners->available++;
 	}
-	listeners->available--;
-	serve(listeners, fd_steal(&fd), destination);
+	listeners->list.count = kept;
+}
+
+static void forget(struct listeners *listeners, struct host *host)
+{
+	close_listeners(listeners, host);
+	hosts_remove(listeners->hosts, host);
+}
+
+static bool is_dispensable(const struct host *host)
+{
+	return !host->is_fixed && !host->is_new;
+}
+
+/* Forgets the wildcards' name that was used longest ago, unless that is `spared`. */
+static bool forget_oldest(struct listeners *listeners, const struct host *spared)
+{
+	struct host *host;
+
+	TAILQ_FOREACH (host, &listeners->hosts->list, link)
+		if (is_dispensable(host) && host != spared) {
+			forget(listeners, host);
+			return true;
+		}
+	return false;
+}
+
+static int make_room(struct listeners *listeners, const struct host *spared, struct error *error)
+{
+	while (listeners->available == 0)
+		if (!forget_oldest(listeners, spared)) {
+			error_set(error, ERROR_LIMIT_EXCEEDED, "too many hosts and ports");
+			return error_hint(error,
+					  "allow fewer, or raise the hard limit on open files");
+		}
 	return 0;
 }
 
-static int open_localhost(struct listeners *listeners, uint16_t port,
-			  const struct destination *destination, struct error *error)
+static bool is_open(const struct listeners *listeners, const union address *address)
 {
-	union address v4 = address_loopback(AF_INET, port);
-	union address v6 = address_loopback(AF_INET6, port);
+	VEC_EACH (listener, &listeners->list)
+		if (!(*listener)->is_published && address_equal(&(*listener)->address, address))
+			return true;
+	return false;
+}
 
-	if (open_listener(listeners, &v4, destination, error) < 0)
+/* The routes come only once the proposal holds. Whether there is a ::1 must still show. */
+static int listen_at(int fd, const union address *address)
+{
+	const int on = 1;
+
+	if (!address_is_localhost(address) &&
+	    setsockopt(fd, IPPROTO_IP, IP_FREEBIND, &on, sizeof(on)) < 0)
 		return -1;
-	return open_listener(listeners, &v6, destination, error);
+	return address_listen(address, fd, SOCK_STREAM);
 }
 
-static struct destination destination_of(const struct listeners *listeners, const char *host,
-					 uint16_t port)
+static int open_listener(struct listeners *listeners, union address address, struct host *host,
+			 bool needs_family, struct error *error)
 {
-	return (struct destination){
-		host, port, .private = rules_permit(listeners->grants, host, port) == PERMIT_PRIVATE
-	};
+	if (is_open(listeners, &address))
+		return 0;
+	if (make_room(listeners, host, error) < 0)
+		return -1;
+
+	AUTO(fd) int fd = inside_socket(listeners->inside, address.any.sa_family, SOCK_STREAM);
+
+	if (fd >= 0 && listen_at(fd, &address) == 0) {
+		serve(listeners, fd_steal(&fd),
+		      (struct listener){ .address = address, .host = host });
+		return 0;
+	}
+	if (!needs_family && address_family_missing(&address))
+		return 0;
+	error_errno(error, ERROR_PORT_UNAVAILABLE, "can't listen on port %u in the sandbox",
+		    address_port(&address));
+	if (errno != EADDRINUSE)
+		return -1;
+	return error_hint(
+		error,
+		address_is_localhost(&address)
+			? "end the server that has it there, or use another: --forward OTHER:PORT"
+			: "have the server there listen on 127.0.0.1, or allow only HOST:PORT");
 }
 
-/* Whether an earlier rule has the same port of the host. */
-static bool repeats(const struct listeners *listeners, const struct grant *grant, const char *host)
+static int open_localhost(struct listeners *listeners, uint16_t port, struct error *error)
 {
-	const struct grants earlier = { .items = listeners->grants->items,
-					.count = (size_t)(grant - listeners->grants->items) };
-
-	return rules_permit(&earlier, host, grant->port) != PERMIT_NONE;
+	if (open_listener(listeners, address_loopback(AF_INET, port), NULL, true, error) < 0)
+		return -1;
+	return open_listener(listeners, address_loopback(AF_INET6, port), NULL, false, error);
 }
 
-static int open_name(struct listeners *listeners, const char *name, uint32_t host_order,
+static int open_port(struct listeners *listeners, struct host *host, const struct grant *grant,
 		     struct error *error)
 {
-	VEC_EACH (grant, listeners->grants) {
-		if (!rules_match(grant, name) || repeats(listeners, grant, name))
-			continue;
+	return rules_match(grant, host->name)
+		       ? open_listener(listeners, address_ipv4(host->address, grant->port), host,
+				       true, error)
+		       : 0;
+}
 
-		union address address = address_ipv4(host_order, grant->port);
-		struct destination destination = destination_of(listeners, name, grant->port);
+static struct host *open_name(struct listeners *listeners, const char *name, struct error *error)
+{
+	struct host *host = hosts_add(listeners->hosts, name);
 
-		if (open_listener(listeners, &address, &destination, error) < 0)
-			return -1;
+	if (!host) {
+		error_add(error, ERROR_LIMIT_EXCEEDED, 0, "the addresses for names are used up");
+		return NULL;
 	}
-	return 0;
+	host->is_new = listeners->is_proposing;
+	VEC_EACH (grant, listeners->grants)
+		if (open_port(listeners, host, grant, error) < 0) {
+			/* The address would lead to whoever has the port. */
+			forget(listeners, host);
+			return NULL;
+		}
+	return host;
 }
 
 int listeners_address(struct listeners *listeners, const char *name, uint32_t *host_order,
 		      struct error *error)
 {
-	if (hosts_find(listeners->hosts, name, host_order))
-		return 0;
-	if (listeners->names_available == 0)
-		return error_set(error, ERROR_LIMIT_EXCEEDED,
-				 "wildcards have matched %d names already", MAX_NAMES);
-	listeners->names_available--;
+	struct host *host = hosts_by_name(listeners->hosts, name);
+	const struct host *other;
+	size_t count = 0;
 
-	const char *kept = hosts_add(listeners->hosts, name, host_order);
-
-	if (open_name(listeners, kept, *host_order, error) == 0)
-		return 0;
-	/* The address would lead to whoever has the port. */
-	hosts_retire(listeners->hosts, *host_order);
-	return -1;
-}
-
-/* `allow = localhost:80`, `allow = 127.0.0.1:80` and `forward = 80` all want one socket. */
-static bool localhost_is_taken(const struct listeners *listeners, const struct grant *grant,
-			       const union address *address)
-{
-	if (!address_is_localhost(address))
-		return false;
-	VEC_EACH (other, listeners->grants) {
-		if (other->kind == GRANT_FORWARD && other->listen == grant->port)
-			return true;
-	}
-	return strcmp(grant->host, "localhost") != 0 &&
-	       rules_permit(listeners->grants, "localhost", grant->port) != PERMIT_NONE;
+	if (!host && !(host = open_name(listeners, name, error)))
+		return -1;
+	hosts_touch(listeners->hosts, host);
+	*host_order = host->address;
+	TAILQ_FOREACH (other, &listeners->hosts->list, link)
+		count += is_dispensable(other);
+	if (count > MAX_NAMES)
+		forget_oldest(listeners, host);
+	return 0;
 }
 
 static int open_allowed(struct listeners *listeners, const struct grant *grant, struct error *error)
 {
-	struct destination destination = destination_of(listeners, grant->host, grant->port);
 	union address fixed;
-	uint32_t pooled;
+	struct host *host;
 
-	if (grant->host[0] == '*')
-		return 0;
-	if (!rules_fixed_address(grant->host, grant->port, &fixed))
-		return listeners_address(listeners, grant->host, &pooled, error);
-	if (repeats(listeners, grant, grant->host) || localhost_is_taken(listeners, grant, &fixed))
-		return 0;
 	if (strcmp(grant->host, "localhost") == 0)
-		return open_localhost(listeners, grant->port, &destination, error);
-	return open_listener(listeners, &fixed, &destination, error);
+		return open_localhost(listeners, grant->port, error);
+	if (address_parse(grant->host, grant->port, &fixed))
+		return open_listener(listeners, fixed, NULL, true, error);
+	if (grant->host[0] != '*' && !hosts_by_name(listeners->hosts, grant->host))
+		return open_name(listeners, grant->host, error) ? 0 : -1;
+	/* A client may have these addresses already. */
+	TAILQ_FOREACH (host, &listeners->hosts->list, link)
+		if (open_port(listeners, host, grant, error) < 0)
+			return -1;
+	return 0;
 }
 
-int listeners_open(struct listeners *listeners, struct error *error)
+static int open_grant(struct listeners *listeners, struct grant *grant, struct error *error)
 {
-	listeners->names_available = SIZE_MAX;
-	VEC_EACH (grant, listeners->grants) {
-		struct destination local = { "localhost", grant->port, .private = true,
-					     .inside = grant->kind == GRANT_PUBLISH };
-		int result = 0;
-
-		if (grant->kind == GRANT_PUBLISH)
-			serve(listeners, grant->listener, &local);
-		else if (grant->kind == GRANT_FORWARD)
-			result = open_localhost(listeners, grant->listen, &local, error);
-		else
-			result = open_allowed(listeners, grant, error);
-		if (result < 0)
-			return -1;
-	}
-	listeners->names_available = MAX_NAMES;
+	if (grant->kind == GRANT_ALLOW)
+		return open_allowed(listeners, grant, error);
+	if (grant->kind == GRANT_FORWARD)
+		return open_localhost(listeners, grant->listen, error);
+	if (make_room(listeners, NULL, error) < 0)
+		return -1;
+	serve(listeners, fd_steal(&grant->listener),
+	      (struct listener){ .address = address_loopback(AF_INET, grant->port),
+				 .is_published = true });
 	return 0;
+}
+
+int listeners_propose(struct listeners *listeners, size_t first, struct error *error)
+{
+	listeners->is_proposing = true;
+	for (size_t i = first; i < listeners->grants->count; i++)
+		if (open_grant(listeners, &listeners->grants->items[i], error) < 0)
+			return -1;
+	return 0;
+}
+
+static bool is_spelled_out(const struct grants *grants, const char *name)
+{
+	VEC_EACH (grant, grants)
+		if (strcmp(grant->host, name) == 0)
+			return true;
+	return false;
+}
+
+void listeners_settle(struct listeners *listeners, bool keeps)
+{
+	if (!keeps)
+		close_listeners(listeners, NULL);
+	VEC_EACH (listener, &listeners->list)
+		(*listener)->is_new = false;
+	for (struct host *host = TAILQ_FIRST(&listeners->hosts->list), *next; host; host = next) {
+		next = TAILQ_NEXT(host, link);
+		if (keeps) {
+			host->is_fixed =
+				host->is_fixed || is_spelled_out(listeners->grants, host->name);
+			host->is_new = false;
+		} else if (host->is_new) {
+			hosts_remove(listeners->hosts, host);
+		}
+	}
+	listeners->is_proposing = false;
 }

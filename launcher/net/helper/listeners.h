@@ -1,4 +1,4 @@
-/* The listening sockets. Each has one fixed destination, whatever a client sends. */
+/* The listening sockets. The grants decide where each one leads, whatever a client sends. */
 #pragma once
 
 #include "launcher/net/helper/dial.h"
@@ -10,14 +10,22 @@ struct listeners {
 	const struct grants *grants;
 	const struct dialer *dialer;
 	struct hosts *hosts;
-	int inside;             /* the channel for inside_socket() */
-	size_t available;       /* how many more sockets there may be */
-	size_t names_available; /* how many more names; listeners_open() sets it */
+	int inside;       /* the channel for inside_socket() */
+	size_t available; /* how many more sockets there may be */
+	VEC(struct listener *) list;
+	bool is_proposing;
 };
 
-/* Opens those of forwarded and published ports, and of each allowed host without a wildcard. */
-int listeners_open(struct listeners *listeners, struct error *error);
+/*
+ * Opens those that the grants from `first` on need: for forwarded and published ports, and for each
+ * host that is spelled out or has an address already. It takes the published sockets out of those
+ * grants. Whatever the result, listeners_settle() must follow, before the loop goes on.
+ */
+int listeners_propose(struct listeners *listeners, size_t first, struct error *error);
+/* Keeps or closes what was proposed. */
+void listeners_settle(struct listeners *listeners, bool keeps);
 
-/* Gives a clean, allowed name its address in the sandbox. The first call opens its listeners. */
+/* Gives a clean, allowed name its address in the sandbox, and opens its listeners if it had none.
+ */
 int listeners_address(struct listeners *listeners, const char *name, uint32_t *host_order,
 		      struct error *error);

@@ -11,14 +11,12 @@
 #include "base/fd.h"
 #include "base/process.h"
 #include "launcher/net/helper/confine.h"
-#include "launcher/net/helper/dial.h"
-#include "launcher/net/helper/dns.h"
 #include "launcher/net/helper/inside.h"
-#include "launcher/net/helper/listeners.h"
+#include "launcher/net/helper/proposal.h"
 #include "launcher/net/helper/syn-monitor.h"
 
 enum {
-	RULES = STDIN_FILENO,
+	SETUP = STDIN_FILENO,
 	CONTROL = STDOUT_FILENO,
 	/* For the loop, the name server, and a client that is about to be turned away. */
 	SPARE_DESCRIPTORS = 64,
@@ -29,7 +27,7 @@ enum {
 struct helper {
 	struct event_base *loop;
 	struct grants grants;
-	bool allowlist;
+	struct wire_setup setup;
 	bool finishing;
 	int inside; /* to the child in the sandbox */
 	size_t max_listeners;
@@ -45,54 +43,28 @@ struct helper {
 	struct listeners listeners;
 	struct syn_monitor syn_monitor;
 	struct dns dns;
+	struct proposal proposal;
 };
 
-static int read_rules(struct helper *helper, struct error *error)
+static int read_setup(struct wire_setup *setup, struct error *error)
 {
-	struct wire_setup setup;
-	struct grant grant;
-
-	if (read(RULES, &setup, sizeof(setup)) != sizeof(setup) ||
-	    strncmp(setup.version, PINWRAP_VERSION, sizeof(setup.version)) != 0) {
-		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "pinwrap-net is of another version");
-		return error_hint(error, "install pinwrap whole, with \"meson install\"");
-	}
-	helper->allowlist = setup.allowlist;
-	helper->deny_log.file = setup.deny_log;
-	while (read(RULES, &grant, sizeof(grant)) == sizeof(grant))
-		VEC_PUSH(&helper->grants, grant);
-	return 0;
+	if (read(SETUP, setup, sizeof(*setup)) == sizeof(*setup) &&
+	    strncmp(setup->version, PINWRAP_VERSION, sizeof(setup->version)) == 0)
+		return 0;
+	error_set(error, ERROR_SANDBOX_UNAVAILABLE, "pinwrap-net is of another version");
+	return error_hint(error, "install pinwrap whole, with \"meson install\"");
 }
 
-static int compare_descriptors(const void *one, const void *other)
+/* Closes the descriptors that pinwrap's caller left open. */
+static void close_inherited(unsigned kept)
 {
-	return *(const int *)one - *(const int *)other;
-}
-
-/* Closes the descriptors that pinwrap's caller left open. Returns how many others it keeps. */
-static size_t close_inherited(const struct helper *helper)
-{
-	VEC(int) kept = { 0 };
-	unsigned next = STDERR_FILENO + 1;
-
-	VEC_PUSH(&kept, helper->deny_log.file);
-	VEC_EACH (grant, &helper->grants) {
-		if (grant->kind == GRANT_PUBLISH)
-			VEC_PUSH(&kept, grant->listener);
-	}
-	qsort(kept.items, kept.count, sizeof(*kept.items), compare_descriptors);
-	VEC_EACH (fd, &kept) {
-		if ((unsigned)*fd > next)
-			close_range(next, (unsigned)*fd - 1, 0);
-		next = (unsigned)*fd + 1;
-	}
-	close_range(next, ~0U, 0);
-	free(kept.items);
-	return kept.count;
+	if (kept > STDERR_FILENO + 1)
+		close_range(STDERR_FILENO + 1, kept - 1, 0);
+	close_range(kept + 1, ~0U, 0);
 }
 
 /* Sets limits so that descriptors can't run out: a connection takes two, a listener one. */
-static void share_descriptors(struct helper *helper, size_t in_use)
+static void share_descriptors(struct helper *helper)
 {
 	struct rlimit files = { 0 };
 
@@ -101,8 +73,8 @@ static void share_descriptors(struct helper *helper, size_t in_use)
 	setrlimit(RLIMIT_NOFILE, &files);
 	getrlimit(RLIMIT_NOFILE, &files);
 
-	size_t taken = in_use + SPARE_DESCRIPTORS;
-	size_t third = files.rlim_cur > taken ? (files.rlim_cur - taken) / 3 : 0;
+	size_t third =
+		files.rlim_cur > SPARE_DESCRIPTORS ? (files.rlim_cur - SPARE_DESCRIPTORS) / 3 : 0;
 
 	helper->connections.available = third < MAX_CONNECTIONS ? third : MAX_CONNECTIONS;
 	helper->max_listeners = third < MAX_LISTENERS ? third : MAX_LISTENERS;
@@ -133,8 +105,9 @@ static int start_children(struct helper *helper, struct error *error)
 	pid_t pid = start_child(&helper->inside, error);
 
 	if (pid == 0)
-		inside_main(STDIN_FILENO, &helper->grants, helper->allowlist);
-	if (pid > 0 && helper->allowlist)
+		inside_main(STDIN_FILENO);
+	/* Also if no host is allowed yet: once confined, the helper can start no process. */
+	if (pid > 0)
 		pid = start_child(&helper->lookups.channel, error);
 	if (pid == 0)
 		resolver_main(STDIN_FILENO);
@@ -143,25 +116,104 @@ static int start_children(struct helper *helper, struct error *error)
 
 static int prepare(struct helper *helper, struct error *error)
 {
-	if (read_rules(helper, error) < 0)
+	if (read_setup(&helper->setup, error) < 0)
 		return -1;
-	share_descriptors(helper, close_inherited(helper));
+	close_inherited((unsigned)helper->setup.deny_log);
+	share_descriptors(helper);
 	if (start_children(helper, error) < 0)
 		return -1;
 	helper->loop = event_base_new();
 	if (!helper->loop)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "the network helper can't start its loop");
-	if (helper->allowlist && proxy_configure(&helper->proxy, error) < 0)
-		return -1;
+	proxy_configure(&helper->proxy, &helper->proposal.proxy_fault);
 
 	AUTO(filter) scmp_filter_ctx filter = confine_filter(CONFINE_RELAY);
 
 	return confine(filter, error);
 }
 
+/* A child ends when its channel does. */
+static _Noreturn void shut_down(struct helper *helper, int status)
+{
+	fd_cleanup(&helper->inside);
+	fd_cleanup(&helper->lookups.channel);
+	while (process_wait(-1) >= 0)
+		continue;
+	_exit(status);
+}
+
+static int obey(struct helper *helper, struct wire_message *message, int fd)
+{
+	switch (message->kind) {
+	case WIRE_STATUS_FILE:
+		helper->deny_log.status_file = fd;
+		return 0;
+	case WIRE_GRANT:
+		message->grant.listener = fd;
+		VEC_PUSH(&helper->proposal.staged, message->grant);
+		return 0;
+	case WIRE_PROPOSE:
+		/* What came before is judged by the grants that it met. */
+		syn_monitor_catch_up(&helper->syn_monitor);
+		return proposal_settle(&helper->proposal, CONTROL, message->allowlist);
+	case WIRE_LIST:
+		syn_monitor_catch_up(&helper->syn_monitor);
+		deny_log_list(&helper->deny_log, message->since);
+		return wire_send(CONTROL, &(struct wire_message){ .kind = WIRE_DONE }, -1);
+	case WIRE_FINISH:
+		helper->finishing = true;
+		return event_base_loopexit(helper->loop,
+					   &(struct timeval){ .tv_sec = DRAIN_SECONDS });
+	default:
+		return -1;
+	}
+}
+
+/* At their end without a WIRE_FINISH, pinwrap has given up or was killed. */
+static void take_messages(struct helper *helper)
+{
+	while (recv(CONTROL, &(char){ 0 }, 1, MSG_PEEK | MSG_DONTWAIT) >= 0 || errno != EAGAIN) {
+		struct wire_message message;
+		int fd;
+
+		if (wire_receive(CONTROL, &message, &fd) < 0 || obey(helper, &message, fd) < 0)
+			shut_down(helper, 1);
+	}
+}
+
+static void on_message(evutil_socket_t fd, short what, void *context)
+{
+	(void)fd;
+	(void)what;
+	take_messages(context);
+}
+
+static void on_yield(struct dns *dns)
+{
+	take_messages(CONTAINER_OF(dns, struct helper, dns));
+}
+
+static void on_child_gone(evutil_socket_t fd, short what, void *context)
+{
+	(void)fd;
+	(void)what;
+	shut_down(context, 1);
+}
+
+static void on_answer(evutil_socket_t fd, short what, void *context)
+{
+	struct helper *helper = context;
+
+	(void)fd;
+	(void)what;
+	if (lookups_receive(&helper->lookups) < 0)
+		shut_down(helper, 1);
+}
+
 static void link_parts(struct helper *helper)
 {
+	hosts_init(&helper->hosts);
 	helper->relays.loop = helper->loop;
 	helper->relays.connections = &helper->connections;
 	helper->dialer = (struct dialer){
@@ -181,71 +233,43 @@ static void link_parts(struct helper *helper)
 		.inside = helper->inside,
 		.available = helper->max_listeners,
 	};
-	helper->syn_monitor =
-		(struct syn_monitor){ &helper->grants, &helper->hosts, &helper->deny_log };
-	helper->dns = (struct dns){ &helper->grants, &helper->listeners, &helper->deny_log };
+	helper->syn_monitor = (struct syn_monitor){ .grants = &helper->grants,
+						    .hosts = &helper->hosts,
+						    .deny_log = &helper->deny_log };
+	helper->dns = (struct dns){ .grants = &helper->grants,
+				    .listeners = &helper->listeners,
+				    .deny_log = &helper->deny_log,
+				    .yield = on_yield };
+	helper->proposal.grants = &helper->grants;
+	helper->proposal.listeners = &helper->listeners;
+	helper->proposal.dns = &helper->dns;
+	helper->proposal.deny_log = &helper->deny_log;
 }
 
+/* The socket for the routes is the launcher's: it is closed here before the sandbox is heard. */
 static int attach(struct helper *helper, int network_namespace, struct error *error)
 {
-	int raw_socket = -1;
+	int sockets[INSIDE_SOCKETS];
 
 	link_parts(helper);
-	if (wire_send(helper->inside, &(struct wire_message){ .kind = WIRE_ATTACH },
-		      network_namespace) < 0)
-		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
-				   "the network helper did not answer");
-	if (wire_take_answer(helper->inside, &raw_socket, error) < 0 ||
-	    listeners_open(&helper->listeners, error) < 0)
+	deny_log_open(&helper->deny_log, helper->loop, &helper->setup);
+	if (inside_attach(helper->inside, network_namespace, sockets, error) < 0)
 		return -1;
-	if (!helper->allowlist)
-		return 0;
-	syn_monitor_start(&helper->syn_monitor, helper->loop, raw_socket);
-	return dns_serve(&helper->dns, helper->loop, helper->inside, error);
-}
-
-/* A child ends when its channel does. */
-static _Noreturn void shut_down(struct helper *helper, int status)
-{
-	fd_cleanup(&helper->inside);
-	fd_cleanup(&helper->lookups.channel);
-	while (process_wait(-1) >= 0)
-		continue;
-	_exit(status);
-}
-
-/* Without a WIRE_FINISH, pinwrap has given up or was killed; or the child is gone. */
-static void on_message(evutil_socket_t fd, short what, void *context)
-{
-	struct helper *helper = context;
-	struct wire_message message;
-
-	(void)what;
-	if (wire_receive(fd, &message, NULL) < 0 || fd != CONTROL)
-		shut_down(helper, 1);
-	helper->finishing = true;
-	event_base_loopexit(helper->loop, &(struct timeval){ .tv_sec = DRAIN_SECONDS });
-}
-
-static void on_answer(evutil_socket_t fd, short what, void *context)
-{
-	struct helper *helper = context;
-
-	(void)fd;
-	(void)what;
-	if (lookups_receive(&helper->lookups) < 0)
-		shut_down(helper, 1);
+	syn_monitor_start(&helper->syn_monitor, helper->loop, sockets[INSIDE_RAW_IPV4],
+			  sockets[INSIDE_RAW_IPV6], sockets[INSIDE_SERVERS]);
+	wire_send(CONTROL, &(struct wire_message){ .kind = WIRE_DONE }, sockets[INSIDE_ROUTES]);
+	close(sockets[INSIDE_ROUTES]);
+	return 0;
 }
 
 static void serve(struct helper *helper)
 {
 	event_add(loop_event(helper->loop, CONTROL, EV_READ | EV_PERSIST, on_message, helper),
 		  NULL);
-	event_add(loop_event(helper->loop, helper->inside, EV_READ, on_message, helper), NULL);
-	if (helper->allowlist)
-		event_add(loop_event(helper->loop, helper->lookups.channel, EV_READ | EV_PERSIST,
-				     on_answer, helper),
-			  NULL);
+	event_add(loop_event(helper->loop, helper->inside, EV_READ, on_child_gone, helper), NULL);
+	event_add(loop_event(helper->loop, helper->lookups.channel, EV_READ | EV_PERSIST, on_answer,
+			     helper),
+		  NULL);
 	/* All that the sandbox sent is readable by the time that WIRE_FINISH arrives. */
 	while (!helper->finishing || connections_have_unsent(&helper->connections)) {
 		if (event_base_loop(helper->loop, EVLOOP_ONCE) != 0 ||
@@ -261,7 +285,7 @@ int main(void)
 	struct wire_message message;
 	int network_namespace = -1;
 
-	if (fcntl(RULES, F_GET_SEALS) < 0) {
+	if (fcntl(SETUP, F_GET_SEALS) < 0) {
 		fputs("pinwrap-net: this program is for pinwrap to start\n", stderr);
 		_exit(2);
 	}
@@ -277,9 +301,9 @@ int main(void)
 		wire_send_fault(CONTROL, &error);
 		shut_down(helper, 1);
 	}
-	wire_send(CONTROL, &(struct wire_message){ .kind = WIRE_DONE }, -1);
 	close(network_namespace);
 	serve(helper);
 	connections_log_unsent(&helper->connections, &helper->deny_log);
+	deny_log_flush(&helper->deny_log);
 	shut_down(helper, 0);
 }

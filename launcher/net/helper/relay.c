@@ -164,8 +164,8 @@ void relay_start(struct relays *relays, int inside, int outside, const struct un
 	struct relay *relay = xcalloc(1, sizeof(*relay));
 
 	relay->shared = relays;
-	relay->unsent =
-		(struct unsent){ .host = dialled->host, .port = dialled->port, .connected = true };
+	relay->unsent = *dialled;
+	relay->unsent.connected = true;
 	connections_add_unsent(relays->connections, &relay->unsent);
 	start_flow(relay, &relay->outward, inside, outside);
 	start_flow(relay, &relay->inward, outside, inside);

@@ -1,9 +1,9 @@
-#include "launcher/net/helper/routes.h"
+#include "launcher/net/routes.h"
 
 #include <linux/rtnetlink.h>
 
-#include "base/fd.h"
-#include "launcher/net/helper/hosts.h"
+#include "launcher/net/address.h"
+#include "launcher/net/wire.h"
 
 enum {
 	LOOPBACK_INDEX = 1 /* in every namespace */
@@ -75,21 +75,21 @@ static int add_families(int netlink)
 	return add_address(netlink, address_ipv4(HOSTS_START - 1, 0));
 }
 
-int routes_set(const struct grants *grants, bool allowlist, struct error *error)
+int routes_set(int netlink, const struct network_policy *policy, struct error *error)
 {
-	AUTO(fd) int netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+	bool allowlist = policy->mode == NETWORK_ALLOWLIST;
 
-	if (netlink < 0 || add_families(netlink) < 0 ||
-	    (allowlist && add_local_default(netlink) < 0))
-		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
-				   "can't set the sandbox's routes");
-	VEC_EACH (grant, grants) {
+	VEC_EACH (rule, &policy->allow) {
 		union address address;
 
-		if (address_parse(grant->host, 0, &address) && address.any.sa_family == AF_INET6 &&
-		    !address_is_loopback(&address) && add_address(netlink, address) < 0)
+		if (allowlist && address_parse(rule->host, 0, &address) &&
+		    address.any.sa_family == AF_INET6 && !address_is_loopback(&address) &&
+		    add_address(netlink, address) < 0)
 			return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
-					   "can't give the sandbox the address %s", grant->host);
+					   "can't give the sandbox the address %s", rule->host);
 	}
+	if (add_families(netlink) < 0 || (allowlist && add_local_default(netlink) < 0))
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "can't set the sandbox's routes");
 	return 0;
 }
