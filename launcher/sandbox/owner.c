@@ -178,8 +178,11 @@ static int step(struct owner *owner, struct error *error)
 	/* The host went on changing files while pinwrap was stopped. */
 	if (exec->control.resumes && guard_check(sandbox->guard, error) < 0)
 		return -1;
+	if (exec_enforce(exec, error) < 0)
+		return -1;
+	/* Last, as a reading that finds no process ends the readings, and a client may be slow. */
 	follow_clients(owner);
-	return exec_enforce(exec, error);
+	return 0;
 }
 
 int owner_serve(struct owner *owner, struct outcome *outcome, struct error *error)
