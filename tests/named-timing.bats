@@ -23,3 +23,25 @@ commands_are() { [[ $(pinwrap ps --json | jq '.[0].commands | length') == "$1" ]
 	wait $! || true
 	assert_report '[.status, .limit]' '["limit","memory"]'
 }
+
+# cut_short OPTIONS...: starts a sandbox that is slow to end, and a command that ends well on TERM.
+cut_short() {
+	pinwrap start box --parent $$ --set limits.grace=2 "$@"
+	pinwrap exec --report "$T/report" box sh -c 'trap "" TERM; sleep 1000 &'
+	assert_report .caveats '[]'
+	pinwrap exec --report "$T/report" box sh -c 'trap "exit 0" TERM; : >ready; sleep 1000 & wait' 3>&- &
+	eventually test -e ready
+}
+
+@test "the report of a command that stop cut short says so" {
+	cut_short
+	pinwrap stop box
+	wait $!
+	assert_report '[.exit_code, .caveats]' '[0,["sandbox-ended"]]'
+}
+
+@test "the report of a command that the sandbox's timeout cut short says so" {
+	cut_short --timeout 4
+	wait $!
+	assert_report '[.exit_code, .caveats]' '[0,["sandbox-ended"]]'
+}

@@ -120,7 +120,7 @@ static void print_summary(const struct enter *enter, const struct outcome *outco
 	VEC_EACH (line, &lines)
 		print_aside("%s", *line);
 	print_refusals(enter);
-	if (enter->summary.message.type == CONTROL_ENDING && outcome->status == OUTCOME_SIGNALED)
+	if (outcome->sandbox_ended && outcome->status == OUTCOME_SIGNALED)
 		print_notice("the sandbox %s has ended", enter->client.name);
 	epilogue_print_limit(outcome, "command");
 }

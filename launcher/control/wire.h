@@ -35,7 +35,7 @@ enum control_type {
 	CONTROL_STOP,     /* `on_terminal` -> when all is done: `failed`, NOTICE… */
 	CONTROL_DONE,     /* the answers above */
 	CONTROL_FAULT,    /* `code`, MESSAGE, [HINT], [PATH] */
-	CONTROL_ENDING,   /* unasked, as the answer to FINISH: the sandbox has ended */
+	CONTROL_ENDING,   /* the answer to FINISH, also unasked: the sandbox is ending */
 	CONTROL_TYPE_COUNT,
 };
 

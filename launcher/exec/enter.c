@@ -148,6 +148,7 @@ static int ask_summary(struct enter *enter, struct outcome *outcome, struct erro
 	request.message.exec_errno = outcome->exec_errno;
 	if (control_client_ask(&enter->client, &request, clock_now() + summary_patience,
 			       &enter->summary, &unanswered) == 0) {
+		outcome->sandbox_ended = enter->summary.message.type == CONTROL_ENDING;
 		if (!outcome->ended && !outcome->limit)
 			outcome_note_signal(outcome, SIGKILL);
 		return 0;

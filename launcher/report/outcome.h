@@ -53,6 +53,7 @@ struct outcome {
 	struct usage usage;
 	bool abstract_sockets_open; /* the host's, for want of Landlock */
 	bool signal_from_outside;   /* pinwrap was sent one that ends a process by default */
+	bool sandbox_ended;         /* around a command of `exec`, so perhaps before it was done */
 	VEC(struct result_file) collected;
 };
 

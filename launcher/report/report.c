@@ -138,6 +138,8 @@ static json_t *describe_caveats(const struct outcome *outcome)
 		json_array_append_new(array, json_string("abstract-sockets"));
 	if (outcome->signal_from_outside)
 		json_array_append_new(array, json_string("signal-from-outside"));
+	if (outcome->sandbox_ended)
+		json_array_append_new(array, json_string("sandbox-ended"));
 	return array;
 }
 

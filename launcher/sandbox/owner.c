@@ -159,7 +159,9 @@ static void follow_clients(struct owner *owner)
 		owner->idle_since = clock_now();
 	}
 	/* A signal is its command's. With none, it is meant for the sandbox. */
-	if (owner->requests.is_stopping || (!has_command && owner->exec.control.fatal))
+	if (owner->exec.limits.terminated)
+		owner->requests.is_stopping = true;
+	else if (owner->requests.is_stopping || (!has_command && owner->exec.control.fatal))
 		stop_for(owner, OWNER_ASKED);
 	else if (clock_now() >= idle_deadline(owner))
 		stop_for(owner, OWNER_IDLE);

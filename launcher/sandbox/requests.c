@@ -117,6 +117,8 @@ static int finish(const struct requests *requests, const struct connection *conn
 		requests->advisor->explain_failure(requests->sandbox->launch,
 						   program ? program : requests->shell, exec_errno,
 						   &lines);
+	if (requests->is_stopping)
+		answer->message.type = CONTROL_ENDING;
 	control_packet_add_all(answer, WORD_NOTICE, &lines);
 	summarize(requests, connection, answer);
 	return 1;
