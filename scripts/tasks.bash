@@ -7,6 +7,8 @@ source "$REPO/scripts/tally.bash"
 BUILD=${PINWRAP_BUILD:-$REPO/build}
 SANITIZE=('-Db_sanitize=address,undefined' -Db_lundef=false -Dc_args=-fno-sanitize-recover=all)
 RUFF_VERSION=0.17.8
+INSPECT_PACKAGES=(inspect-ai==0.3.298 mypy==2.5.0 pytest==9.2.0 flit_core==4.2.0)
+INSPECT_VENV=$BUILD/venv-inspect
 # What "./dev check" runs: one launch from the policy to the report, and the stored formats.
 CHECK_FILES=(sandbox sources protect seccomp streams supervise release)
 # These run once more with the plan spelled out for bwrap, as where a system allows no attaching.
@@ -58,7 +60,7 @@ build() {
 }
 
 suite_names() {
-	find "$REPO/tests" -mindepth 2 -maxdepth 2 -name '*.bats' -printf '%h\n' |
+	find "$REPO/tests" -mindepth 2 -maxdepth 2 \( -name '*.bats' -o -name run \) -printf '%h\n' |
 		sed 's|.*/||' | sort -u | paste -sd ' '
 }
 
@@ -92,9 +94,16 @@ sources_copy() {
 tree_copy() {
 	sources_copy "$2"
 	mkdir "$2/build"
-	tar -C "$1" -c --exclude='*.p' --exclude='*.a' --exclude='meson-*' --exclude='./ruff-*' . |
+	tar -C "$1" -c --exclude='*.p' --exclude='*.a' --exclude='meson-*' --exclude='./venv-*' . |
 		tar -C "$2/build" -xo
 	chmod -R a+rX "$2"
+}
+
+# as_nobody DIRECTORY: sets AS_USER to what runs a command there, unprivileged.
+as_nobody() {
+	AS_USER=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups
+		env -C "$1" -u TMPDIR HOME=/nonexistent USER=nobody LOGNAME=nobody
+		PATH="$SYSTEM_PATH" PINWRAP_BUILD="$1/build")
 }
 
 # bats_unprivileged LABEL BUILD FILE...: from a copy, as that user may not reach the checkout.
@@ -103,9 +112,7 @@ bats_unprivileged() {
 	TREE=$(mktemp -d "$SCRATCH/tree.XXXXXX")
 	tree_copy "$2" "$TREE"
 	shift 2
-	AS_USER=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups
-		env -C "$TREE" -u TMPDIR HOME=/nonexistent USER=nobody LOGNAME=nobody
-		PATH="$SYSTEM_PATH" PINWRAP_BUILD="$TREE/build")
+	as_nobody "$TREE"
 	bats_files "$label" "${@/#"$REPO"/$TREE}"
 }
 
@@ -219,17 +226,28 @@ lint_python() {
 	done <"$1" | each_file 100 "$RUFF" check --quiet --no-cache
 }
 
+# venv_need DIRECTORY REQUIREMENT...: makes it anew, unless it was made for just those.
+venv_need() (
+	local venv=$1
+	shift
+	[[ ! -f $venv/installed || $(<"$venv/installed") != "$*" ]] || return 0
+	say "installing with pip, into $venv: $*"
+	umask 022
+	PATH=$SYSTEM_PATH quietly python3 -m venv --clear "$venv" &&
+		quietly "$venv/bin/pip" install --only-binary :all: "$@" &&
+		echo "$*" >"$venv/installed"
+)
+
 # Sets RUFF. Debian 12 has no package of it.
 ruff_need() {
-	local venv=$BUILD/ruff-$RUFF_VERSION
 	RUFF=$(command -v ruff) && return
-	RUFF=$venv/bin/ruff
-	[[ ! -x $RUFF ]] || return 0
-	say "installing with pip, into $venv: ruff"
-	{
-		PATH=$SYSTEM_PATH quietly python3 -m venv --clear "$venv" &&
-			quietly "$venv/bin/pip" install --only-binary :all: "ruff==$RUFF_VERSION"
-	} || die "could not install ruff"
+	RUFF=$BUILD/venv-ruff/bin/ruff
+	venv_need "$BUILD/venv-ruff" "ruff==$RUFF_VERSION" || die "could not install ruff"
+}
+
+inspect_need() {
+	venv_need "$INSPECT_VENV" "${INSPECT_PACKAGES[@]}" ||
+		die "could not install Inspect, which needs Python 3.11 or later"
 }
 
 in_repo() (
@@ -249,6 +267,11 @@ task_lint() {
 	tally clang-format in_repo lint_format "$SCRATCH/files"
 	tally shellcheck in_repo lint_shell "$SCRATCH/files"
 	tally ruff in_repo lint_python "$SCRATCH/files"
+	if grep -q 'integrations/inspect/src/' "$SCRATCH/files"; then
+		inspect_need
+		tally mypy in_repo "$INSPECT_VENV/bin/mypy" --strict --cache-dir "$INSPECT_VENV/mypy-cache" \
+			integrations/inspect/src
+	fi
 	tally clang-tidy in_repo lint_tidy "$SCRATCH/files"
 }
 
