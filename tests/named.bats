@@ -240,3 +240,15 @@ load named
 	assert_contains "$output" "$T/one"
 	assert_contains "$output" "$T/other"
 }
+
+@test "a tool that is not the user's is named after each command that looks for it, and no other" {
+	install -D /bin/true "$T/tools/tac"
+	PATH=$T/tools:$PATH start
+	for command in 'tac' 'sh -c tac' 'sh -c tac'; do
+		# shellcheck disable=SC2086 # several words
+		run -0 pinwrap exec box $command </dev/null
+		assert_contains "$output" "not your $T/tools/tac"
+	done
+	run -0 in_box true
+	assert_equal "$output" ''
+}

@@ -32,16 +32,21 @@ bool epilogue_may_print(const struct outcome *outcome)
 	       poll(&errors, 1, READER_PATIENCE_MS) != 0;
 }
 
-void epilogue_print(const struct sandbox *sandbox, const char *program,
-		    const struct outcome *outcome)
+void epilogue_print_advice(const struct launch *launch, const char *program,
+			   const struct outcome *outcome, const struct lookups *seen)
 {
-	const struct launch *launch = sandbox->launch;
-	AUTO(strings) struct strings lines = { 0 };
-
+	advice_print_lookups(launch, seen, program);
 	if (outcome->exec_errno)
 		advice_print_exec_failure(launch, program, outcome->exec_errno);
 	else if (outcome->status == OUTCOME_EXITED && outcome->exit_code == NOT_FOUND)
 		advice_print_interpreter(launch, program);
+}
+
+void epilogue_print(const struct sandbox *sandbox, const struct outcome *outcome)
+{
+	const struct launch *launch = sandbox->launch;
+	AUTO(strings) struct strings lines = { 0 };
+
 	network_log_lines(&sandbox->refusals, NULL, &lines);
 	VEC_EACH (line, &lines)
 		print_notice("%s", *line);

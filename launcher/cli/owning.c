@@ -36,13 +36,15 @@ static const char *choose_shell(const struct plan *plan)
 	return "/bin/sh";
 }
 
-static void advise(const struct launch *launch, const char *program, int number,
-		   struct strings *lines)
+static void advise(const struct launch *launch, const char *program, const struct outcome *outcome,
+		   const struct lookups *seen, struct strings *lines)
 {
 	int errors = transcript_begin();
 
-	if (errors >= 0)
-		advice_print_exec_failure(launch, program, number);
+	if (errors < 0)
+		return;
+	advice_print_shadowed(launch, program);
+	epilogue_print_advice(launch, program, outcome, seen);
 	transcript_end(errors, lines);
 }
 
@@ -87,6 +89,7 @@ int owning_launch(struct owning *owning, bool is_shared, struct error *error)
 	if (owning->command.count == 0)
 		strings_add(&owning->command, choose_shell(launch->plan));
 	surroundings_print_before(launch, owning->command.items[0]);
+	advice_print_shadowed(launch, owning->command.items[0]);
 	return 0;
 }
 
@@ -128,7 +131,8 @@ static int print_epilogue(const struct owning *owning, struct error *error)
 
 	if (may_print) {
 		surroundings_print_after(launch, program, outcome);
-		epilogue_print(sandbox, program, outcome);
+		epilogue_print_advice(launch, program, outcome, &owning->owner.seen);
+		epilogue_print(sandbox, outcome);
 	}
 	if (may_print && sandbox->trace)
 		trace_print(sandbox->trace, owning->arguments);

@@ -29,7 +29,7 @@ enum control_type {
 	CONTROL_ENTER, /* ARGUMENT…, [REPORT] -> `admission`, DIRECTORY, SHELL, VARIABLE…, … */
 	/* The sandbox is in use until the client goes, and ENDING follows if it ends first. */
 	CONTROL_OPEN,     /* -> `collect_size`, DIRECTORY, SLOT_ROOT and SLOT_MOUNTS */
-	CONTROL_FINISH,   /* after ENTER: `exec_errno` -> NOTICE…, BLOCKED…, [MOUNTS], … */
+	CONTROL_FINISH,   /* after ENTER: `ending` -> NOTICE…, BLOCKED…, [MOUNTS], … */
 	CONTROL_DESCRIBE, /* -> `started`, [WORKSPACE], [DRAFT], then COMMAND ARGUMENT… for each */
 	CONTROL_ALLOW,    /* `private`, ALLOW…, FORWARD…, PUBLISH… -> once they hold */
 	CONTROL_STOP,     /* `on_terminal` -> when all is done: `failed`, NOTICE… */
@@ -88,7 +88,10 @@ struct control_message {
 	uint32_t type;
 	union {
 		struct admission admission;
-		int32_t exec_errno;
+		struct {
+			int32_t exec_errno;
+			int32_t exit_code;
+		} ending;
 		uint64_t started;
 		uint64_t collect_size;
 		uint32_t on_terminal;

@@ -145,7 +145,8 @@ static int ask_summary(struct enter *enter, struct outcome *outcome, struct erro
 	AUTO(control_packet) struct control_packet request = control_packet_of(CONTROL_FINISH);
 	AUTO(error) struct error unanswered = { 0 };
 
-	request.message.exec_errno = outcome->exec_errno;
+	request.message.ending.exec_errno = outcome->exec_errno;
+	request.message.ending.exit_code = outcome->exit_code;
 	if (control_client_ask(&enter->client, &request, clock_now() + summary_patience,
 			       &enter->summary, &unanswered) == 0) {
 		outcome->sandbox_ended = enter->summary.message.type == CONTROL_ENDING;

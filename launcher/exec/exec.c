@@ -90,6 +90,9 @@ static int take_message(struct loop_source *source, short events, struct error *
 	case MESSAGE_STARTED:
 		exec->announced = true;
 		return 0;
+	case MESSAGE_CLOSING:
+		exec->is_closing = true;
+		return 0;
 	case MESSAGE_FAILED:
 		exec->running = false;
 		return init_client_failure(message, exec->options.directory, error);

@@ -35,6 +35,7 @@ struct exec {
 	struct loop_source messages; /* from the leader */
 	int listener;                /* of a traced command's filter, for the caller to take */
 	bool announced;              /* a detached command has started */
+	bool is_closing;             /* the init has begun to kill the rest */
 	bool running;
 	bool has_ending; /* false if the leader was killed */
 	struct ending ending;

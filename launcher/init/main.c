@@ -207,6 +207,9 @@ static int serve(struct init *init)
 		if ((waits[0].revents && obey(init) < 0) || (waits[1].revents && reap(init) < 0))
 			return -1;
 	}
+	if (init->subreapers.count > 0)
+		protocol_send(init->leader.control, &(struct message){ .type = MESSAGE_CLOSING },
+			      NULL);
 	return finish(&init->leader);
 }
 

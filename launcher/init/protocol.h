@@ -38,6 +38,7 @@ enum message_type {
 	MESSAGE_STARTED, /* the program runs; only if SETUP asked to be told */
 	MESSAGE_ENTER,   /* slot 0 has the socket for a new subreaper */
 	MESSAGE_EVICT,
+	MESSAGE_CLOSING, /* before ENDED: the commands that have entered are about to be killed */
 	MESSAGE_RELEASE, /* any slot has output of the command's, to be read and dropped */
 	MESSAGE_TYPE_COUNT,
 };

@@ -222,13 +222,14 @@ void environment_change_directory(struct strings *environment, const char *usual
 void environment_amend(struct strings *environment, const struct strings *variables)
 {
 	VEC_EACH (variable, variables) {
-		const struct rules keep = { &(struct rule){ .text = *variable }, .count = 1 };
-
 		if (strchr(*variable, '='))
 			put(environment, xstrdup(*variable));
-		for (char **entry = environ; *entry && !strchr(*variable, '='); entry++)
-			if (is_kept(&keep, *entry))
+		for (char **entry = environ; *entry && !strchr(*variable, '='); entry++) {
+			AUTO(string) char *name = xstrndup(*entry, strcspn(*entry, "="));
+
+			if (fnmatch(*variable, name, 0) == 0 && strchr(*entry, '='))
 				put(environment, xstrdup(*entry));
+		}
 	}
 	strings_sort(environment);
 }
@@ -238,7 +239,7 @@ void environment_list_terminal(const struct policy *policy, struct strings *name
 	static const char *const starts[] = { "TERM=", "COLORTERM=" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
-		bool is_taken = is_kept(&policy->env.keep, starts[i]);
+		bool is_taken = is_kept(policy, starts[i]);
 
 		VEC_EACH (rule, &policy->env.set)
 			is_taken &= strncmp(rule->text, starts[i], strlen(starts[i])) != 0;

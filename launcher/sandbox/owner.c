@@ -39,6 +39,8 @@ static int open_exec(struct owner *owner, const struct launch *launch, struct er
 	owner->directory = path_join(launch->sources->directory,
 				     options->directory ? options->directory : ".");
 	environment_build(policy, launch->plan, &owner->environment);
+	if (launch->monitored.tools.count > 0)
+		environment_monitor_path(policy, launch->plan, &owner->environment);
 	environment_change_directory(&owner->environment, launch->sources->directory,
 				     owner->directory);
 
@@ -88,7 +90,8 @@ int owner_start(struct owner *owner, const struct launch *launch,
 	outcome->abstract_sockets_open =
 		launch->policy->network.mode == NETWORK_HOST && !owner->exec.setup.scopes_sockets;
 	/* The request goes first, so that the init finds it waiting. */
-	if (send_setup(owner, error) < 0 || sandbox_verify(sandbox, error) < 0)
+	if (send_setup(owner, error) < 0 || sandbox_verify(sandbox, error) < 0 ||
+	    lookup_monitor_start(&launch->monitored, sandbox->init.root, error) < 0)
 		return -1;
 
 	int prepared = exec_prepare(&owner->exec, sandbox->deadline, error);
@@ -130,11 +133,9 @@ static void open_to_clients(struct owner *owner, const struct outcome *outcome)
 
 	claim_any_name(owner);
 	requests->sandbox = &owner->sandbox;
-	requests->argv = owner->options.argv;
-	requests->environment = &owner->environment;
-	requests->directory = owner->directory;
+	requests->own = &owner->exec;
 	requests->advisor = owner->options.advisor;
-	requests->started = owner->idle_since = owner->exec.limits.started;
+	owner->idle_since = owner->exec.limits.started;
 	requests->abstract_sockets_open = outcome->abstract_sockets_open;
 	requests_join(requests);
 	owner->parent_source = (struct loop_source){ await_parent, follow_parent };
@@ -202,6 +203,7 @@ int owner_serve(struct owner *owner, struct outcome *outcome, struct error *erro
 		result = step(owner, error);
 	requests_end_copies(&owner->requests);
 	exec_end(exec, outcome);
+	lookup_monitor_take(&launch->monitored, sandbox->init.root, &owner->seen);
 	result |= guard_finish(sandbox->guard, error);
 	if (result == 0 && (exec->has_ending || exec->limits.killed))
 		requests_tell_ending(&owner->requests);
@@ -236,6 +238,7 @@ void owner_cleanup(struct owner *owner)
 	fd_cleanup(&owner->workspace);
 	sandbox_cleanup(&owner->sandbox);
 	control_server_cleanup(&owner->requests.server);
+	lookups_cleanup(&owner->seen);
 	strings_cleanup(&owner->environment);
 	free(owner->directory);
 	free(owner->name);

@@ -36,6 +36,7 @@ struct owner {
 	struct loop_source parent_source;
 	uint64_t idle_since; /* NEVER while it is busy */
 	enum owner_reason reason;
+	struct lookups seen; /* of which no client was told */
 };
 
 #define OWNER_NONE                                                                     \

@@ -20,7 +20,7 @@ static int check_report(const struct requests *requests, const char *path, struc
 static int open_root(const struct requests *requests, struct control_packet *answer,
 		     struct error *error)
 {
-	control_packet_add(answer, WORD_DIRECTORY, requests->directory);
+	control_packet_add(answer, WORD_DIRECTORY, requests->own->options.directory);
 	answer->fds[SLOT_ROOT] = fd_duplicate(requests->sandbox->init.root);
 	if (answer->fds[SLOT_ROOT] < 0)
 		return error_errno(error, ERROR_LIMIT_EXCEEDED, "can't admit one more client");
@@ -74,7 +74,7 @@ static int enter(struct requests *requests, const struct control_packet *request
 	if (!requests->shell)
 		requests->shell = requests->advisor->choose_shell(sandbox->launch->plan);
 	control_packet_add(answer, WORD_SHELL, requests->shell);
-	control_packet_add_all(answer, WORD_VARIABLE, requests->environment);
+	control_packet_add_all(answer, WORD_VARIABLE, requests->own->options.environment);
 	control_packet_add_all(answer, WORD_TERMINAL, &terminal_variables);
 	control_packet_add_all(answer, WORD_WRITABLE, &monitor->writable);
 	return 1;
@@ -108,16 +108,23 @@ static void summarize(const struct requests *requests, const struct connection *
 }
 
 static int finish(const struct requests *requests, const struct connection *connection,
-		  int exec_errno, struct control_packet *answer)
+		  const struct control_message *request, struct control_packet *answer)
 {
+	const struct sandbox *sandbox = requests->sandbox;
 	const char *program = control_packet_word(&connection->granted, WORD_ARGUMENT);
+	const struct outcome outcome = { .status = OUTCOME_EXITED,
+					 .exec_errno = request->ending.exec_errno,
+					 .exit_code = request->ending.exit_code };
+	AUTO(lookups) struct lookups seen = { 0 };
 	AUTO(strings) struct strings lines = { 0 };
 
-	if (exec_errno)
-		requests->advisor->explain_failure(requests->sandbox->launch,
-						   program ? program : requests->shell, exec_errno,
-						   &lines);
-	if (requests->is_stopping)
+	/* Only once the loop is left is it known whether the sandbox has failed. */
+	if (!requests->own->running)
+		return 0;
+	lookup_monitor_take(&sandbox->launch->monitored, sandbox->init.root, &seen);
+	requests->advisor->advise(sandbox->launch, program ? program : requests->shell, &outcome,
+				  &seen, &lines);
+	if (requests->is_stopping || requests->own->is_closing)
 		answer->message.type = CONTROL_ENDING;
 	control_packet_add_all(answer, WORD_NOTICE, &lines);
 	summarize(requests, connection, answer);
@@ -137,12 +144,12 @@ static int describe(const struct requests *requests, struct control_packet *answ
 	const struct launch *launch = requests->sandbox->launch;
 	const struct source *workspace = launch->sources->workspace;
 
-	answer->message.started = requests->started;
+	answer->message.started = requests->own->limits.started;
 	control_packet_add(answer, WORD_WORKSPACE, workspace ? workspace->path : NULL);
 	control_packet_add(answer, WORD_DRAFT, launch->options.draft);
 	add_refusals(requests->sandbox, 0, answer);
-	if (requests->argv->count > 0)
-		add_command(answer, requests->started, requests->argv);
+	if (requests->own->options.argv->count > 0)
+		add_command(answer, requests->own->limits.started, requests->own->options.argv);
 	VEC_EACH (connection, &requests->server.connections) {
 		AUTO(strings) struct strings argv = { 0 };
 
@@ -164,7 +171,7 @@ static int handle(struct control_server *server, const struct connection *connec
 	enum control_type type = request->message.type;
 
 	if (type == CONTROL_FINISH && connection->granted.message.type == CONTROL_ENTER)
-		return finish(requests, connection, request->message.exec_errno, answer);
+		return finish(requests, connection, &request->message, answer);
 	if (type == CONTROL_DESCRIBE)
 		return describe(requests, answer);
 	if (type == CONTROL_STOP) {

@@ -2,27 +2,25 @@
 #pragma once
 
 #include "launcher/control/server.h"
+#include "launcher/exec/exec.h"
 #include "launcher/sandbox/sandbox.h"
 
 /* What the command line knows better. */
 struct requests_advisor {
 	const char *(*choose_shell)(const struct plan *plan);
-	/* Adds the lines that tell the user why `program` could not be executed, with that errno.
-	 */
-	void (*explain_failure)(const struct launch *launch, const char *program, int number,
-				struct strings *lines);
+	/* Adds the lines on what a command missed. Of `outcome`, only the ending is filled in. */
+	void (*advise)(const struct launch *launch, const char *program,
+		       const struct outcome *outcome, const struct lookups *seen,
+		       struct strings *lines);
 };
 
 /* All that it points to is borrowed. */
 struct requests {
 	struct control_server server;
 	struct sandbox *sandbox;
-	const struct strings *argv; /* of the sandbox's own command */
-	const struct strings *environment;
-	const char *directory;
+	const struct exec *own; /* the sandbox's own command, which may be empty */
 	const struct requests_advisor *advisor;
 	const char *shell; /* once a client has asked for it */
-	uint64_t started;
 	bool abstract_sockets_open;
 	bool is_stopping;
 	bool stopper_has_terminal;

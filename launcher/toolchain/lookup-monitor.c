@@ -37,15 +37,20 @@ static bool is_empty(const struct lookups *lookups)
 }
 
 /* The clock may not tick between now and the lookup, so each access time starts at 0. */
-static int make_links(int directory, const struct strings *list)
+static int arm(int directory, const char *name)
 {
 	const struct timespec times[] = { { 0 }, { .tv_nsec = UTIME_OMIT } };
 
+	return utimensat(directory, name, times, AT_SYMLINK_NOFOLLOW);
+}
+
+static int make_links(int directory, const struct strings *list)
+{
 	VEC_EACH (item, list) {
 		AUTO(string) char *name = name_for(*item);
 
 		if ((symlinkat("/.pinwrap/absent", directory, name) < 0 && errno != EEXIST) ||
-		    utimensat(directory, name, times, AT_SYMLINK_NOFOLLOW) < 0)
+		    arm(directory, name) < 0)
 			return -1;
 	}
 	return 0;
@@ -74,13 +79,14 @@ static void read_links(int directory, const struct strings *list, struct strings
 		struct stat status;
 
 		if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-		    S_ISLNK(status.st_mode) && status.st_atim.tv_sec != 0)
+		    S_ISLNK(status.st_mode) && status.st_atim.tv_sec != 0 &&
+		    arm(directory, name) == 0)
 			strings_add(seen, *item);
 	}
 	strings_sort(seen);
 }
 
-void lookup_monitor_read(const struct lookups *monitored, int root, struct lookups *seen)
+void lookup_monitor_take(const struct lookups *monitored, int root, struct lookups *seen)
 {
 	const char *path = path_below(LOOKUP_MONITOR_DIRECTORY, "/");
 	AUTO(fd) int directory = is_empty(monitored) ? -1 : fd_open(root, path, O_PATH);

@@ -24,6 +24,6 @@ char *lookup_monitor_link_for(const char *path);
 
 /* Makes the links below `root`, the sandbox's, before the command starts. */
 int lookup_monitor_start(const struct lookups *monitored, int root, struct error *error);
-/* Adds those that were looked for. */
-void lookup_monitor_read(const struct lookups *monitored, int root, struct lookups *seen);
+/* Adds those that were looked for since the last call. */
+void lookup_monitor_take(const struct lookups *monitored, int root, struct lookups *seen);
 void lookups_cleanup(struct lookups *lookups);
