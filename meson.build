@@ -45,7 +45,8 @@ endif
 add_project_arguments(hardening, language: 'c')
 add_project_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack', language: 'c')
 
-inih = dependency('inih')
+# Every launch needs it, and loading one more library is a fiftieth of a launch.
+inih = dependency('inih', static: true)
 jansson = dependency('jansson')
 libseccomp = dependency('libseccomp')
 nettle = dependency('nettle')

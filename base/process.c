@@ -3,7 +3,6 @@
 #include <linux/sched.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdalign.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -57,9 +56,10 @@ static int become(void *argument)
 /* Sharing the memory saves copying its page tables. */
 static pid_t start_here(struct child *child)
 {
-	alignas(16) char stack[CHILD_STACK_SIZE];
+	/* On pinwrap's own stack, each of its pages would be probed. */
+	AUTO(string) char *stack = xreallocarray(NULL, CHILD_STACK_SIZE, 1);
 
-	return clone(become, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, child);
+	return clone(become, stack + CHILD_STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, child);
 }
 
 /*

@@ -38,7 +38,8 @@ static char *canonical(const char *path)
 	}
 }
 
-char *user_home(void)
+/* With its links still in it. */
+static const char *named_home(void)
 {
 	const char *home = getenv("HOME");
 
@@ -47,25 +48,37 @@ char *user_home(void)
 
 		home = account ? account->pw_dir : NULL;
 	}
-	return home && home[0] == '/' ? canonical(home) : NULL;
+	return home && home[0] == '/' ? home : NULL;
+}
+
+char *user_home(void)
+{
+	const char *home = named_home();
+
+	return home ? canonical(home) : NULL;
+}
+
+static char *own_path(const char *variable, const char *home, const char *in_home)
+{
+	const char *base = getenv(variable);
+
+	if (base && base[0] == '/')
+		return path_join(base, "pinwrap");
+
+	AUTO(string) char *above = home ? path_join(home, in_home) : NULL;
+
+	return above ? path_join(above, "pinwrap") : NULL;
 }
 
 /* `*named`, if asked for, is the path with the links below the home still in it. */
 static char *own_directory(const char *variable, const char *in_home, char **named)
 {
-	const char *base = getenv(variable);
-	bool is_set = base && base[0] == '/';
-	AUTO(string) char *home = is_set ? NULL : user_home();
+	AUTO(string) char *home = user_home();
+	AUTO(string) char *path = own_path(variable, home, in_home);
 
-	if (!is_set && !home)
-		return NULL;
-
-	AUTO(string) char *above = is_set ? xstrdup(base) : path_join(home, in_home);
-	AUTO(string) char *path = path_join(above, "pinwrap");
-
-	if (named)
+	if (path && named)
 		*named = xstrdup(path);
-	return canonical(path);
+	return path ? canonical(path) : NULL;
 }
 
 char *user_config_directory_named(char **named)
@@ -123,8 +136,8 @@ int user_state_open(const char *name, struct error *error)
 
 int user_state_find(const char *name)
 {
-	AUTO(string) char *path = user_state_directory();
-	AUTO(fd) int state = path ? fd_open(AT_FDCWD, path, O_PATH | O_DIRECTORY) : -1;
+	AUTO(string) char *path = own_path("XDG_STATE_HOME", named_home(), ".local/state");
+	AUTO(fd) int state = path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
 
 	return state >= 0 && is_own(state) ? fd_open(state, name, O_RDONLY | O_DIRECTORY) : -1;
 }

@@ -99,7 +99,7 @@ section() { sed -n "/^# $1\$/,/^# /p" "$MANUAL" | sed -E 's/\*|\+\+$//g; s/\b_|_
 # bats test_tags=no-pinwrap
 @test "pinwrap(1) has each variable that the code asks for by name" {
 	local name names
-	names=$(grep -rhoP '(getenv|own_directory)\("\K\w+' "$REPO"/{base,policy,launcher} | sort -u)
+	names=$(grep -rhoP '(getenv|own_directory|own_path)\("\K\w+' "$REPO"/{base,policy,launcher} | sort -u)
 	assert_contains "$names" XDG_STATE_HOME
 	for name in $names; do
 		section ENVIRONMENT | grep -qw "^$name" || fail "ENVIRONMENT leaves out $name"

@@ -143,7 +143,7 @@ int owning_finish(struct owning *owning, int result, struct error *error)
 {
 	struct outcome *outcome = &owning->outcome;
 
-	owner_stop(&owning->owner, outcome);
+	owner_stop(&owning->owner, outcome, &owning->unawaited);
 	if (outcome->status == OUTCOME_REFUSED && jobcontrol_conclude_early(outcome)) {
 		/* The signal is why the set-up failed. */
 		error_cleanup(error);
@@ -161,4 +161,5 @@ void owning_cleanup(struct owning *owning)
 	pipes_cleanup(&owning->pipes);
 	strings_cleanup(&owning->command);
 	outcome_cleanup(&owning->outcome);
+	sandbox_exit_cleanup(&owning->unawaited);
 }

@@ -13,11 +13,12 @@ struct owning {
 	struct launch launch;
 	struct owner owner;
 	struct outcome outcome;
+	struct sandbox_exit unawaited;
 };
 
-#define OWNING_OF(given)                                  \
-	{                                                 \
-		.arguments = (given), .owner = OWNER_NONE \
+#define OWNING_OF(given)                                                                  \
+	{                                                                                 \
+		.arguments = (given), .owner = OWNER_NONE, .unawaited = SANDBOX_EXIT_NONE \
 	}
 
 /* Makes the launch, and prints its warnings. Without `is_shared`, the operands are the command. */

@@ -81,6 +81,7 @@ struct admission {
 	rlim_t processes;
 	uint32_t needs_cgroup; /* the sandbox's limits or its report depend on it */
 	uint32_t abstract_sockets_open;
+	uint32_t may_have_notices; /* for FINISH, even if the command succeeds */
 };
 
 struct control_message {

@@ -107,6 +107,7 @@ int enter_prepare(struct enter *enter, const struct enter_options *options, stru
 		return -1;
 	choose_command(enter, options, &admitted);
 	enter->is_reported = options->report != NULL;
+	enter->may_have_notices = admission->may_have_notices;
 	enter->limits = limits_of(options, admission);
 	outcome->abstract_sockets_open = admission->abstract_sockets_open;
 	control_packet_words(&admitted, WORD_WRITABLE, &enter->monitor.writable);
@@ -170,7 +171,11 @@ int enter_finish(struct enter *enter, struct outcome *outcome, struct error *err
 
 	int result = enter->result | exec_conclude(&enter->exec, outcome, error);
 
-	if (result == 0)
+	/* Asking would be a tenth of a short command's time. */
+	bool is_plain = outcome->status == OUTCOME_EXITED && outcome->exit_code == 0 &&
+			!enter->is_reported && !enter->may_have_notices;
+
+	if (result == 0 && !is_plain)
 		result = ask_summary(enter, outcome, error);
 	if (result < 0)
 		outcome->status = OUTCOME_FAILED;

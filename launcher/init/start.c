@@ -6,7 +6,6 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdalign.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -196,7 +195,7 @@ static int become_command(void *argument)
 
 pid_t start_command(const struct start *start, int *exec_errno)
 {
-	alignas(16) char stack[CHILD_STACK_SIZE];
+	AUTO(string) char *stack = xreallocarray(NULL, CHILD_STACK_SIZE, 1);
 	struct attempt attempt = { .start = start };
 
 	list_programs(start->spec, &attempt.programs);
@@ -204,8 +203,8 @@ pid_t start_command(const struct start *start, int *exec_errno)
 	VEC_EACH (pipe, start->pipes)
 		VEC_PUSH(&attempt.held, pipe->fd);
 
-	pid_t pid = clone(become_command, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
-			  &attempt);
+	pid_t pid = clone(become_command, stack + CHILD_STACK_SIZE,
+			  CLONE_VM | CLONE_VFORK | SIGCHLD, &attempt);
 	int failure = pid < 0 ? errno : attempt.setup_errno;
 
 	strings_cleanup(&attempt.programs);

@@ -10,6 +10,10 @@
 #include "base/fd.h"
 #include "launcher/init/descendants.h"
 
+enum {
+	PIPE_SIZE = 64 * 1024
+};
+
 struct subreaper {
 	struct leader leader;
 	int signals;          /* a signalfd, once the command starts */
@@ -114,8 +118,8 @@ static int obey(struct subreaper *subreaper)
 /* A server that writes to a pipe with no reader would die of it. */
 static void discard(int *output)
 {
-	char bytes[16384];
-	ssize_t length = read(*output, bytes, sizeof(bytes));
+	AUTO(string) char *bytes = xreallocarray(NULL, PIPE_SIZE, 1);
+	ssize_t length = read(*output, bytes, PIPE_SIZE);
 
 	if (length == 0 || (length < 0 && errno != EAGAIN))
 		fd_cleanup(output);

@@ -221,15 +221,15 @@ int owner_serve(struct owner *owner, struct outcome *outcome, struct error *erro
 /* A longer run may have much memory to give back, and a draft's layers are read next. */
 static bool mounts_may_linger(const struct owner *owner, const struct outcome *outcome)
 {
-	return outcome->ended && outcome->usage.wall_ns < 50 * MILLISECOND &&
+	return owner->exec.has_ending && outcome->usage.wall_ns < 50 * MILLISECOND &&
 	       !owner->sandbox.launch->draft;
 }
 
-void owner_stop(struct owner *owner, const struct outcome *outcome)
+void owner_stop(struct owner *owner, const struct outcome *outcome, struct sandbox_exit *unawaited)
 {
 	exec_cleanup(&owner->exec);
 	fd_cleanup(&owner->workspace);
-	sandbox_stop(&owner->sandbox, mounts_may_linger(owner, outcome));
+	sandbox_stop(&owner->sandbox, mounts_may_linger(owner, outcome) ? unawaited : NULL);
 }
 
 void owner_cleanup(struct owner *owner)

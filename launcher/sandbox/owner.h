@@ -54,6 +54,6 @@ int owner_start(struct owner *owner, const struct launch *launch,
 		const struct owner_options *options, struct outcome *outcome, struct error *error);
 /* Serves until the sandbox ends. After -1, `outcome` still says what the command used. */
 int owner_serve(struct owner *owner, struct outcome *outcome, struct error *error);
-/* Leaves no process, whether or not the two above succeeded. */
-void owner_stop(struct owner *owner, const struct outcome *outcome);
+/* Whether or not the two above succeeded. No process is left once `unawaited` is cleaned up. */
+void owner_stop(struct owner *owner, const struct outcome *outcome, struct sandbox_exit *unawaited);
 void owner_cleanup(struct owner *owner);

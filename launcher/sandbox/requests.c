@@ -5,6 +5,7 @@
 #include "base/fd.h"
 #include "launcher/launch/environment.h"
 #include "launcher/sandbox/allow.h"
+#include "launcher/toolchain/shadow.h"
 
 static int check_report(const struct requests *requests, const char *path, struct error *error)
 {
@@ -39,18 +40,26 @@ static int open_for_copy(const struct requests *requests, struct control_packet 
 	return open_root(requests, answer, error);
 }
 
-static struct admission admission_of(const struct requests *requests)
+static struct admission admission_of(const struct requests *requests, const char *program)
 {
-	const struct usage_monitor *monitor = &requests->sandbox->monitor;
+	const struct sandbox *sandbox = requests->sandbox;
+	const struct usage_monitor *monitor = &sandbox->monitor;
+	const struct lookups *monitored = &sandbox->launch->monitored;
 	struct setup setup = { 0 };
 
 	usage_monitor_fill_setup(monitor, &setup);
-	return (struct admission){ .grace = monitor->limits->grace.value,
-				   .file_size = monitor->limits->file_size.value,
-				   .output = monitor->limits->output.value,
-				   .processes = setup.processes,
-				   .needs_cgroup = monitor->is_needed,
-				   .abstract_sockets_open = requests->abstract_sockets_open };
+	return (struct admission){
+		.grace = monitor->limits->grace.value,
+		.file_size = monitor->limits->file_size.value,
+		.output = monitor->limits->output.value,
+		.processes = setup.processes,
+		.needs_cgroup = monitor->is_needed,
+		.abstract_sockets_open = requests->abstract_sockets_open,
+		.may_have_notices = sandbox->network ||
+				    monitored->tools.count + monitored->files.count > 0 ||
+				    shadow_is_link(sandbox->launch->policy, sandbox->launch->plan,
+						   program ? program : "")
+	};
 }
 
 static int enter(struct requests *requests, const struct control_packet *request,
@@ -69,7 +78,8 @@ static int enter(struct requests *requests, const struct control_packet *request
 	answer->fds[SLOT_SUBREAPER] = init_client_enter(&sandbox->init);
 	if (answer->fds[SLOT_SUBREAPER] < 0 || (has_cgroup && answer->fds[SLOT_CGROUP] < 0))
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't enter the sandbox");
-	answer->message.admission = admission_of(requests);
+	answer->message.admission =
+		admission_of(requests, control_packet_word(request, WORD_ARGUMENT));
 	environment_list_terminal(sandbox->launch->policy, &terminal_variables);
 	if (!requests->shell)
 		requests->shell = requests->advisor->choose_shell(sandbox->launch->plan);

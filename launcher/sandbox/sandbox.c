@@ -238,27 +238,38 @@ static void leave_mounts_to_kernel(int mount_namespace, int ends[2])
 		message_send(ends[1], "", 1, (int[]){ mount_namespace, ends[0] }, 2);
 }
 
-void sandbox_stop(struct sandbox *sandbox, bool mounts_may_linger)
+void sandbox_stop(struct sandbox *sandbox, struct sandbox_exit *unawaited)
 {
-	int keepers[2] = { -1, -1 };
-
-	if (mounts_may_linger)
-		leave_mounts_to_kernel(sandbox->init.mount_namespace, keepers);
+	if (unawaited)
+		leave_mounts_to_kernel(sandbox->init.mount_namespace, unawaited->keepers);
 	/* These are closed while the init ends. */
 	init_client_release(&sandbox->init);
 	if (sandbox->guard)
 		guard_leave(sandbox->guard);
 	git_session_leave(&sandbox->git);
 	usage_monitor_detach(&sandbox->monitor);
+	/* A cgroup can be removed only after bwrap. */
+	if (unawaited && sandbox->monitor.cgroup.fd < 0) {
+		unawaited->init = sandbox->init;
+		unawaited->bwrap = sandbox->bwrap;
+		sandbox->init = (struct init_client)INIT_CLIENT_NONE;
+		sandbox->bwrap = (struct bwrap_child)BWRAP_CHILD_NONE;
+	}
 	end_processes(sandbox);
-	fd_cleanup(&keepers[0]);
-	fd_cleanup(&keepers[1]);
 	network_finish(sandbox->network, &sandbox->refusals);
+}
+
+void sandbox_exit_cleanup(struct sandbox_exit *unawaited)
+{
+	init_client_cleanup(&unawaited->init);
+	fd_cleanup(&unawaited->keepers[0]);
+	fd_cleanup(&unawaited->keepers[1]);
+	bwrap_child_cleanup(&unawaited->bwrap);
 }
 
 void sandbox_cleanup(struct sandbox *sandbox)
 {
-	sandbox_stop(sandbox, false);
+	sandbox_stop(sandbox, NULL);
 	scratch_cleanup(&sandbox->placeholders);
 	usage_monitor_cleanup(&sandbox->monitor);
 	network_log_cleanup(&sandbox->refusals);

@@ -53,9 +53,24 @@ struct network_target sandbox_network_target(const struct sandbox *sandbox);
 /* Frees what attaching took. That takes a moment, which is best spent once the command has started.
  */
 void sandbox_end_setup(struct sandbox *sandbox);
-/*
- * Leaves no process. What the guard, the trace and `refusals` have recorded stays. Mounts that may
- * linger go a moment after it returns.
+
+/* The init and bwrap on their way out, which pinwrap waits for only when it has nothing else to do.
  */
-void sandbox_stop(struct sandbox *sandbox, bool mounts_may_linger);
+struct sandbox_exit {
+	struct init_client init;
+	struct bwrap_child bwrap;
+	int keepers[2]; /* of the mounts, which go a moment after these */
+};
+
+#define SANDBOX_EXIT_NONE                                                                  \
+	{                                                                                  \
+		.init = INIT_CLIENT_NONE, .bwrap = BWRAP_CHILD_NONE, .keepers = { -1, -1 } \
+	}
+
+/*
+ * What the guard, the trace and `refusals` have recorded stays. With NULL it leaves no process.
+ * Give `unawaited` only after the init's ENDED, when no other process is left.
+ */
+void sandbox_stop(struct sandbox *sandbox, struct sandbox_exit *unawaited);
+void sandbox_exit_cleanup(struct sandbox_exit *unawaited);
 void sandbox_cleanup(struct sandbox *sandbox);
