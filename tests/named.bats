@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # start, exec, ps and stop, as they are used every day.
 # shellcheck disable=SC2016 # for the shell inside
+# shellcheck disable=SC2030,SC2031 # a test changes PATH for itself alone
 load helpers
 load mounts
 load runs

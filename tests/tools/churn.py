@@ -18,7 +18,8 @@ START = ["start", "box", "--parent", str(os.getpid())]
 
 
 def spawn(*arguments):
-    return subprocess.Popen(["pinwrap", *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    command = ["pinwrap", *arguments]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
 def pinwrap(*arguments):

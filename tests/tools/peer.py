@@ -76,4 +76,5 @@ def listen(address, release):
     print(len(first), "bytes")
 
 
-{"hello": hello, "describe": describe, "silent": silent, "listen": listen}[sys.argv[1]](*sys.argv[2:])
+ROLES = {"hello": hello, "describe": describe, "silent": silent, "listen": listen}
+ROLES[sys.argv[1]](*sys.argv[2:])
