@@ -3,13 +3,7 @@
 # shellcheck disable=SC2016,SC2154 # scripts for the sandbox; bats' run sets stderr
 
 load helpers
-load world
-
-setup_file() {
-	PATH=/usr/bin:/bin:/usr/sbin:/sbin world_start "$BATS_FILE_TMPDIR"
-}
-
-teardown_file() { world_stop; }
+load world-setup
 
 setup() {
 	common_setup

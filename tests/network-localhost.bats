@@ -2,13 +2,7 @@
 # A client that dials localhost reaches a server on either loopback address.
 
 load helpers
-load world
-
-setup_file() {
-	PATH=/usr/bin:/bin:/usr/sbin:/sbin world_start "$BATS_FILE_TMPDIR"
-}
-
-teardown_file() { world_stop; }
+load world-setup
 
 setup() {
 	common_setup
