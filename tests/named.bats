@@ -197,6 +197,17 @@ load named
 	no_sandbox
 }
 
+@test "stop neither prints nor removes a file whose path it is given for a name" {
+	start --timeout 0.1s
+	eventually no_sandbox
+	echo precious >"$T/file"
+	refused usage stop "$T/file"
+	[[ $output != *precious* ]]
+	assert_equal "$(<"$T/file")" precious
+	refused sandbox-unknown stop box
+	assert_contains "$output" 'the limit "timeout" ended the sandbox'
+}
+
 @test "stop ends a run as TERM would, also a suspended one" {
 	pinwrap run --name box --report "$T/report" sh -c 'touch ready; exec sleep 100' 3>&- &
 	eventually test -e ready

@@ -71,7 +71,8 @@ void transcript_save(const char *name, const struct strings *lines)
 
 void transcript_print_saved(const char *name, bool forget)
 {
-	AUTO(fd) int directory = user_state_find(directory_name);
+	/* `stop` asks also for a name that it has refused, and a path would lead to any file. */
+	AUTO(fd) int directory = strchr(name, '/') ? -1 : user_state_find(directory_name);
 	AUTO(fd) int file = directory < 0 ? -1 : fd_open_file(directory, name);
 	AUTO(strings) struct strings lines = { 0 };
 
