@@ -107,6 +107,17 @@ peer() { python3 "$REPO/tests/tools/peer.py" "$@"; }
 	no_sandbox
 }
 
+@test "a command can't lower the init's limits, which the next command would get" {
+	start
+	in_box 'prlimit --pid $$ --nproc=0:0'
+	in_box 'prlimit --pid 1 --nproc' >/dev/null
+	for limit in nproc nofile as; do
+		run -1 in_box "prlimit --pid 1 --$limit=0:0"
+		assert_contains "$output" 'Operation not permitted'
+		assert_equal "$(in_box 'echo ran')" ran
+	done
+}
+
 @test "a command finds no descriptor of the host's, nor of another command's, in what leads it" {
 	start
 	pinwrap exec -d box sleep 100

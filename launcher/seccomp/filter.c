@@ -170,6 +170,15 @@ static void refuse_namespaces(struct stage *stage, int call)
 		refuse_when(stage, call, SCMP_A0(SCMP_CMP_MASKED_EQ, flags[i], flags[i]), EPERM);
 }
 
+/* Its user may lower the init's limits, which would fail every later command or end the sandbox. */
+static void refuse_limiting_init(struct stage *stage)
+{
+	const struct scmp_arg_cmp tests[] = { int_equals(0, 1), SCMP_A2(SCMP_CMP_NE, 0, 0) };
+
+	note(stage, seccomp_rule_add_array(stage->context, refusal(stage, EPERM),
+					   SCMP_SYS(prlimit64), ARRAY_SIZE(tests), tests));
+}
+
 static int add_argument_checks(struct filter *filter, const struct filter_request *request,
 			       struct error *error)
 {
@@ -189,6 +198,7 @@ static int add_argument_checks(struct filter *filter, const struct filter_reques
 
 	refuse_when(&stage, SCMP_SYS(ioctl), int_equals(1, TIOCSTI), EPERM);
 	refuse_when(&stage, SCMP_SYS(ioctl), int_equals(1, TIOCLINUX), EPERM);
+	refuse_limiting_init(&stage);
 	if (!request->policy->nested_sandboxes.value)
 		refuse_namespaces(&stage, SCMP_SYS(clone));
 	return stage_end(&stage, filter, error);

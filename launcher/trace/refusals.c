@@ -73,6 +73,8 @@ static void offer(struct finding *finding, const struct refusal *refusal,
 		finding->cause = xstrdup("only under --trace, which takes the one listener");
 	else if (strcmp(name, "ioctl") == 0)
 		finding->cause = xstrdup("TIOCSTI and TIOCLINUX are always refused");
+	else if (strcmp(name, "prlimit64") == 0)
+		finding->cause = xstrdup("the limits of the sandbox's init can't be changed");
 	else if (is_for_nesting(name))
 		finding_offer(finding, "seccomp", "nested-sandboxes", "yes",
 			      &policy->nested_sandboxes.from);
