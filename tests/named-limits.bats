@@ -81,7 +81,19 @@ keep_resident() {
 	assert_equal "$(jq -c '[.status, .peak_memory_bytes > 100 * 1048576]' "$T/whole")" '["exited",true]'
 }
 
-@test "so does the command that takes it past its processes" {
+@test "files can't pile up far past the sandbox's memory, by short commands or by cp" {
+	start --memory 10M --set limits.cgroup=off
+	for i in {1..40}; do
+		in_box "exec head -c 1M /dev/zero >/tmp/$i" 2>/dev/null || true
+	done
+	megabytes=$(in_box 'exec du -sm /tmp' | cut -f1)
+	((megabytes >= 8 && megabytes <= 20))
+	truncate -s 30M "$T/big"
+	refused io-error cp "$T/big" box:/var/tmp
+	assert_contains "$output" 'No space left'
+}
+
+@test "the command that takes it past its processes ends alone" {
 	start --set limits.processes=20 --set limits.cgroup=off
 	pinwrap exec -d box sleep 1000
 	exec_reaches processes box ./hog threads 40 100

@@ -134,11 +134,24 @@ static int protect_outputs(struct launch *launch, struct error *error)
 	return protect_files(launch->sources, &paths, "an output file in use", error);
 }
 
+/*
+ * Files outlast the command that is ended for them, and cp writes from outside, so only their file
+ * system can bound them. Twice the limit leaves a reading the time to name a writer.
+ */
+static uint64_t tmpfs_size(const struct launch *launch)
+{
+	const struct limits_policy *limits = &launch->policy->limits;
+	bool is_bounded =
+		launch->options.is_shared && limits->memory.value < limits->tmp_size.value / 2;
+
+	return is_bounded ? 2 * limits->memory.value : limits->tmp_size.value;
+}
+
 static struct plan_options plan_options_of(const struct launch *launch,
 					   const struct strings *omitted)
 {
 	return (struct plan_options){ .is_draft = launch->options.draft != NULL,
-				      .tmp_size = launch->policy->limits.tmp_size.value,
+				      .tmp_size = tmpfs_size(launch),
 				      .omitted = omitted };
 }
 
