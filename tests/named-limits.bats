@@ -81,6 +81,16 @@ keep_resident() {
 	assert_equal "$(jq -c '[.status, .peak_memory_bytes > 100 * 1048576]' "$T/whole")" '["exited",true]'
 }
 
+@test "a command that sleeps is not ended for files that grow with no writer" {
+	start --memory 300M --set limits.cgroup=off
+	keep_resident 5
+	run in_box 'sleep 0.2; for place in /tmp /var/tmp /dev/shm; do
+		fallocate -l 290M $place/big; done; sleep 1'
+	assert_equal "$status" 124
+	in_box 'exec rm -f /tmp/big /var/tmp/big /dev/shm/big'
+	assert_equal "$(in_box 'pgrep -cx hog')" 1
+}
+
 @test "files can't pile up far past the sandbox's memory, by short commands or by cp" {
 	start --memory 10M --set limits.cgroup=off
 	for i in {1..40}; do

@@ -54,6 +54,7 @@ static void add_up(const struct usage_monitor *monitor, struct shares *shares)
 			continue;
 		share->resident += row->resident_pages * page;
 		share->tasks += row->threads;
+		share->ticks += row->ticks + row->reaped_ticks;
 		if (monitor->tmpfs.mounts.count > 0)
 			share->written += counter_read(monitor->proc, io, "wchar: ");
 	}
@@ -100,6 +101,14 @@ static const struct share *find_culprit(const struct eviction *eviction, const s
 	return cause == EVICTION_PROCESSES || (most > 0 && most >= new_files / 2) ? culprit : NULL;
 }
 
+/* Files can grow with no write, as by fallocate(), but not by a command that sleeps. */
+static bool has_run(const struct eviction *eviction, const struct share *share)
+{
+	const struct share *known = find_share(&eviction->base, share->top);
+
+	return !known || known->ticks != share->ticks;
+}
+
 static void evict(struct eviction *eviction, const struct usage_monitor *monitor,
 		  const struct shares *now, enum eviction_cause cause,
 		  const struct init_client *init)
@@ -109,7 +118,8 @@ static void evict(struct eviction *eviction, const struct usage_monitor *monitor
 	if (monitor->races_forks)
 		sched_boost_grant(init->pid);
 	VEC_EACH (share, now)
-		if (culprit ? share == culprit : eviction->was_unexplained)
+		if (culprit ? share == culprit
+			    : eviction->was_unexplained && has_run(eviction, share))
 			init_client_evict(init, share->top, cause);
 	eviction->was_unexplained = !culprit;
 }

@@ -12,6 +12,7 @@ struct share {
 	uint64_t resident; /* bytes */
 	uint64_t written;  /* bytes, to anything */
 	uint64_t tasks;
+	uint64_t ticks; /* of CPU time */
 };
 
 struct shares {
