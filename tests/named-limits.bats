@@ -96,7 +96,7 @@ keep_resident() {
 	for i in {1..40}; do
 		in_box "exec head -c 1M /dev/zero >/tmp/$i" 2>/dev/null || true
 	done
-	megabytes=$(in_box 'exec du -sm /tmp' | cut -f1)
+	megabytes=$(in_box 'exec du -cm /tmp/[0-9]*' | tail -n 1 | cut -f1)
 	((megabytes >= 8 && megabytes <= 20))
 	truncate -s 30M "$T/big"
 	refused io-error cp "$T/big" box:/var/tmp
