@@ -81,6 +81,18 @@ keep_resident() {
 	assert_equal "$(jq -c '[.status, .peak_memory_bytes > 100 * 1048576]' "$T/whole")" '["exited",true]'
 }
 
+@test "a command that writes much elsewhere is not ended for another's files" {
+	start --memory 100M --set limits.cgroup=off
+	in_box 'touch waiting; until test -e go; do sleep 0.05; done
+		exec dd if=/dev/urandom of=/tmp/big bs=64K' 3>&- &
+	eventually test -e waiting
+	pinwrap exec -d box cat /dev/zero
+	touch go
+	ends_with $! 124
+	in_box 'exec rm /tmp/big'
+	assert_equal "$(in_box 'pgrep -cx cat')" 1
+}
+
 @test "a command that sleeps is not ended for files that grow with no writer" {
 	start --memory 300M --set limits.cgroup=off
 	keep_resident 5

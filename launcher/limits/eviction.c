@@ -7,6 +7,8 @@
 
 /* What a shell and "rm" need. */
 static const uint64_t working_room = 16 << 20;
+/* Past this, a command writes elsewhere, and may only have outlived the files' writer. */
+static const uint64_t max_write_ratio = 4;
 
 static void shares_cleanup(struct shares *shares)
 {
@@ -77,28 +79,42 @@ static enum eviction_cause find_cause(const struct eviction *eviction,
 	return EVICTION_NONE;
 }
 
+/* Writes to pipes and disks count too, so far more than the files grew by is weaker evidence. */
+static uint64_t files_blamed_on(uint64_t written, uint64_t new_files)
+{
+	if (written <= new_files)
+		return written;
+	return (uint64_t)((double)new_files * (double)new_files / (double)written);
+}
+
 /* NULL if it is files that grew, and their writer has ended or can't be told. */
 static const struct share *find_culprit(const struct eviction *eviction, const struct shares *now,
 					enum eviction_cause cause, uint64_t files)
 {
 	const struct share *culprit = NULL;
-	uint64_t new_files = excess(files, eviction->base_files), most = 0;
+	uint64_t new_files = excess(files, eviction->base_files), most = 0, explained = 0;
 
 	VEC_EACH (share, now) {
 		const struct share *known = find_share(&eviction->base, share->top);
 		struct share base = known ? *known : (struct share){ 0 };
-		uint64_t growth = least(excess(share->written, base.written), new_files);
+		uint64_t written = excess(share->written, base.written);
+		uint64_t resident =
+			cause == EVICTION_MEMORY ? excess(share->resident, base.resident) : 0;
+		uint64_t growth = cause == EVICTION_PROCESSES
+					  ? excess(share->tasks, base.tasks)
+					  : files_blamed_on(written, new_files) + resident;
 
-		if (cause == EVICTION_MEMORY)
-			growth += excess(share->resident, base.resident);
-		if (cause == EVICTION_PROCESSES)
-			growth = excess(share->tasks, base.tasks);
 		if (growth >= most) {
 			most = growth;
+			explained = resident + (written / max_write_ratio > new_files
+							? 0
+							: least(written, new_files));
 			culprit = share;
 		}
 	}
-	return cause == EVICTION_PROCESSES || (most > 0 && most >= new_files / 2) ? culprit : NULL;
+	if (cause == EVICTION_PROCESSES)
+		return culprit;
+	return explained > 0 && explained >= new_files / 2 ? culprit : NULL;
 }
 
 /* Files can grow with no write, as by fallocate(), but not by a command that sleeps. */
@@ -149,7 +165,8 @@ void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
 		eviction->base_files = files;
 		eviction->base_memory = total;
 		eviction->allowance = least(eviction->allowance, excess(total + room, limit));
-		eviction->was_unexplained = false;
+		/* Or files that grow slowly would be given more room at every step. */
+		eviction->was_unexplained &= eviction->allowance > 0;
 	}
 	eviction->allowance = least(eviction->allowance, files);
 	monitor->reading.tasks = 0;
