@@ -264,3 +264,14 @@ load named
 	run -0 in_box true
 	assert_equal "$output" ''
 }
+
+@test "a run whose output nobody reads is still listed, and stop ends it" {
+	mkfifo "$T/unread"
+	exec {unread}<>"$T/unread"
+	pinwrap run --name box --set limits.output=1M head -c 100000 /dev/zero >&"$unread" 3>&- &
+	has_ended_inside() { [[ $(pinwrap exec box true 2>&1) == *'is ending'* ]]; }
+	eventually has_ended_inside
+	assert_equal "$(pinwrap ps --json | jq -r '.[].state')" running
+	pinwrap stop box
+	ends_with $! 143
+}

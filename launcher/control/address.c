@@ -28,12 +28,15 @@ int control_address_of(const char *name, struct control_address *address, struct
 {
 	AUTO(string) char *start = prefix();
 	AUTO(string) char *text = xasprintf("%s%s", start, name);
+	AUTO(error) struct error with_other_length = { 0 };
 
-	if (user_check_name(name, "sandbox", ERROR_USAGE, error) < 0)
-		return -1;
-	if (strlen(name) > LONGEST_NAME || strlen(text) >= sizeof(address->local.sun_path)) {
-		error_set(error, ERROR_USAGE, "\"%s\" is too long for the name of a sandbox", name);
-		return error_hint(error, "use up to %d characters", LONGEST_NAME);
+	if (user_check_name(name, "sandbox", ERROR_USAGE, &with_other_length) < 0 ||
+	    strlen(name) > LONGEST_NAME || strlen(text) >= sizeof(address->local.sun_path)) {
+		error_set(error, ERROR_USAGE, "\"%s\" can't be the name of a sandbox", name);
+		return error_hint(
+			error,
+			"use up to %d letters, digits, '.', '_' and '-', a letter or digit first",
+			LONGEST_NAME);
 	}
 	*address = (struct control_address){
 		.local.sun_family = AF_UNIX,

@@ -169,7 +169,7 @@ int enter_finish(struct enter *enter, struct outcome *outcome, struct error *err
 		step(enter, error);
 	exec_end(&enter->exec, outcome);
 
-	int result = enter->result | exec_conclude(&enter->exec, outcome, error);
+	int result = enter->result | exec_conclude(&enter->exec, &enter->loop, outcome, error);
 
 	/* Asking would be a tenth of a short command's time. */
 	bool is_plain = outcome->status == OUTCOME_EXITED && outcome->exit_code == 0 &&

@@ -167,21 +167,20 @@ static bool has_output_left(const struct exec *exec)
 }
 
 /* Delivers the output that is still on its way. */
-static int drain(struct exec *exec, struct error *error)
+static int drain(struct exec *exec, struct loop *loop, struct error *error)
 {
-	AUTO(loop) struct loop loop = { 0 };
 	uint64_t time_up = limits_drain_deadline(&exec->limits);
 
-	loop_add(&loop, &exec->streams.relays[1].source);
-	loop_add(&loop, &exec->streams.relays[2].source);
-	loop_add(&loop, &exec->terminal.screen_source);
-	loop_add(&loop, &exec->control.source);
+	loop_add(loop, &exec->streams.relays[1].source);
+	loop_add(loop, &exec->streams.relays[2].source);
+	loop_add(loop, &exec->terminal.screen_source);
+	loop_add(loop, &exec->control.source);
 	streams_drain(&exec->streams);
 	relay_drain(&exec->terminal.screen);
 	while (has_output_left(exec)) {
 		uint64_t given_up = jobcontrol_drain_deadline(&exec->control);
 
-		if (loop_step(&loop, clock_earlier(time_up, given_up), error) < 0 ||
+		if (loop_step(loop, clock_earlier(time_up, given_up), error) < 0 ||
 		    streams_check(&exec->streams, error) < 0)
 			return -1;
 		if (!has_output_left(exec) || clock_now() < clock_earlier(time_up, given_up))
@@ -204,7 +203,7 @@ static void note_ending(const struct ending *ending, struct outcome *outcome)
 	outcome->status = outcome->signal ? OUTCOME_SIGNALED : OUTCOME_EXITED;
 }
 
-/* A subreaper kills all that is below it when its socket ends. */
+/* A subreaper kills all that is below it when its socket ends, unless the command has killed it. */
 static void kill_all(const struct exec *exec)
 {
 	struct pollfd gone = { .fd = exec->leader->pidfd, .events = POLLIN };
@@ -212,6 +211,7 @@ static void kill_all(const struct exec *exec)
 	if (exec->options.mode != STREAMS_PASSED && shutdown(exec->leader->control, SHUT_RDWR) == 0)
 		loop_poll(&gone, 1, clock_now() + subreaper_patience);
 	init_client_kill(exec->leader);
+	cgroup_kill_command(&exec->limits.monitor->cgroup);
 }
 
 void exec_end(struct exec *exec, struct outcome *outcome)
@@ -235,7 +235,8 @@ static void hold_outputs(const struct exec *exec, struct packet *release)
 			release->fds[i] = fd_duplicate(relays[i]->from);
 }
 
-int exec_conclude(struct exec *exec, struct outcome *outcome, struct error *error)
+int exec_conclude(struct exec *exec, struct loop *loop, struct outcome *outcome,
+		  struct error *error)
 {
 	AUTO(packet) struct packet release = PACKET_EMPTY;
 
@@ -243,7 +244,7 @@ int exec_conclude(struct exec *exec, struct outcome *outcome, struct error *erro
 		hold_outputs(exec, &release);
 	jobcontrol_note_end(&exec->control, outcome->signal);
 
-	int result = drain(exec, error);
+	int result = drain(exec, loop, error);
 
 	terminal_release_keyboard(&exec->terminal);
 	jobcontrol_conclude(&exec->control, outcome);

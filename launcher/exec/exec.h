@@ -64,7 +64,10 @@ void exec_stop(struct exec *exec);
 
 /* Leaves the loop, and kills a command that has not ended. */
 void exec_end(struct exec *exec, struct outcome *outcome);
-/* Delivers the last output, completes the outcome, and lets background processes go on if they may.
+/*
+ * Delivers the last output, completes the outcome, and lets background processes go on if they may.
+ * `loop` has whatever else is to be served meanwhile, and is of no further use.
  */
-int exec_conclude(struct exec *exec, struct outcome *outcome, struct error *error);
+int exec_conclude(struct exec *exec, struct loop *loop, struct outcome *outcome,
+		  struct error *error);
 void exec_cleanup(struct exec *exec);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -33,15 +34,20 @@ struct relay relay_none(void)
 void relay_open(struct relay *relay, int from, int to, struct quota *quota)
 {
 	struct stat status;
+	mode_t type = fstat(to, &status) < 0 ? 0 : status.st_mode & S_IFMT;
+	bool is_shared = !(fcntl(to, F_GETFL) & O_NONBLOCK);
+	int own = is_shared && type == S_IFIFO ? fd_reopen(to, O_WRONLY | O_NONBLOCK) : -1;
 	/* A shared stream stays blocking, and poll() only promises room for PIPE_BUF. */
-	bool may_block = !(fcntl(to, F_GETFL) & O_NONBLOCK) &&
-			 (fstat(to, &status) < 0 || !S_ISREG(status.st_mode));
+	bool may_block = is_shared && own < 0 && type != S_IFREG && type != S_IFSOCK;
 
+	if (own >= 0)
+		fd_cleanup(&to);
 	*relay = (struct relay){ .source = { prepare, dispatch },
 				 .bytes = xreallocarray(NULL, RELAY_SIZE, 1),
 				 .largest_write = may_block ? PIPE_BUF : RELAY_SIZE,
 				 .from = from,
-				 .to = to,
+				 .to = own >= 0 ? own : to,
+				 .to_socket = type == S_IFSOCK,
 				 .quota = quota };
 }
 
@@ -95,8 +101,11 @@ static bool fill(struct relay *relay)
 static void flush(struct relay *relay)
 {
 	size_t size = relay->end - relay->start;
-	ssize_t count = write(relay->to, relay->bytes + relay->start,
-			      size < relay->largest_write ? size : relay->largest_write);
+	const char *bytes = relay->bytes + relay->start;
+	ssize_t count = relay->to_socket
+				? send(relay->to, bytes, size, MSG_DONTWAIT)
+				: write(relay->to, bytes,
+					size < relay->largest_write ? size : relay->largest_write);
 
 	if (count >= 0)
 		relay->start += (size_t)count;

@@ -16,6 +16,7 @@ struct relay {
 	size_t largest_write;
 	int from;
 	int to;
+	bool to_socket;
 	struct quota *quota; /* or NULL */
 	bool draining;       /* close when `from` is empty, or `left` more bytes were read */
 	size_t left;

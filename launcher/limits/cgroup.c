@@ -148,6 +148,12 @@ void cgroup_read(const struct cgroup *cgroup, struct reading *reading)
 	reading->out_of_tasks |= counter_read(cgroup->fd, "pids.events", "max ") > 0;
 }
 
+void cgroup_kill_command(const struct cgroup *cgroup)
+{
+	if (cgroup->is_below && cgroup->fd >= 0)
+		counter_write(cgroup->fd, "cgroup.kill", "1");
+}
+
 void cgroup_cleanup(struct cgroup *cgroup)
 {
 	if (cgroup->name)

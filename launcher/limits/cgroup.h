@@ -34,5 +34,7 @@ int cgroup_enter_below(struct cgroup *cgroup, int parent, pid_t pid, struct erro
 int cgroup_arm(struct cgroup *cgroup, const struct limits_policy *limits, struct error *error);
 /* Raises the figures in `reading` to the cgroup's. */
 void cgroup_read(const struct cgroup *cgroup, struct reading *reading);
+/* Kills all in a command's cgroup, from Linux 5.14. Does nothing to any other. */
+void cgroup_kill_command(const struct cgroup *cgroup);
 /* Removes it, with those in it, unless a process is left. */
 void cgroup_cleanup(struct cgroup *cgroup);

@@ -111,12 +111,14 @@ int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_comma
 			 struct error *error)
 {
 	bool is_wanted = command->is_wanted || has_amounts(command->limits);
+	/* Only a cgroup keeps track of a command that kills its subreaper. */
+	bool wants_cgroup = is_wanted || is_set(command->limits->timeout);
 
 	monitor->limits = command->limits;
 	monitor->scope = USAGE_COMMAND;
 	monitor->root = command->subreaper->root;
 	monitor->proc_sample.subreaper = command->subreaper_inside;
-	if (is_wanted && command->cgroup >= 0 &&
+	if (wants_cgroup && command->cgroup >= 0 &&
 	    (cgroup_enter_below(&monitor->cgroup, command->cgroup, command->subreaper->pid, error) <
 		     0 ||
 	     cgroup_arm(&monitor->cgroup, command->limits, error) < 0))

@@ -193,6 +193,7 @@ int owner_serve(struct owner *owner, struct outcome *outcome, struct error *erro
 	struct sandbox *sandbox = &owner->sandbox;
 	const struct launch *launch = sandbox->launch;
 	struct exec *exec = &owner->exec;
+	AUTO(loop) struct loop draining = { 0 };
 	int result = 0;
 
 	exec_start(exec, &sandbox->loop, &sandbox->monitor);
@@ -207,7 +208,8 @@ int owner_serve(struct owner *owner, struct outcome *outcome, struct error *erro
 	result |= guard_finish(sandbox->guard, error);
 	if (result == 0 && (exec->has_ending || exec->limits.killed))
 		requests_tell_ending(&owner->requests);
-	result |= exec_conclude(exec, outcome, error);
+	control_server_join(&owner->requests.server, &draining);
+	result |= exec_conclude(exec, &draining, outcome, error);
 	if (result == 0 && !outcome->limit && !exec->has_ending)
 		result = refuse_killed(error);
 	if (result == 0)

@@ -1,6 +1,7 @@
 #include "launcher/sandbox/requests.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "launcher/launch/environment.h"
@@ -187,10 +188,13 @@ static int handle(struct control_server *server, const struct connection *connec
 	if (type == CONTROL_STOP) {
 		requests->is_stopping = true;
 		requests->stopper_has_terminal = request->message.on_terminal;
+		/* All that is left is output, which a signal gives up if nobody reads it. */
+		if (!requests->own->running)
+			kill(getpid(), SIGTERM);
 		return 0;
 	}
-	if (requests->is_stopping)
-		return error_set(error, ERROR_SANDBOX_UNKNOWN, "the sandbox is being stopped");
+	if (requests->is_stopping || !requests->own->running)
+		return error_set(error, ERROR_SANDBOX_UNKNOWN, "the sandbox is ending");
 	if (type == CONTROL_ENTER)
 		return enter(requests, request, answer, error);
 	if (type == CONTROL_ALLOW)

@@ -33,3 +33,11 @@ by_cgroup() {
 	assert_equal "$(jq -c '[.status, .memory_source]' "$T/whole")" '["exited","cgroup"]'
 	eventually no_cgroup_is_left
 }
+
+@test "a command that kills its subreaper leaves no process to outlive its timeout" {
+	from_login pinwrap start box --parent $$
+	run -137 from_login pinwrap exec --timeout 100 box sh -c \
+		'(setsid sh -c "touch ready; exec sleep 1000" &); until test -e ready; do sleep 0.1; done; kill -KILL $PPID; sleep 100'
+	eventually from_login pinwrap exec box sh -c '! pgrep -x sleep'
+	from_login pinwrap stop box
+}
