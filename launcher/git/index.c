@@ -65,6 +65,10 @@ static bool read_entry(struct reader *reader)
 	if (fread(fixed, size, 1, reader->file) != 1)
 		return false;
 
+	/* The holes of a sparse file would pass for entries, billions of them. */
+	if (fixed[TYPE_AT] == 0)
+		return false;
+
 	size_t extra = fixed[size - 2] & EXTENDED_FLAG ? 2 : 0;
 
 	memcpy(reader->id.bytes, fixed + STAT_BYTES, reader->id_bytes);
