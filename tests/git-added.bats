@@ -236,3 +236,12 @@ in_fresh_clone() {
 	run -0 timeout -s KILL 20 "$PINWRAP" run echo ran
 	assert_equal "$output" ran
 }
+
+@test "a new submodule writes no more to the host than it took in the sandbox" {
+	mkdir .git/modules
+	run -0 inside 'mkdir .git/modules/real; cd .git/modules/real; touch HEAD config; head -c 70M /dev/zero >pack'
+	assert_equal "$(stat -c %s .git/modules/real/pack)" $((70 << 20))
+	run -125 inside 'mkdir .git/modules/holes; cd .git/modules/holes; touch HEAD config; truncate -s 200M pack'
+	assert_contains "$output" "can't keep the new submodule $PWD/.git/modules/holes"
+	[[ ! -e .git/modules/holes/pack ]]
+}

@@ -1,6 +1,7 @@
 #include "launcher/git/modules.h"
 
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -13,6 +14,7 @@ enum {
 	MAX_DIRECTORIES = 2000,
 	DEEPEST = 32,
 	COST_OF_NAME = 1024,
+	ALLOWANCE_OF_FILE = 64 << 10, /* more than a copy and a name are charged */
 };
 
 /* All that a new repository's config keeps, with the values that it may have. */
@@ -342,15 +344,28 @@ static void say_hooks(const struct git_module *module, struct git_run *run, cons
 		}
 }
 
-static int finish_module(struct git_module *module, struct git_run *run, struct error *error)
+/* Holes and hard links would have a copy write without end, after the run's limits are over. */
+static uint64_t last_budget(const struct git_modules *modules)
+{
+	uint64_t budget = GIT_COPY_BUDGET;
+	struct statfs tmpfs;
+
+	VEC_EACH (staging, &modules->stagings)
+		if (fstatfs(staging->fd, &tmpfs) == 0)
+			budget += (tmpfs.f_blocks - tmpfs.f_bfree) * (uint64_t)tmpfs.f_bsize +
+				  (tmpfs.f_files - tmpfs.f_ffree) * ALLOWANCE_OF_FILE;
+	return budget;
+}
+
+static int finish_module(struct git_module *module, struct git_run *run, uint64_t *budget,
+			 struct error *error)
 {
 	AUTO(string) char *path = host_path(module);
 	AUTO(git_config) struct git_config config = { 0 };
 	AUTO(git_changes) struct git_changes changes = { 0 };
-	uint64_t budget = UINT64_MAX;
 
 	read_config(module, &config);
-	if (import(module, run, &config, &budget) < 0 || renew_config(module, run, &config) < 0) {
+	if (import(module, run, &config, budget) < 0 || renew_config(module, run, &config) < 0) {
 		if (errno == EEXIST) {
 			git_run_say(run,
 				    "can't keep the new submodule %s, as the host has that place",
@@ -372,12 +387,13 @@ static int finish_module(struct git_module *module, struct git_run *run, struct 
 int git_modules_finish(struct git_modules *modules, struct git_run *run, struct error *error)
 {
 	AUTO(notify_paths) struct notify_paths needless = { 0 };
+	uint64_t budget = last_budget(modules);
 	int result = 0;
 
 	git_modules_list(modules, run, &needless);
 	VEC_EACH (module, &modules->list)
 		if (module->is_staged)
-			result |= finish_module(module, run, error);
+			result |= finish_module(module, run, &budget, error);
 	if (modules->is_cut)
 		git_run_say(run, "new submodules beyond %d directories were not kept",
 			    MAX_DIRECTORIES);
