@@ -245,3 +245,16 @@ in_fresh_clone() {
 	assert_contains "$output" "can't keep the new submodule $PWD/.git/modules/holes"
 	[[ ! -e .git/modules/holes/pack ]]
 }
+
+@test "no repository comes to the host among a new submodule's references" {
+	mkdir .git/modules
+	local place places='logs logs/x refs/x refs/remotes/x logs/refs/remotes/x'
+	run -0 inside "mkdir .git/modules/m; cd .git/modules/m; touch HEAD config
+		for place in $places; do git clone -q --bare ../../.. /tmp/r; mkdir -p \$place; cp -r /tmp/r/. \$place; rm -rf /tmp/r; done
+		mkdir -p refs/heads; echo branch >refs/heads/config"
+	for place in $places; do
+		[[ -d .git/modules/m/$place/objects ]]
+		[[ ! -e .git/modules/m/$place/HEAD || ! -e .git/modules/m/$place/config ]]
+	done
+	assert_equal "$(cat .git/modules/m/refs/heads/config)" branch
+}

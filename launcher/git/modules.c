@@ -1,5 +1,6 @@
 #include "launcher/git/modules.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -229,15 +230,29 @@ static int make_on_host(struct git_module *module, const struct git_run *run,
 	return mkdirat(module->on_host, "hooks", 0777);
 }
 
-/* `path` is below the repository. A branch may have any name. */
+/* Whether the path is, or leads to, a reference or its log, with no HEAD of git's beside it. */
+static bool is_among_branches(const char *path)
+{
+	const char *name = text_starts_with(path, "logs/") ? path + strlen("logs/") : path;
+
+	return text_starts_with(name, "refs/") &&
+	       fnmatch("refs/remotes/*/*", name, FNM_PATHNAME) != 0;
+}
+
+/*
+ * `path` is below the repository. A branch may be called "config", but with a HEAD beside it their
+ * directory would be a repository.
+ */
 static bool stays_behind(const char *path)
 {
 	if (text_ends_with(path, ".lock") || strcmp(path, "modules") == 0 ||
 	    strcmp(path, "worktrees") == 0)
 		return true;
+	if (is_among_branches(path))
+		return strcasecmp(path_name(path), "HEAD") == 0;
 	for (const char *const *name = git_repository_controls; *name; name++)
 		if (strcasecmp(path_name(path), *name) == 0)
-			return !path_within(path, "refs") && !path_within(path, "logs");
+			return true;
 	return false;
 }
 
