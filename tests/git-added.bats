@@ -258,3 +258,17 @@ in_fresh_clone() {
 	done
 	assert_equal "$(cat .git/modules/m/refs/heads/config)" branch
 }
+
+# never_obeyed SCRIPT: the script runs beside a repository "e" that the index lists, and whose config
+# has git make the file "ran".
+never_obeyed() {
+	run -0 inside 'plant() { git clone -q . "$1"; git -C "$1" config core.fsmonitor "touch $PWD/ran; :"; }
+		plant e; git add e 2>/dev/null; '"$1"
+	assert_contains "$output" "was renamed"
+	git status -s || true
+	[[ ! -e ran ]]
+}
+
+@test "a planted repository is found behind a path of two lines" {
+	never_obeyed 'mv e/.git "e/$(printf "a\nb")"; printf "gitdir: a\nb\n" >e/.git'
+}

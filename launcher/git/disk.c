@@ -20,7 +20,10 @@ char *git_disk_pointer(const char *directory, const char *name)
 
 	if (git_read_text(path, &text) < 0 || !text_starts_with(text.data, prefix))
 		return NULL;
-	return xstrndup(text.data + strlen(prefix), strcspn(text.data, "\r\n") - strlen(prefix));
+	/* As git reads it: a line's end in the middle is part of the path. */
+	while (text.length > 0 && strchr("\r\n", text.data[text.length - 1]))
+		buffer_truncate(&text, text.length - 1);
+	return xstrdup(text.data + strlen(prefix));
 }
 
 char *git_disk_follow(const char *directory, const char *text)
