@@ -272,3 +272,8 @@ never_obeyed() {
 @test "a planted repository is found behind a path of two lines" {
 	never_obeyed 'mv e/.git "e/$(printf "a\nb")"; printf "gitdir: a\nb\n" >e/.git'
 }
+
+@test "and behind a record whose work tree seems to be out of sight" {
+	never_obeyed 'mv e/.git evil; mkdir w; cp evil/HEAD w; echo ../../../evil >w/commondir; echo $PWD/e/.git >w/gitdir
+		echo gitdir: $PWD/.git/worktrees/w >e/pointer; ln -s pointer e/.git; mkdir .git/worktrees; mv w .git/worktrees'
+}

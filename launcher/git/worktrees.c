@@ -92,6 +92,14 @@ static bool is_out_of_sight(const struct git_run *run, const char *record)
 	return inside < 0 || !sources_writer(run->plan->sources, dot_git);
 }
 
+/* The command can make a tree in the workspace seem out of sight, as with a link for its .git. */
+static bool may_be_planted(const struct git_run *run, const char *record)
+{
+	AUTO(string) char *tree = git_disk_record_tree(record);
+
+	return !tree || sources_writer(run->plan->sources, tree);
+}
+
 static void copy_below(int record, int copy, const char *path, uint64_t *budget)
 {
 	AUTO(string) char *parent = path_parent(path);
@@ -183,11 +191,15 @@ static int check_count(const struct git_worktrees *worktrees, const struct git_r
 int git_worktrees_update(struct git_worktrees *worktrees, struct git_run *run, struct guard *guard,
 			 struct error *error)
 {
-	VEC_EACH (record, &worktrees->records)
-		if (is_out_of_sight(run, *record)
-			    ? shield(worktrees, run, *record, guard, error) < 0
-			    : block_controls(run, *record, guard, error) < 0)
+	VEC_EACH (record, &worktrees->records) {
+		bool is_unseen = is_out_of_sight(run, *record);
+
+		if (is_unseen && shield(worktrees, run, *record, guard, error) < 0)
 			return -1;
+		if ((!is_unseen || may_be_planted(run, *record)) &&
+		    block_controls(run, *record, guard, error) < 0)
+			return -1;
+	}
 	return check_count(worktrees, run, error);
 }
 
@@ -251,10 +263,12 @@ int git_worktrees_finish(struct git_worktrees *worktrees, struct git_run *run, s
 
 	git_worktrees_list(worktrees, run, &needless);
 	VEC_EACH (record, &worktrees->records) {
-		if (is_out_of_sight(run, *record))
-			continue;
-		result |= block_controls(run, *record, guard, error);
-		settle(run, *record);
+		bool is_unseen = is_out_of_sight(run, *record);
+
+		if (!is_unseen || may_be_planted(run, *record))
+			result |= block_controls(run, *record, guard, error);
+		if (!is_unseen)
+			settle(run, *record);
 	}
 	return result | check_count(worktrees, run, error);
 }
