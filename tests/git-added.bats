@@ -277,3 +277,28 @@ never_obeyed() {
 	never_obeyed 'mv e/.git evil; mkdir w; cp evil/HEAD w; echo ../../../evil >w/commondir; echo $PWD/e/.git >w/gitdir
 		echo gitdir: $PWD/.git/worktrees/w >e/pointer; ln -s pointer e/.git; mkdir .git/worktrees; mv w .git/worktrees'
 }
+
+@test "and in another planted one" {
+	never_obeyed 'plant e/inner; git -C e -c core.fsmonitor= add inner 2>/dev/null; rm -f ran'
+}
+
+@test "and in a split index" {
+	never_obeyed 'git update-index --split-index; rm -f ran'
+}
+
+@test "and inside a submodule's git directory" {
+	with_submodule
+	never_obeyed 'mv e/.git .git/modules/libs/one/x; echo gitdir: ../.git/modules/libs/one/x >e/.git'
+}
+
+@test "an index that can't be searched for submodules is named" {
+	local script
+	for script in 'mv .git/index .git/real; ln -s real .git/index' \
+		'printf "\77" | dd of=.git/index bs=1 seek=73 conv=notrunc status=none' \
+		'seq -f "160000 $(git rev-parse HEAD) 0	a%g" 10001 | git update-index --index-info'; do
+		run -0 inside "$script"
+		assert_contains "$output" "can't tell which submodules the index of $PWD lists"
+		rm .git/index
+		git reset -q
+	done
+}

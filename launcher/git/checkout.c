@@ -4,6 +4,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "launcher/git/config.h"
 
 bool git_checkout_is_here(const struct git_layout *layout, const struct sources *sources,
@@ -55,12 +56,21 @@ void git_checkout_find_tracked(const struct git_directory *checkout, const struc
 	git_index_find(fd_open_file(AT_FDCWD, path), id_bytes_of(checkout), paths, tracked);
 }
 
-void git_checkout_list_gitlinks(const struct git_directory *checkout, struct strings *paths)
+bool git_checkout_list_gitlinks(const struct git_directory *checkout, struct strings *paths)
 {
-	AUTO(string) char *path = path_join(checkout->path, "index");
+	AUTO(fd) int directory = fd_open(AT_FDCWD, checkout->path, O_PATH | O_DIRECTORY);
+	AUTO(strings) struct strings names = { 0 };
+	size_t id_bytes = id_bytes_of(checkout);
 
-	git_index_list_gitlinks(fd_open_file(AT_FDCWD, path), id_bytes_of(checkout),
-				GIT_MAX_DIRECTORIES, paths);
+	if (directory < 0 || fd_list(directory, &names) < 0)
+		return false;
+	/* A split index has most of its entries in a second file. */
+	VEC_EACH (name, &names)
+		if ((strcmp(*name, "index") == 0 || text_starts_with(*name, "sharedindex.")) &&
+		    !git_index_list_gitlinks(fd_open_file(directory, *name), id_bytes,
+					     GIT_MAX_DIRECTORIES, paths))
+			return false;
+	return true;
 }
 
 struct git_objects git_checkout_objects(const struct git_directory *checkout)

@@ -14,6 +14,6 @@ const char *git_checkout_relative(const struct git_layout *layout, const struct 
 /* Of relative `paths`, adds those that are or hold a tracked file. */
 void git_checkout_find_tracked(const struct git_directory *checkout, const struct strings *paths,
 			       struct git_entries *tracked);
-/* Adds the relative paths at which the index has a submodule. */
-void git_checkout_list_gitlinks(const struct git_directory *checkout, struct strings *paths);
+/* Adds the relative paths at which the index has a submodule; false if some may be missing. */
+bool git_checkout_list_gitlinks(const struct git_directory *checkout, struct strings *paths);
 struct git_objects git_checkout_objects(const struct git_directory *checkout);

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "launcher/git/run.h"
+#include "launcher/git/modules.h"
 
 /* `start` is when the run began, by the clock of file times. */
-int git_embedded_block(const struct git_run *run, uint64_t start, struct guard *guard,
-		       struct error *error);
+int git_embedded_block(struct git_run *run, const struct git_modules *modules, uint64_t start,
+		       struct guard *guard, struct error *error);

@@ -15,6 +15,7 @@ enum {
 	GITLINK_TYPE = 0xe0,
 	EXTENDED_FLAG = 0x40,
 	STAGE_MASK = 0x30,
+	LENGTH_MASK = 0xfff,
 };
 
 struct reader {
@@ -84,6 +85,9 @@ static bool read_entry(struct reader *reader)
 		reader->name[reader->length++] = (char)byte;
 	}
 	reader->name[reader->length] = '\0';
+	/* Git goes by the stated length, and would find other entries after this one. */
+	if (reader->length != ((size_t)(fixed[size - 2] << 8 | fixed[size - 1]) & LENGTH_MASK))
+		return false;
 	return reader->version == 4 || skip(reader, 7 - (size + extra + reader->length) % 8);
 }
 
@@ -140,14 +144,20 @@ void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 	}
 }
 
-void git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct strings *paths)
+bool git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct strings *paths)
 {
 	AUTO(reader) struct reader reader = { .id_bytes = id_bytes };
 
-	for (uint32_t left = open_index(&reader, index);
-	     left > 0 && paths->count < most && read_entry(&reader); left--)
+	for (uint32_t left = open_index(&reader, index); left > 0; left--) {
+		if (!read_entry(&reader))
+			return false;
+		/* In a split index, an entry that replaces another has no name. */
+		if (reader.is_gitlink && (reader.length == 0 || paths->count >= most))
+			return false;
 		if (reader.is_gitlink)
 			strings_add(paths, reader.name);
+	}
+	return reader.version != 0;
 }
 
 void git_entries_cleanup(struct git_entries *entries)

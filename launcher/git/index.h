@@ -20,6 +20,6 @@ struct git_entries {
  */
 void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 		    struct git_entries *tracked);
-/* Adds the paths of the first `most` submodules. Takes over `index` too. */
-void git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct strings *paths);
+/* Adds the paths of up to `most` submodules, and returns whether that is all. Takes `index` too. */
+bool git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct strings *paths);
 void git_entries_cleanup(struct git_entries *entries);

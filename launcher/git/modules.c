@@ -415,6 +415,17 @@ int git_modules_finish(struct git_modules *modules, struct git_run *run, struct 
 	return result;
 }
 
+bool git_modules_has(const struct git_modules *modules, const char *path)
+{
+	VEC_EACH (module, &modules->list) {
+		const char *name = path_below(path, module->staging->path);
+
+		if (module->on_host >= 0 && name && strcmp(name, module->name) == 0)
+			return true;
+	}
+	return false;
+}
+
 void git_modules_cleanup(struct git_modules *modules)
 {
 	VEC_EACH (staging, &modules->stagings)

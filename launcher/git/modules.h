@@ -34,4 +34,6 @@ bool git_modules_join(struct git_modules *modules, const struct git_run *run);
 void git_modules_list(struct git_modules *modules, struct git_run *run, struct notify_paths *paths);
 void git_modules_update(struct git_modules *modules, const struct git_run *run);
 int git_modules_finish(struct git_modules *modules, struct git_run *run, struct error *error);
+/* Whether the host's `path` is a git directory that was made for one of them. */
+bool git_modules_has(const struct git_modules *modules, const char *path);
 void git_modules_cleanup(struct git_modules *modules);

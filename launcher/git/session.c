@@ -129,7 +129,7 @@ static int finish(struct guard_client *client, struct guard *guard, struct error
 	int result = git_worktrees_finish(&session->worktrees, run, guard, error);
 
 	result |= git_modules_finish(&session->modules, run, error);
-	return result | git_embedded_block(run, session->start, guard, error);
+	return result | git_embedded_block(run, &session->modules, session->start, guard, error);
 }
 
 void git_session_open(struct git_session *session, const struct git *git, const struct plan *plan)
