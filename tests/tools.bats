@@ -158,6 +158,15 @@ move_home_behind_link() {
 	PATH="$PWD/it's \$odd #1/bin:$PATH" mended 3.99 python3 --version
 }
 
+@test "so is one whose Python is the system's, in the workspace or outside" {
+	local place
+	for place in "$PWD/.venv" ~/.virtualenvs/one; do
+		/usr/bin/python3 -m venv --without-pip "$place"
+		PATH=$place/bin:$PATH mended "$place" python3 -c 'import sys; print(sys.prefix)'
+		PATH=$place/bin:$PATH mended "$place" sh -c 'python3 -c "import sys; print(sys.prefix)"'
+	done
+}
+
 @test "a link in a mounted directory that leads out of the sandbox is named" {
 	tool "$T/opt/kit/bin/uname" 'echo mine'
 	mkdir "$T/bin"

@@ -58,6 +58,19 @@ static bool is_same_file(const char *one, const char *other)
 	return stat(one, &first) == 0 && stat(other, &second) == 0 && fd_same_file(&first, &second);
 }
 
+/* A virtual environment's Python is a link to the system's, but has the packages of its place. */
+static bool is_same_environment(const struct plan *plan, const char *users, const char *directory)
+{
+	if (!text_starts_with(path_name(users), "py"))
+		return true;
+
+	AUTO(string) char *marker = path_join(users, "../../pyvenv.cfg");
+	AUTO(string) char *inside = path_join(directory, "../pyvenv.cfg");
+	AUTO(string) char *shown = shown_at(plan, inside);
+
+	return access(marker, F_OK) < 0 || (shown && is_same_file(marker, shown));
+}
+
 bool shadow_is_users(const struct policy *policy, const struct plan *plan, const char *tool)
 {
 	AUTO(strings) struct strings directories = { 0 };
@@ -65,8 +78,11 @@ bool shadow_is_users(const struct policy *policy, const struct plan *plan, const
 	AUTO(string) char *file = NULL;
 
 	list_path(policy, plan, &directories);
-	return users && find_inside(plan, &directories, tool, &file) >= 0 &&
-	       is_same_file(users, file);
+
+	ssize_t index = users ? find_inside(plan, &directories, tool, &file) : -1;
+
+	return index >= 0 && is_same_file(users, file) &&
+	       is_same_environment(plan, users, directories.items[index]);
 }
 
 bool shadow_is_on_path(const struct policy *policy, const struct plan *plan, const char *directory)
@@ -96,7 +112,8 @@ char *shadow_find(const struct policy *policy, const struct plan *plan, const ch
 
 	ssize_t index = users ? find_inside(plan, &directories, tool, &other) : -1;
 
-	if (index < 0 || is_same_file(users, other))
+	if (index < 0 || (is_same_file(users, other) &&
+			  is_same_environment(plan, users, directories.items[index])))
 		return NULL;
 	/* What the user's policy puts in front of PATH is meant to win. */
 	if ((size_t)index < policy->env.path.count && !policy->env.path.items[index].from.built_in)
