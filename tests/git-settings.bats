@@ -87,6 +87,17 @@ load git
 	assert_equal "$output" ""
 }
 
+@test "a push or a tag is not taken for an unsigned commit, which the hint would rewrite" {
+	with_origin
+	git config --global commit.gpgsign true
+	run -0 inside --rw "$T/origin.git" 'git tag one && git push -q origin main:other'
+	assert_equal "$output" ""
+	git config --global tag.gpgsign true
+	run -0 pinwrap run git tag -m two two
+	assert_contains "$output" "tag.gpgsign stayed out"
+	assert_lacks "$output" "--amend"
+}
+
 @test "the manual's lines sign through an ssh-agent, and the key stays out" {
 	ssh-keygen -q -t ed25519 -N '' -f "$HOME/key"
 	export SSH_AUTH_SOCK=$T/agent

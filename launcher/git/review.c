@@ -190,6 +190,19 @@ static bool has_error_about(const struct git_trace *trace, const char *word, con
 	return false;
 }
 
+/* The trace does not tell a merge from a fast-forward, nor a new tag from a list of them. */
+static void review_signing(struct git_run *run, const struct git_trace *trace, const char *key)
+{
+	bool is_for_tags = text_starts_with(key, "tag.");
+
+	if (is_for_tags ? trace->tagged : trace->committed)
+		git_run_say(
+			run,
+			"your %s stayed out of the sandbox, so if git made a %s there, it is not signed; sign it with \"%s\", or see GIT in pinwrap(1)",
+			key, is_for_tags ? "tag" : "commit",
+			is_for_tags ? "git tag -fs NAME NAME^{}" : "git commit --amend --no-edit -S");
+}
+
 static void review_withheld(struct git_run *run, const struct git_trace *trace,
 			    const struct git_setting *setting)
 {
@@ -197,14 +210,10 @@ static void review_withheld(struct git_run *run, const struct git_trace *trace,
 	AUTO(string) char *key = text_quote(setting->key);
 	AUTO(string) char *value = text_quote(setting->value);
 
-	if (filter ? !has_error_about(trace, filter, "") : !trace->committed)
-		return;
 	if (git_allowlist_classify(setting) == GIT_SETTING_SIGNING)
-		git_run_say(
-			run,
-			"your %s stayed out of the sandbox, so what git made there is not signed; sign the last commit with \"git commit --amend --no-edit -S\", or see GIT in pinwrap(1)",
-			setting->key);
-	else
+		review_signing(run, trace, setting->key);
+	else if (filter ? has_error_about(trace, filter, "")
+			: trace->committed || trace->tagged || trace->pushed)
 		git_run_say(
 			run,
 			"git ran without your %s, which stays out of the sandbox; to use it there, in this repository: git config %s %s",

@@ -79,12 +79,13 @@ static void read_error(struct reader *reader, char *message)
 
 static void read_command(struct git_trace *trace, char *line)
 {
-	static const char *const committers[] = { "am",   "cherry-pick", "commit", "merge",
-						  "push", "rebase",      "revert", "tag" };
+	static const char *const committers[] = { "am",    "cherry-pick", "commit",
+						  "merge", "rebase",      "revert" };
 	const char *command = strsep(&line, " ");
 
 	trace->ran = true;
 	trace->pushed |= strcmp(command, "push") == 0;
+	trace->tagged |= strcmp(command, "tag") == 0;
 	for (size_t i = 0; i < ARRAY_SIZE(committers); i++)
 		trace->committed |= strcmp(command, committers[i]) == 0;
 }
@@ -117,7 +118,7 @@ void git_trace_read(struct git_trace *trace, int file)
 		return;
 	/* Of a longer one, the end is read, and anything may have run before. */
 	if (lseek(owned, -LARGEST_TRACE, SEEK_END) >= 0)
-		trace->ran = trace->committed = true;
+		trace->ran = trace->committed = trace->tagged = true;
 	fd_read_all(owned, LARGEST_TRACE, &text);
 	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
 		read_line(&reader, line);

@@ -10,7 +10,8 @@
 struct git_trace {
 	bool ran;
 	bool pushed;
-	bool committed;           /* a command ran that can make a commit or a tag, or push one */
+	bool tagged;
+	bool committed;           /* a command ran that can make a commit */
 	struct strings unwritten; /* the sandbox's paths that a checkout may have failed on */
 	struct strings unremoved; /* those of them that it meant to remove */
 	struct strings errors;    /* the other messages */
