@@ -16,6 +16,12 @@ load git
 	cmp big.bin "$T/expected"
 }
 
+@test "LFS's first use in a repository is quiet" {
+	git lfs install --skip-repo >/dev/null
+	run -0 inside 'git lfs track "*.bin" >/dev/null && echo big >a.bin && git add -A && git config lfs.repositoryformatversion'
+	assert_equal "$output" 0
+}
+
 @test "the global ignore list and attributes hold, named or in their usual place" {
 	mkdir -p "$HOME/.config/git"
 	echo usual | tee "$HOME/.config/git/ignore" >usual

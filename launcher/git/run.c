@@ -70,8 +70,12 @@ void git_run_say_command(struct git_run *run, const char *directory, const char 
 void git_run_say_changes(struct git_run *run, const char *directory, struct git_changes *changes)
 {
 	AUTO(strings) struct strings commands = { 0 };
+	struct git_change *lfs_format = git_changes_get(changes, "lfs.repositoryformatversion");
 	size_t said = 0;
 
+	/* LFS writes it whenever it is missing, on the host too. */
+	if (lfs_format)
+		git_change_settle(lfs_format);
 	git_changes_to_commands(changes, &commands);
 	if (commands.count == 0)
 		return;
