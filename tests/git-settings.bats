@@ -59,6 +59,17 @@ load git
 	assert_lacks "$(inside 'git config --list; cat /etc/git* /.pinwrap/git/config*')" token
 }
 
+@test "an amended commit keeps its note, and blame passes over the listed commits" {
+	git config --global notes.rewriteRef refs/notes/commits
+	git config --global blame.ignoreRevsFile ignored
+	echo ' one' >src/file
+	git commit -qam format
+	git rev-parse HEAD >ignored
+	git notes add -m kept
+	assert_equal "$(inside 'git blame src/file')" "$(git blame src/file)"
+	assert_equal "$(inside 'git commit -q --amend -m again && git notes show')" kept
+}
+
 @test "a config that a sandbox could write names no file to bring in" {
 	echo private >"$HOME/private"
 	printf '[core]\nexcludesFile = ~/private\n' >planted

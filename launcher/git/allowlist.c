@@ -29,7 +29,7 @@ static const struct row {
 	{ "alias",      NULL, GIT_SETTING_ALLOWED },
 	{ "am",         " keepcr threeway messageid ", GIT_SETTING_ALLOWED },
 	{ "apply",      " whitespace ignorewhitespace ", GIT_SETTING_ALLOWED },
-	{ "blame",      " date coloring showemail ", GIT_SETTING_ALLOWED },
+	{ "blame",      " date coloring ignorerevsfile showemail ", GIT_SETTING_ALLOWED },
 	{ "branch",     " autosetupmerge autosetuprebase sort ", GIT_SETTING_ALLOWED },
 	{ "checkout",   " defaultremote guess workers ", GIT_SETTING_ALLOWED },
 	{ "clean",      " requireforce ", GIT_SETTING_ALLOWED },
@@ -65,6 +65,8 @@ static const struct row {
 	{ "merge",      " autostash branchdesc conflictstyle defaulttoupstream directoryrenames ff"
 			" log renamelimit renames renormalize stat suppressdest verifysignatures ",
 			GIT_SETTING_ALLOWED },
+	{ "notes",      " displayref mergestrategy rewritemode rewriteref ", GIT_SETTING_ALLOWED },
+	{ "notes.rewrite", " amend rebase ", GIT_SETTING_ALLOWED },
 	{ "pretty",     NULL, GIT_SETTING_ALLOWED },
 	{ "protocol",   " allow version ", GIT_SETTING_ALLOWED },
 	{ "protocol.*", " allow ", GIT_SETTING_ALLOWED },
