@@ -68,6 +68,14 @@ in_fresh_clone() {
 	assert_equal "$(git worktree list | wc -l)" 2
 }
 
+@test "one from before the launch that git could only half remove is named" {
+	git worktree add -q old
+	run -255 inside 'git worktree remove old'
+	assert_contains "$output" "repeat that command outside it, with --force"
+	git worktree remove --force old
+	[[ ! -e old && ! -e .git/worktrees/old ]]
+}
+
 @test "one that vanishes with the sandbox is named" {
 	run -0 inside 'git worktree add -q ~/gone'
 	assert_contains "$output" "the worktree $HOME/gone"

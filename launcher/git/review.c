@@ -243,6 +243,15 @@ static void review_recursion(struct git_run *run, const struct git_trace *trace)
 			"git stopped at a submodule's .git, which is protected in the sandbox; repeat that command with --no-recurse-submodules, and then run \"git submodule update\"");
 }
 
+/* Git has deleted some of the files by then. */
+static void review_worktree_removal(struct git_run *run, const struct git_trace *trace)
+{
+	if (has_error_about(trace, "failed to delete '", "/worktrees/"))
+		git_run_say(
+			run,
+			"git could only half remove a worktree, whose .git is protected in the sandbox; repeat that command outside it, with --force");
+}
+
 /* LFS installs its hooks as it goes, and says nothing if it can't. */
 static void review_lfs(struct git_run *run, const struct git_trace *trace)
 {
@@ -281,6 +290,7 @@ void git_review_finish(const struct git_review *review, struct git_run *run)
 		return;
 	review_config(run, &trace);
 	review_recursion(run, &trace);
+	review_worktree_removal(run, &trace);
 	review_lfs(run, &trace);
 }
 
