@@ -240,8 +240,8 @@ in_fresh_clone() {
 
 @test "an index that is one large hole holds up neither the end of a run nor the next launch" {
 	echo secret >.env
-	run -0 timeout -s KILL 20 "$PINWRAP" run sh -c 'printf "DIRC\0\0\0\2\377\377\377\377" >.git/index; truncate -s 256G .git/index'
-	run -0 timeout -s KILL 20 "$PINWRAP" run echo ran
+	run -0 timeout -s KILL 20 pinwrap run sh -c 'printf "DIRC\0\0\0\2\377\377\377\377" >.git/index; truncate -s 256G .git/index'
+	run -0 timeout -s KILL 20 pinwrap run echo ran
 	assert_equal "$output" ran
 }
 
