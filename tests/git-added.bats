@@ -93,6 +93,13 @@ in_fresh_clone() {
 	assert_equal "$(grep -c 'was renamed' "$T/held-stderr")" 4
 }
 
+@test "no link leads the host's later records to where nothing protects them" {
+	run -0 inside 'mkdir .git/elsewhere; ln -s elsewhere .git/worktrees'
+	assert_contains "$output" "$PWD/.git/worktrees appeared"
+	git worktree add -q "$T/other"
+	[[ -e .git/worktrees/other/commondir && ! -e .git/elsewhere/other ]]
+}
+
 @test "submodule update works, lasts, and the printed commands give the rest" {
 	in_fresh_clone
 	run -0 inside --ro "$T/library" 'git submodule -q update --init && cd libs/one &&
