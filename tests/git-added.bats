@@ -317,3 +317,15 @@ never_obeyed() {
 		git reset -q
 	done
 }
+
+@test "a link that the command leaves in a git directory has the host's commit write nowhere else" {
+	echo mine >"$T/victim"
+	ln -s description .git/older
+	sleep 0.05 # file times are coarse
+	run -0 inside "git worktree add -q new; cd .git
+		for name in COMMIT_EDITMSG logs/HEAD logs/refs/heads/main worktrees/new/COMMIT_EDITMSG; do ln -sf $T/victim \$name; done"
+	assert_equal "$(grep -c 'was removed' <<<"$output")" 4
+	git commit -q --allow-empty -m host
+	git -C new commit -q --allow-empty -m host
+	assert_equal "$(cat "$T/victim") $(readlink .git/older)" "mine description"
+}

@@ -11,6 +11,7 @@ launcher_sources += files(
   'index.c',
   'layout-list.c',
   'layout.c',
+  'links.c',
   'missing.c',
   'modules.c',
   'mount.c',

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "launcher/git/embedded.h"
 #include "launcher/git/hidden.h"
+#include "launcher/git/links.h"
 
 static struct git_session *session_of(struct guard_client *client)
 {
@@ -129,6 +130,10 @@ static int finish(struct guard_client *client, struct guard *guard, struct error
 	int result = git_worktrees_finish(&session->worktrees, run, guard, error);
 
 	result |= git_modules_finish(&session->modules, run, error);
+	VEC_EACH (directory, &run->git->layout.directories)
+		result |= git_links_remove(run, directory->path, session->start, error);
+	VEC_EACH (record, &session->worktrees.records)
+		result |= git_links_remove(run, *record, session->start, error);
 	return result | git_embedded_block(run, &session->modules, session->start, guard, error);
 }
 
