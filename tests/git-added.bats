@@ -277,9 +277,10 @@ in_fresh_clone() {
 # never_obeyed SCRIPT: the script runs beside a repository "e" that the index lists, and whose config
 # has git make the file "ran".
 never_obeyed() {
-	run -0 inside 'plant() { git clone -q . "$1"; git -C "$1" config core.fsmonitor "touch $PWD/ran; :"; }
-		plant e; git add e 2>/dev/null; '"$1"
-	assert_contains "$output" "was renamed"
+	local said
+	said=$(inside 'plant() { git clone -q . "$1"; git -C "$1" config core.fsmonitor "touch $PWD/ran; :"; }
+		plant e; git add e 2>/dev/null; '"$1" 2>&1)
+	assert_contains "$said" "was renamed"
 	git status -s || true
 	[[ ! -e ran ]]
 }
@@ -308,7 +309,7 @@ never_obeyed() {
 
 @test "an index that can't be searched for submodules is named" {
 	local script
-	for script in 'mv .git/index .git/real; ln -s real .git/index' \
+	for script in 'rm .git/index; mkfifo .git/index' \
 		'printf "\77" | dd of=.git/index bs=1 seek=73 conv=notrunc status=none' \
 		'seq -f "160000 $(git rev-parse HEAD) 0	a%g" 10001 | git update-index --index-info'; do
 		run -0 inside "$script"

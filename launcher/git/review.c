@@ -200,7 +200,8 @@ static void review_signing(struct git_run *run, const struct git_trace *trace, c
 			run,
 			"your %s stayed out of the sandbox, so if git made a %s there, it is not signed; sign it with \"%s\", or see GIT in pinwrap(1)",
 			key, is_for_tags ? "tag" : "commit",
-			is_for_tags ? "git tag -fs NAME NAME^{}" : "git commit --amend --no-edit -S");
+			is_for_tags ? "git tag -fs NAME NAME^{}"
+				    : "git commit --amend --no-edit -S");
 }
 
 static void review_withheld(struct git_run *run, const struct git_trace *trace,

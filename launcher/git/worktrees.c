@@ -48,7 +48,8 @@ static void find_records(struct git_worktrees *worktrees, const struct git_run *
 	if (directory >= 0)
 		fd_list(directory, &names);
 	else if (errno == ELOOP)
-		strings_add(&worktrees->records, parent); /* to be set aside, as a linked record is */
+		strings_add(&worktrees->records,
+			    parent); /* to be set aside, as a linked record is */
 	for (size_t i = 0; i < names.count && worktrees->records.count <= MAX_NEW_RECORDS; i++) {
 		AUTO(string) char *record = path_join(parent, names.items[i]);
 
