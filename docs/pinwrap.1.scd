@@ -674,7 +674,8 @@ usage included. It is an object with *ok*, false, and *faults*, each with *code*
 *GIT_CONFIG_SYSTEM*++
 *GIT_CONFIG_NOSYSTEM*++
 *GIT_AUTHOR_NAME*, *GIT_AUTHOR_EMAIL*++
-*GIT_COMMITTER_NAME*, *GIT_COMMITTER_EMAIL*
+*GIT_COMMITTER_NAME*, *GIT_COMMITTER_EMAIL*++
+*EMAIL*
 	As for *git*(1), in finding your settings.
 
 *SSH_AUTH_SOCK*

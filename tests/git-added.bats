@@ -330,3 +330,37 @@ never_obeyed() {
 	git -C new commit -q --allow-empty -m host
 	assert_equal "$(cat "$T/victim") $(readlink .git/older)" "mine description"
 }
+
+@test "a repository made where there was none is named if it has settings or hooks that run something" {
+	for plant in 'git config core.fsmonitor "touch ran"' 'touch .git/hooks/pre-commit' 'mv .git other; echo "gitdir: other" >.git'; do
+		cd "$(mktemp -d "$T/new.XXXXXX")"
+		run -0 inside "git init -q && $plant"
+		assert_contains "$output" "the command made $PWD/.git, with settings or hooks of its own"
+	done
+	cd "$(mktemp -d "$T/new.XXXXXX")"
+	run -0 inside 'git init -q && git config user.name Someone && git commit -qm first --allow-empty'
+	assert_equal "$output $(git log --format=%an)" ' Someone'
+}
+
+@test "a remote that the command defines by a file is set aside" {
+	git init -q --bare "$T/elsewhere.git"
+	for kind in branches remotes; do
+		line=$T/elsewhere.git
+		[[ $kind == branches ]] || line="URL: $line"
+		script="mkdir -p .git/$kind && echo '$line' >.git/$kind/origin && git ls-remote --get-url origin"
+		run -0 inside "$script"
+		assert_contains "$output" "$T/elsewhere.git"
+		assert_contains "$output" "$kind appeared during the run"
+		[[ -f .git/$kind.blocked/origin ]]
+		assert_equal "$(git ls-remote --get-url origin)" origin
+	done
+}
+
+@test "a submodule's git directory that was damaged, to have git take up one planted in it, is set aside" {
+	with_submodule
+	run -0 inside 'git -C libs/one commit -qm fine --allow-empty'
+	assert_equal "$output" ''
+	run -0 inside 'git clone -q --bare . .git/modules/libs/one/x && : >.git/modules/libs/one/HEAD'
+	assert_contains "$output" 'libs/one'
+	[[ ! -e .git/modules/libs/one/x && -d .git/modules/libs/one.blocked/objects ]]
+}

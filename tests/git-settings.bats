@@ -191,3 +191,25 @@ load git
 	assert_lacks "$output" "pinwrap: LFS"
 	[[ -d $T/origin.git/lfs/objects ]]
 }
+
+@test "a push that a URL rewrite would have sent elsewhere is named, without the rewrite's token" {
+	with_origin
+	git config --global "url.https://me:TOKEN@git.test/.pushInsteadOf" "$T/"
+	git config --global "url.https://other.test/.insteadOf" other:
+	run -0 inside 'git status -s; cat /etc/gitconfig'
+	assert_lacks "$output" TOKEN
+	assert_lacks "$output" pinwrap:
+	run -0 pinwrap run --rw "$T/origin.git" git push -q origin main:new
+	assert_equal "${#lines[@]}" 1
+	assert_contains "$output" "git pushed without your url.*.pushinsteadof for $T/"
+	assert_lacks "$output" TOKEN
+}
+
+@test "the variables for an author and an address count as they do outside" {
+	identities='git var GIT_AUTHOR_IDENT | cut -d">" -f1; git var GIT_COMMITTER_IDENT | cut -d">" -f1'
+	git config user.name Local
+	git config --global --unset user.email
+	export GIT_AUTHOR_NAME=Author EMAIL=fallback@example.org
+	assert_equal "$(inside "$identities" | xargs)" 'Author <fallback@example.org Local <fallback@example.org'
+	assert_equal "$(inside "$identities")" "$(sh -c "$identities")"
+}

@@ -83,10 +83,12 @@ plants_nothing() {
 
 @test "a config planted above a submodule does not shield it from protection" {
 	with_submodule
-	succeeds 'touch .git/modules/libs/config; rm .git/modules/libs/one/HEAD'
+	# As a run that was killed can leave it.
 	touch .git/modules/libs/config
-	succeeds 'echo "[planted]" >>.git/modules/libs/one/config; ! touch .git/modules/libs/one/hooks/x'
-	assert_lacks "$(cat .git/modules/libs/one/config)" planted
+	rm .git/modules/libs/one/HEAD
+	succeeds 'test -d .git/modules/libs/one/hooks && echo "[planted]" >>.git/modules/libs/one/config
+		! touch .git/modules/libs/one/hooks/x'
+	run -1 grep planted .git/modules/libs/one*/config
 }
 
 @test "git = read-only reads, and changes nothing" {
@@ -206,7 +208,8 @@ plants_nothing() {
 	git remote add origin https://example.org/team/project
 	assert_equal "$(inside 'git config user.name; git config user.email; ! git config credential.helper')" \
 		"$(git config user.name)"$'\nwork@example.org'
-	assert_equal "$(GIT_AUTHOR_EMAIL=ci@example.org inside 'git config user.email')" ci@example.org
+	assert_equal "$(GIT_AUTHOR_EMAIL=ci@example.org inside 'git commit -qm ci --allow-empty; git log -1 --format=%ae,%ce')" \
+		ci@example.org,work@example.org
 }
 
 @test "a forged .git file mounts nothing" {

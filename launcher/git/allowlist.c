@@ -24,6 +24,7 @@ static const struct row {
 	{ "merge.*",    " driver ", GIT_SETTING_WITHHELD },
 	{ "trailer.*",  " cmd command ", GIT_SETTING_WITHHELD },
 	{ "core",       " hookspath ", GIT_SETTING_WITHHELD },
+	{ "url.*",      " insteadof pushinsteadof ", GIT_SETTING_WITHHELD },
 
 	{ "advice",     NULL, GIT_SETTING_ALLOWED },
 	{ "alias",      NULL, GIT_SETTING_ALLOWED },

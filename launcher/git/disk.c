@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/git/config.h"
@@ -11,6 +12,14 @@ const char *const git_repository_controls[] = { "config", "hooks", "config.workt
 const char *const git_record_controls[] = { "commondir", "gitdir", "config.worktree", NULL };
 const char *const git_record_contents[] = { "commondir", "gitdir",    "HEAD",
 					    "index",     "logs/HEAD", NULL };
+
+bool git_disk_has_changed(const char *directory, const char *name, uint64_t start)
+{
+	AUTO(string) char *path = path_join(directory, name);
+	struct stat status;
+
+	return lstat(path, &status) == 0 && clock_nanoseconds(status.st_ctim) >= start;
+}
 
 char *git_disk_pointer(const char *directory, const char *name)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
 /* What tells git to run something, or to look elsewhere for that. Each list ends in NULL. */
@@ -15,6 +16,9 @@ extern const char *const git_record_contents[];
 
 /* The S_IFMT bits of `name` itself, or 0. */
 mode_t git_disk_type(const char *directory, const char *name);
+/* Whether `name` itself is there, and was made or changed since `start`, by the clock of file
+ * times. */
+bool git_disk_has_changed(const char *directory, const char *name, uint64_t start);
 /* The path that the one-line file `name` holds, as written. */
 char *git_disk_pointer(const char *directory, const char *name);
 /* What `text`, which may be NULL, names as seen from `directory`; canonical. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/git/checkout.h"
@@ -17,14 +16,6 @@ struct search {
 	struct git_layout entered;
 	size_t gitlinks;
 };
-
-static bool has_changed(const char *directory, const char *name, uint64_t start)
-{
-	AUTO(string) char *path = path_join(directory, name);
-	struct stat status;
-
-	return lstat(path, &status) == 0 && clock_nanoseconds(status.st_ctim) >= start;
-}
 
 /* Whether the launch, modules.h or worktrees.h answers for that git directory. */
 static bool is_known(const struct search *search, const char *path)
@@ -65,15 +56,16 @@ static int block_one(struct search *search, const char *top, struct error *error
 	if (!path || !real_top || strcmp(real_top, top) != 0)
 		return 0;
 
-	bool is_planted = !is_known(search, path) && (has_changed(top, ".git", search->start) ||
-						      has_changed(path, "config", search->start));
+	bool is_planted =
+		!is_known(search, path) && (git_disk_has_changed(top, ".git", search->start) ||
+					    git_disk_has_changed(path, "config", search->start));
 
 	if (is_planted && strcmp(path, dot_git) != 0)
 		return guard_block(search->guard, dot_git, error);
 	for (const char *const *name = git_repository_controls; is_planted && *name; name++) {
 		AUTO(string) char *control = path_join(path, *name);
 
-		if (has_changed(path, *name, search->start))
+		if (git_disk_has_changed(path, *name, search->start))
 			result |= guard_block(search->guard, control, error);
 	}
 	enter(search, path, top);
@@ -87,7 +79,8 @@ static bool list_submodules(const struct git_directory *checkout, uint64_t start
 	AUTO(string) char *list = path_join(checkout->work_tree, ".gitmodules");
 	AUTO(git_config) struct git_config config = { 0 };
 
-	if (has_changed(checkout->path, "index", start) || has_changed(list, ".", start))
+	if (git_disk_has_changed(checkout->path, "index", start) ||
+	    git_disk_has_changed(list, ".", start))
 		return git_checkout_list_gitlinks(checkout, paths);
 	git_config_read(&config, list);
 	VEC_EACH (setting, &config.settings)

@@ -17,6 +17,7 @@ launcher_sources += files(
   'mount.c',
   'object.c',
   'place.c',
+  'planted.c',
   'private.c',
   'protect.c',
   'review.c',

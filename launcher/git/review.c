@@ -204,6 +204,27 @@ static void review_signing(struct git_run *run, const struct git_trace *trace, c
 				    : "git commit --amend --no-edit -S");
 }
 
+/* The key has the other URL, which may hold a token, so it is not shown. */
+static void review_rewrite(struct git_run *run, const struct git_setting *setting)
+{
+	AUTO(git_config) struct git_config config = { 0 };
+	const char *common = run->git->layout.common;
+	AUTO(string) char *path = common ? path_join(common, "config") : NULL;
+
+	if (path)
+		git_config_read(&config, path);
+	VEC_EACH (remote, &config.settings)
+		if (text_starts_with(remote->key, "remote.") &&
+		    text_ends_with(remote->key, "url") &&
+		    text_starts_with(remote->value, setting->value)) {
+			git_run_say(
+				run,
+				"git pushed without your url.*%s for %s, which stays out of the sandbox, so perhaps to another place than outside; set it in this repository's config, or push to the full URL",
+				strrchr(setting->key, '.'), setting->value);
+			return;
+		}
+}
+
 static void review_withheld(struct git_run *run, const struct git_trace *trace,
 			    const struct git_setting *setting)
 {
@@ -286,7 +307,10 @@ void git_review_finish(const struct git_review *review, struct git_run *run)
 					 strings_contain(&trace.unremoved, *path));
 	}
 	VEC_EACH (setting, &run->git->withheld.settings)
-		review_withheld(run, &trace, setting);
+		if (!text_starts_with(setting->key, "url."))
+			review_withheld(run, &trace, setting);
+		else if (trace.pushed)
+			review_rewrite(run, setting);
 	if (!layout->common)
 		return;
 	review_config(run, &trace);

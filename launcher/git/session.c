@@ -7,6 +7,7 @@
 #include "launcher/git/embedded.h"
 #include "launcher/git/hidden.h"
 #include "launcher/git/links.h"
+#include "launcher/git/planted.h"
 
 static struct git_session *session_of(struct guard_client *client)
 {
@@ -134,6 +135,7 @@ static int finish(struct guard_client *client, struct guard *guard, struct error
 		result |= git_links_remove(run, directory->path, session->start, error);
 	VEC_EACH (record, &session->worktrees.records)
 		result |= git_links_remove(run, *record, session->start, error);
+	result |= git_planted_review(run, session->start, guard, error);
 	return result | git_embedded_block(run, &session->modules, session->start, guard, error);
 }
 

@@ -160,18 +160,23 @@ static void read_file(struct reading *reading, const char *path, unsigned depth,
 
 static void read_variables(struct git_config *config)
 {
+	/* A variable, and its key. The last three only stand in for one that is not set. */
 	static const char *const variables[][2] = {
-		{ "GIT_AUTHOR_NAME", "user.name" },
-		{ "GIT_AUTHOR_EMAIL", "user.email" },
+		{ "GIT_AUTHOR_NAME", "author.name" },
+		{ "GIT_AUTHOR_EMAIL", "author.email" },
 		{ "GIT_COMMITTER_NAME", "committer.name" },
 		{ "GIT_COMMITTER_EMAIL", "committer.email" },
+		{ "EMAIL", "user.email" },
+		{ "GIT_AUTHOR_NAME", "user.name" },
+		{ "GIT_AUTHOR_EMAIL", "user.email" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
-		const char *value = getenv(variables[i][0]);
+		const char *value = getenv(variables[i][0]), *key = variables[i][1];
 
-		if (value && value[0])
-			git_config_add(config, variables[i][1], value);
+		if (value && value[0] &&
+		    !(text_starts_with(key, "user.") && git_config_get(config, key)))
+			git_config_add(config, key, value);
 	}
 }
 
