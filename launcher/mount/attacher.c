@@ -44,6 +44,7 @@ struct child {
 	int staging_namespace; /* -1 if nothing needs one */
 	int process;           /* bwrap's child in /proc, or -1 */
 	int prepared[BATCH];
+	struct place_parent parent;
 	struct progress_report report;
 };
 
@@ -126,11 +127,11 @@ static int enter(struct child *child)
 	return child->staging_namespace < 0 ? -1 : 0;
 }
 
-static int place_staged(struct attachment attachment, const struct staging *staging, int prepared)
+static int place_staged(struct attachment attachment, struct child *child, int prepared)
 {
-	attachment.top = staging->scratch;
+	attachment.top = child->staging.scratch;
 	attachment.path = attachment.target + 1;
-	return place_attachment(&attachment, prepared);
+	return place_attachment(&attachment, prepared, &child->parent);
 }
 
 /* Clones come first, as they need not wait for the ID maps. */
@@ -162,7 +163,7 @@ static int prepare_batch(struct child *child, size_t first, size_t count)
 		if (is_needed && *prepared < 0)
 			*prepared = detached_make(&child->staging, child->attachments, &batch[i]);
 		if ((is_needed && *prepared < 0) ||
-		    (batch[i].staged && place_staged(batch[i], &child->staging, *prepared) < 0))
+		    (batch[i].staged && place_staged(batch[i], child, *prepared) < 0))
 			return -1;
 	}
 	return 0;
@@ -188,7 +189,8 @@ static int place_batch(struct child *child, size_t first, size_t count)
 		AUTO(fd) int prepared = child->prepared[i];
 
 		child->report.index = first + i;
-		if (!attachment->staged && place_attachment(attachment, prepared) < 0 &&
+		if (!attachment->staged &&
+		    place_attachment(attachment, prepared, &child->parent) < 0 &&
 		    !(child->attachments->restores && errno == ENOENT))
 			return -1;
 	}

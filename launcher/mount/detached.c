@@ -260,7 +260,10 @@ int detached_make(struct staging *staging, const struct attachments *attachments
 	case OP_ANCHOR:
 		return clone_empty_directory(staging);
 	case OP_FILE:
-		return fd_reopen(attachment->op->source->fd, O_RDONLY);
+		/* What pinwrap generated is open for reading already. */
+		return fcntl(attachment->op->source->fd, F_GETFL) & O_PATH
+			       ? fd_reopen(attachment->op->source->fd, O_RDONLY)
+			       : fd_duplicate(attachment->op->source->fd);
 	case OP_DEV:
 	case OP_DIRECTORY: /* files in /dev would take memory that no limit counts */
 		return clone_at(staging->scratch, attachment->target + 1, OP_SEAL);

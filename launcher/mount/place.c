@@ -1,22 +1,41 @@
 #include "launcher/mount/place.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
 #include "launcher/mount/detached.h"
 
-/* Makes a link, a file or a mount point, and the directories above it. */
-static int create(const struct attachment *attachment, int prepared)
+void place_parent_cleanup(struct place_parent *last)
+{
+	if (last->path)
+		fd_cleanup(&last->fd);
+	free(STEAL(last->path));
+}
+
+/* Makes the directories above it. The result is borrowed from `last`. */
+static int open_parent(const struct attachment *attachment, struct place_parent *last)
 {
 	AUTO(string) char *parent = path_parent(attachment->path);
+
+	if (!last->path || last->top != attachment->top || strcmp(last->path, parent) != 0) {
+		place_parent_cleanup(last);
+		last->top = attachment->top;
+		last->fd = fd_make_directories(attachment->top, parent, 0755);
+		last->path = STEAL(parent);
+	}
+	return last->fd;
+}
+
+/* Makes a link, a file or a mount point. */
+static int create(const struct attachment *attachment, int prepared, struct place_parent *last)
+{
 	const char *name = path_name(attachment->path);
 
 	errno = ENOENT;
 
-	AUTO(fd)
-	int directory =
-		attachment->may_create ? fd_make_directories(attachment->top, parent, 0755) : -1;
+	int directory = attachment->may_create ? open_parent(attachment, last) : -1;
 
 	if (directory < 0)
 		return -1;
@@ -29,12 +48,12 @@ static int create(const struct attachment *attachment, int prepared)
 					: mknodat(directory, name, S_IFREG | 0444, 0);
 }
 
-static int open_target(const struct attachment *attachment)
+static int open_target(const struct attachment *attachment, struct place_parent *last)
 {
 	int flags = attachment->kind == OP_REBIND ? O_PATH | O_NOFOLLOW : O_PATH;
 	int target = fd_open(attachment->top, attachment->path, flags);
 
-	if (target >= 0 || errno != ENOENT || create(attachment, -1) < 0)
+	if (target >= 0 || errno != ENOENT || create(attachment, -1, last) < 0)
 		return target;
 	return fd_open(attachment->top, attachment->path, flags);
 }
@@ -53,15 +72,18 @@ static int rebind(int target, enum op_kind kind)
 	return mount < 0 ? -1 : detached_attach(mount, target);
 }
 
-int place_attachment(const struct attachment *attachment, int prepared)
+int place_attachment(const struct attachment *attachment, int prepared, struct place_parent *last)
 {
 	if (attachment->kind == OP_LINK || attachment->kind == OP_FILE)
-		return create(attachment, prepared);
+		return create(attachment, prepared, last);
 
-	AUTO(fd) int target = open_target(attachment);
+	AUTO(fd) int target = open_target(attachment, last);
 
 	if (target < 0)
 		return -1;
+	/* A mount may cover it. */
+	if (last->path && path_within(last->path, attachment->path))
+		place_parent_cleanup(last);
 	if (prepared >= 0)
 		return detached_attach(prepared, target);
 	if (attachment->made_by_bwrap || attachment->kind == OP_SEAL)

@@ -3,5 +3,13 @@
 
 #include "launcher/mount/attachment.h"
 
+/* The directory in which the last entry was made, as the next one mostly goes there too. */
+struct place_parent {
+	int top;
+	char *path; /* NULL if there is none */
+	int fd;
+};
+
 /* `prepared` is what detached_make() gave, or -1. A failure is -1, with errno. */
-int place_attachment(const struct attachment *attachment, int prepared);
+int place_attachment(const struct attachment *attachment, int prepared, struct place_parent *last);
+void place_parent_cleanup(struct place_parent *last);
