@@ -6,8 +6,13 @@ init=$(pgrep -P "$(pgrep -P "$owner")")
 
 contender exec pinwrap exec box true
 contender bwrap "${MINIMAL_BWRAP[@]}" true
+# Two programs must start, whatever passes between them.
+contender version pinwrap --version
+contender true /bin/true
 race 400
 ratio exec bwrap '<= 0.4'
+ratio version bwrap
+ratio true bwrap
 
 # The init is not dumpable, so only the size of its table of descriptors shows.
 kilobytes() { awk '$1 == "VmRSS:" { sum += $2 } END { print sum }' "/proc/"{"$owner","$init"}/status; }
