@@ -42,6 +42,30 @@ with_vscode() {
 	assert_equal "$(git show --format= --name-only) $(git status -s)" "src/file "
 }
 
+@test "it is found in a split index, as that replaces and deletes entries" {
+	local version
+	mkdir -p ./-first secrets
+	# Enough before it for runs and for literal words in both bitmaps.
+	touch ./-first/{100..499} secrets/key
+	git add -A
+	with_tracked_env
+	git config splitIndex.maxPercentChange 100
+	for version in 2 4; do
+		git update-index --index-version "$version" --split-index
+		assert_equal "$(inside 'cat .env' 2>&1)" "$(<.env)"
+		echo "PORT=$version" | tee .env ./-first/{100..299} ./-first/4?7 >/dev/null
+		git commit -qam changed
+		assert_equal "$(inside 'cat .env' 2>&1)" "PORT=$version"
+	done
+	run -0 inside --hide secrets true
+	assert_contains "$output" 'git tracks the hidden path secrets'
+	echo SECRET=1 >.env
+	is_hidden
+	assert_contains "$output" 'git tracks the hidden path .env'
+	git rm -qf --cached -- .env ./-first/{100..299}
+	assert_equal "$(inside true 2>&1)" ''
+}
+
 @test "it is found in packs, behind both kinds of delta, and with SHA-256" {
 	local format offsets round
 	for format in sha1 sha256; do

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/git/config.h"
+#include "launcher/git/split-index.h"
 
 bool git_checkout_is_here(const struct git_layout *layout, const struct sources *sources,
 			  const struct git_directory *directory)
@@ -51,9 +52,21 @@ static size_t id_bytes_of(const struct git_directory *checkout)
 void git_checkout_find_tracked(const struct git_directory *checkout, const struct strings *paths,
 			       struct git_entries *tracked)
 {
-	AUTO(string) char *path = path_join(checkout->path, "index");
+	AUTO(fd) int directory = fd_open(AT_FDCWD, checkout->path, O_PATH | O_DIRECTORY);
+	AUTO(strings) struct strings names = { 0 };
+	size_t id_bytes = id_bytes_of(checkout);
 
-	git_index_find(fd_open_file(AT_FDCWD, path), id_bytes_of(checkout), paths, tracked);
+	if (directory < 0)
+		return;
+	git_index_find(fd_open_file(directory, "index"), id_bytes, paths, tracked);
+	/* The index itself tells whether it is split only after its last entry. */
+	fd_list(directory, &names);
+	VEC_EACH (name, &names) {
+		if (text_starts_with(*name, "sharedindex.")) {
+			git_split_index_find(directory, id_bytes, paths, tracked);
+			return;
+		}
+	}
 }
 
 bool git_checkout_list_gitlinks(const struct git_directory *checkout, struct strings *paths)

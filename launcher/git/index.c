@@ -16,6 +16,8 @@ enum {
 	EXTENDED_FLAG = 0x40,
 	STAGE_MASK = 0x30,
 	LENGTH_MASK = 0xfff,
+	MOST_EXTENSIONS = 16,
+	LARGEST_LINK = 1 << 20, /* two bits for each of four million entries */
 };
 
 struct reader {
@@ -91,6 +93,12 @@ static bool read_entry(struct reader *reader)
 	return reader->version == 4 || skip(reader, 7 - (size + extra + reader->length) % 8);
 }
 
+static uint32_t number_at(const unsigned char *bytes)
+{
+	return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 |
+	       bytes[3];
+}
+
 /* Returns the number of entries. */
 static uint32_t open_index(struct reader *reader, int index)
 {
@@ -105,8 +113,7 @@ static uint32_t open_index(struct reader *reader, int index)
 	    memcmp(header, "DIRC\0\0\0", 7) != 0 || header[7] < 2 || header[7] > 4)
 		return 0;
 	reader->version = header[7];
-	return (uint32_t)header[8] << 24 | (uint32_t)header[9] << 16 | (uint32_t)header[10] << 8 |
-	       header[11];
+	return number_at(header + 8);
 }
 
 void git_index_find(int index, size_t id_bytes, const struct strings *paths,
@@ -114,7 +121,7 @@ void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 {
 	AUTO(reader) struct reader reader = { .id_bytes = id_bytes };
 	AUTO(strings) struct strings keys = { 0 };
-	uint32_t left = open_index(&reader, index);
+	uint32_t count = open_index(&reader, index);
 	size_t next = 0;
 
 	/* The index is sorted by byte, so one pass does, and it ends at the last key. */
@@ -123,7 +130,7 @@ void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 		strings_take(&keys, xasprintf("%s/", *path));
 	}
 	strings_sort(&keys);
-	for (; left > 0 && next < keys.count && read_entry(&reader); left--) {
+	for (uint32_t at = 0; at < count && next < keys.count && read_entry(&reader); at++) {
 		for (; next < keys.count && strcmp(keys.items[next], reader.name) <= 0; next++) {
 			const char *key = keys.items[next];
 			bool is_directory = text_ends_with(key, "/");
@@ -133,7 +140,9 @@ void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 					   : strcmp(reader.name, key) == 0))
 				continue;
 
-			struct git_entry entry = { .path = path_clean(key) };
+			struct git_entry entry = { .path = path_clean(key),
+						   .position = at,
+						   .is_directory = is_directory };
 
 			if (!is_directory) {
 				entry.id = reader.id;
@@ -158,6 +167,37 @@ bool git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct str
 			strings_add(paths, reader.name);
 	}
 	return reader.version != 0;
+}
+
+void git_index_read_link(int index, size_t id_bytes, struct buffer *link,
+			 struct git_entries *replacements)
+{
+	AUTO(reader) struct reader reader = { .id_bytes = id_bytes };
+	unsigned char head[8];
+
+	for (uint32_t left = open_index(&reader, index); left > 0; left--) {
+		if (!read_entry(&reader))
+			return;
+		if (reader.length == 0)
+			VEC_PUSH(&replacements->list,
+				 (struct git_entry){ .id = reader.id,
+						     .is_unmerged = reader.is_unmerged });
+	}
+	for (int i = 0; reader.version && i < MOST_EXTENSIONS; i++) {
+		if (fread(head, sizeof(head), 1, reader.file) != 1)
+			return;
+
+		uint32_t size = number_at(head + 4);
+
+		if (memcmp(head, "link", 4) == 0 && size <= LARGEST_LINK) {
+			AUTO(string) char *bytes = xreallocarray(NULL, size + 1, 1);
+
+			buffer_append(link, bytes, fread(bytes, 1, size, reader.file));
+			return;
+		}
+		if (fseek(reader.file, size, SEEK_CUR) < 0)
+			return;
+	}
 }
 
 void git_entries_cleanup(struct git_entries *entries)

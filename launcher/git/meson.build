@@ -24,6 +24,7 @@ launcher_sources += files(
   'run.c',
   'session.c',
   'settings.c',
+  'split-index.c',
   'trace.c',
   'upstream.c',
   'user-config.c',
