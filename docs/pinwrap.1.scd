@@ -365,6 +365,10 @@ to _DEST_.mtree. Special files are refused.
 	Accepts symlinks at or below _PATH_, if they are relative and stay in the
 	tree. All others are refused. Repeatable.
 
+*--keep-links*
+	Accepts every symlink as it is. The digest pins its text, and not what it
+	leads to outside the tree.
+
 *--json*
 	As for *digest*.
 

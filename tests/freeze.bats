@@ -136,6 +136,25 @@ link_refused() {
 	refused tree-symlink freeze --links-under bin src other
 }
 
+@test "--keep-links keeps links that leave the tree, and nothing follows them" {
+	mkdir -p src/bin outside
+	echo precious >outside/file
+	ln -s "$PWD/outside" src/absolute
+	ln -s ../../outside/file src/bin/up
+	ln -s loop src/loop
+	before=$(state_of outside)
+	refused tree-symlink freeze src dest
+	assert_contains "$output" --keep-links
+	refused tree-symlink freeze --links-under . src dest
+	assert_contains "$output" --keep-links
+	digest=$(pinwrap freeze --keep-links src dest)
+	assert_equal "$digest" "$(pinwrap digest src)"
+	diff -r --no-dereference src dest
+	pinwrap verify --digest "$digest" dest
+	pinwrap thaw dest
+	assert_equal "$(state_of outside)" "$before"
+}
+
 @test "a link that is absolute, loops or leaves the tree is refused, also by way of others" {
 	mkdir -p src/a/b/c
 	ln -s .. src/a/up

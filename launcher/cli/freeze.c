@@ -6,6 +6,7 @@
 static const struct flag flags[] = {
 	{ "digest", 0, "DIGEST", "refuse unless the copy has this digest" },
 	{ "links-under", 0, "PATH", "allow links there that stay in the tree; repeatable" },
+	{ "keep-links", 0, NULL, "keep every link as it is, wherever it leads" },
 	{ "json", 0, NULL, "print the digest and the copy's size as JSON" },
 	{ 0 },
 };

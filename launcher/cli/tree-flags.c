@@ -55,6 +55,8 @@ static int apply_flag(const char *name, const char *value, struct criteria *crit
 		return criteria_add_path(&criteria->only, value, ERROR_USAGE, error);
 	if (strcmp(name, "links-under") == 0)
 		return criteria_add_path(&criteria->links_under, value, ERROR_USAGE, error);
+	if (strcmp(name, "keep-links") == 0)
+		criteria->any_link = true;
 	if (strcmp(name, "exclude") == 0)
 		return exclude(criteria, value, error);
 	if (strcmp(name, "exclude-secrets") == 0)

@@ -127,7 +127,9 @@ static int refuse(enum violation violation, const struct criteria *criteria,
 	case VIOLATION_LINK:
 		error_set(error, ERROR_TREE_SYMLINK, "a symlink is not copied: %s -> %s", shown,
 			  entry->link);
-		return error_hint(error, "leave it out; freeze also takes --links-under DIRECTORY");
+		return error_hint(
+			error,
+			"leave it out; freeze also takes --links-under DIRECTORY, or --keep-links");
 	case VIOLATION_PATH:
 		error_set(error, ERROR_LIMIT_EXCEEDED, "a path is longer than %d bytes: %s",
 			  CRITERIA_MAX_PATH, shown);

@@ -130,8 +130,9 @@ int links_check(const struct listing *listing, const struct place *top, struct e
 		error_set(error, ERROR_TREE_SYMLINK, "a symlink %s: %s -> %s", wrong, shown,
 			  link->text);
 		error_path(error, shown);
-		return error_hint(error,
-				  "make it a relative link within the tree, or leave it out");
+		return error_hint(
+			error,
+			"make it a relative link within the tree, leave it out, or add --keep-links");
 	}
 	return 0;
 }
