@@ -380,6 +380,10 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 *output* = _SIZE_
 	Of standard output and standard error.
 
+*stack* = _SIZE_++
+*open-files* = _NUMBER_
+	Of each process, as its soft and hard limit. By default they are inherited.
+
 *cgroup* = auto | require | off
 	*auto* uses a delegated cgroup where there is one, and else samples.
 	*require* refuses to run without one.

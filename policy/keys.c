@@ -101,6 +101,8 @@ static const struct key limits_keys[] = {
 	{ "file-size", KEY_SIZE,   SETTING(limits.file_size), .may_be_zero = true },
 	{ "tmp-size",  KEY_SIZE,   SETTING(limits.tmp_size) },
 	{ "output",    KEY_SIZE,   SETTING(limits.output), .may_be_zero = true },
+	{ "stack",     KEY_SIZE,   SETTING(limits.stack) },
+	{ "open-files", KEY_COUNT, SETTING(limits.open_files) },
 	{ "cgroup",    KEY_CHOICE, WITH(limits.cgroup, limits.cgroup_from),
 				   CHOICES("auto", "require", "off") },
 	{ 0 },

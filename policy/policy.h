@@ -148,6 +148,8 @@ struct limits_policy {
 	struct limit_setting file_size;
 	struct limit_setting tmp_size;
 	struct limit_setting output;
+	struct limit_setting stack;
+	struct limit_setting open_files;
 	enum cgroup_mode cgroup;
 	struct provenance cgroup_from;
 };

@@ -18,6 +18,24 @@ setup() {
 	assert_report '[.status, .limit]' '["exited",null]'
 }
 
+@test "stack and open-files are granted whole, and can't be raised" {
+	policy '[limits]' 'stack = 64M' 'open-files = 300'
+	ulimit -Ss 8192 -Sn 200
+	run -0 inside -p "$T/p.ini" 'for flag in Ss Hs Sn Hn; do ulimit -$flag; done
+		ulimit -s 65537 2>/dev/null || ulimit -n 301 2>/dev/null || echo held'
+	assert_equal "${lines[*]}" '65536 65536 300 300 held'
+	assert_equal "$(inside 'ulimit -Ss; ulimit -Sn' | xargs)" '8192 200'
+}
+
+@test "a stack or open-files that can't be granted is refused" {
+	ulimit -s 8192 -n 500
+	never_starts sandbox-unavailable --set limits.stack=9M
+	assert_contains "$output" '"stack" is over'
+	never_starts sandbox-unavailable --set limits.open-files=501
+	assert_contains "$output" 'ulimit -Hn'
+	inside --set limits.stack=8M --set limits.open-files=500 true
+}
+
 @test "a timeout sends TERM to every process, and is 124 whatever the command makes of it" {
 	reaches timeout --timeout 2 sh -c '
 		setsid sh -c "trap \"touch detached\" TERM; sleep 100 & wait" &

@@ -132,6 +132,12 @@ keep_resident() {
 	in_box 'test -s big'
 }
 
+@test "stack and open-files hold for each command, whatever its client has" {
+	start --set limits.stack=64M --set limits.open-files=300
+	ulimit -s 4096 -n 200
+	assert_equal "$(in_box 'ulimit -Ss; ulimit -Hs; ulimit -Sn; ulimit -Hn' | xargs)" '65536 65536 300 300'
+}
+
 @test "the timeout of start bounds the whole sandbox" {
 	start --timeout 2s --report "$T/report"
 	run -143 in_box 'exec sleep 100'

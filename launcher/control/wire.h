@@ -10,14 +10,14 @@
 #pragma once
 
 #include <stdint.h>
-#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "launcher/init/protocol.h"
 
 /* Raise the last number with any change here, or to init/protocol.h. */
-#define CONTROL_RELEASE PINWRAP_VERSION "/1"
+#define CONTROL_RELEASE PINWRAP_VERSION "/2"
 
 struct control_hello {
 	char release[48];
@@ -76,9 +76,8 @@ enum control_slot {
 /* What the sandbox decides of each command. */
 struct admission {
 	uint64_t grace;
-	uint64_t file_size;
 	uint64_t output;
-	rlim_t processes;
+	struct process_limits limits;
 	uint32_t needs_cgroup; /* the sandbox's limits or its report depend on it */
 	uint32_t abstract_sockets_open;
 	uint32_t may_have_notices; /* for FINISH, even if the command succeeds */

@@ -63,7 +63,7 @@ static struct limits_policy limits_of(const struct enter_options *options,
 	return (struct limits_policy){ .timeout.value = options->timeout,
 				       .memory.value = options->memory,
 				       .grace.value = admission->grace,
-				       .file_size.value = admission->file_size,
+				       .file_size.value = admission->limits.file_size,
 				       .output.value = admission->output,
 				       .cpu_time.value = LIMIT_NONE,
 				       .processes.value = LIMIT_NONE,
@@ -80,10 +80,9 @@ static int hand_over(struct enter *enter, const struct enter_options *options,
 		.limits = &enter->limits,
 		.pipes = options->pipes,
 		.mode = options->detach ? STREAMS_DETACHED : STREAMS_CARRIED,
-		.setup = { .file_size = admission->file_size, .processes = admission->processes },
+		.setup = { .limits = admission->limits },
 	};
 
-	_Static_assert(LIMIT_NONE == RLIM_INFINITY, "no limit is the same for both");
 	getrlimit(RLIMIT_NOFILE, &exec.setup.files);
 	if (exec_open(&enter->exec, &exec, error) < 0 ||
 	    exec_send(&enter->exec, &enter->subreaper, -1, error) < 0)

@@ -83,11 +83,18 @@ enum init_step {
 	STEP_COUNT,
 };
 
+/* What the kernel holds each process to. RLIM_INFINITY: as inherited. */
+struct process_limits {
+	rlim_t file_size;
+	rlim_t processes;
+	rlim_t stack;
+	rlim_t open_files;
+};
+
 struct setup {
 	uint64_t ignored_signals; /* bit N is signal N + 1 */
-	struct rlimit files;
-	rlim_t file_size; /* RLIM_INFINITY: as inherited */
-	rlim_t processes;
+	struct rlimit files;      /* the caller's own, unless `limits` has one */
+	struct process_limits limits;
 	uint32_t scopes_sockets; /* shut out the abstract sockets of the host's network */
 	uint32_t wants_listener;
 	uint32_t wants_terminal;

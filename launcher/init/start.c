@@ -101,6 +101,18 @@ static int set_file_limit(struct rlimit wanted)
 	return setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+static int set_limits(const struct setup *setup)
+{
+	const struct process_limits *limits = &setup->limits;
+
+	if (lower_limit(RLIMIT_FSIZE, limits->file_size) < 0 ||
+	    lower_limit(RLIMIT_NPROC, limits->processes) < 0 ||
+	    lower_limit(RLIMIT_STACK, limits->stack) < 0)
+		return -1;
+	return limits->open_files == RLIM_INFINITY ? set_file_limit(setup->files)
+						   : lower_limit(RLIMIT_NOFILE, limits->open_files);
+}
+
 static int restore_signals(uint64_t ignored)
 {
 	sigset_t none;
@@ -144,9 +156,7 @@ static int prepare(struct attempt *attempt)
 	for (int stream = 0; stream < 3; stream++)
 		if (dup2(start->streams[stream], stream) < 0)
 			return -1;
-	if (place_pipes(attempt) < 0 || set_file_limit(setup->files) < 0 ||
-	    lower_limit(RLIMIT_FSIZE, setup->file_size) < 0 ||
-	    lower_limit(RLIMIT_NPROC, setup->processes) < 0)
+	if (place_pipes(attempt) < 0 || set_limits(setup) < 0)
 		return -1;
 	return restore_signals(setup->ignored_signals);
 }

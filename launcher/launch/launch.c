@@ -10,6 +10,7 @@
 #include "launcher/launch/capabilities.h"
 #include "launcher/launch/pin.h"
 #include "launcher/limits/cgroup.h"
+#include "launcher/limits/grants.h"
 #include "launcher/mount/guard.h"
 #include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
@@ -281,6 +282,7 @@ static int prepare_check(struct launch *launch, struct error *error)
 	if (result == 0)
 		result = guard_open(launch->plan, &session.client, &guard, error);
 	result |= network_try_ports(&launch->policy->network, error);
+	result |= grants_check(&launch->policy->limits, error);
 	result |= cgroup_choose(&cgroup, &launch->policy->limits, false, error);
 	return launch->draft ? result | draft_check_idle(launch->draft, error) : result;
 }

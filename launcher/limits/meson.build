@@ -3,6 +3,7 @@ launcher_sources += files(
   'counter.c',
   'delegation.c',
   'eviction.c',
+  'grants.c',
   'limits.c',
   'memory-sample.c',
   'oversize.c',

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "base/fd.h"
+#include "launcher/limits/grants.h"
 #include "launcher/limits/sched-boost.h"
 
 static bool is_set(struct limit_setting limit)
@@ -45,7 +46,8 @@ int usage_monitor_open(struct usage_monitor *monitor, const struct limits_policy
 	/* A later command may want one, and can be moved only within the owner's delegation. */
 	bool is_shared = scope == USAGE_SHARED;
 
-	if (cgroup_choose(&monitor->cgroup, limits, is_shared || reported || has_amounts(limits),
+	if (grants_check(limits, error) < 0 ||
+	    cgroup_choose(&monitor->cgroup, limits, is_shared || reported || has_amounts(limits),
 			  error) < 0 ||
 	    (is_shared && monitor->cgroup.fd >= 0 && cgroup_share(&monitor->cgroup, error) < 0))
 		return -1;
@@ -55,15 +57,20 @@ int usage_monitor_open(struct usage_monitor *monitor, const struct limits_policy
 	return 0;
 }
 
-void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup *setup)
+struct process_limits usage_monitor_process_limits(const struct usage_monitor *monitor)
 {
 	const struct limits_policy *limits = monitor->limits;
 	bool polices = is_set(limits->processes) && !monitor->cgroup.limits_processes;
 
-	setup->file_size = is_set(limits->file_size) ? limits->file_size.value : RLIM_INFINITY;
-	/* Room for the init, and for one process too many, which a sample can then see. */
-	setup->processes = polices && kernel_counts_by_namespace() ? limits->processes.value + 2
-								   : RLIM_INFINITY;
+	_Static_assert(LIMIT_NONE == RLIM_INFINITY, "no limit is the same for both");
+	return (struct process_limits){
+		.file_size = limits->file_size.value,
+		/* Room for the init, and for one process too many, which a sample can then see. */
+		.processes = polices && kernel_counts_by_namespace() ? limits->processes.value + 2
+								     : RLIM_INFINITY,
+		.stack = limits->stack.value,
+		.open_files = limits->open_files.value,
+	};
 }
 
 static int open_proc(struct usage_monitor *monitor, int segments, struct error *error)

@@ -40,8 +40,7 @@ struct usage_monitor {
 /* Chooses the means for a sandbox. One that is `reported` is measured even if no limit needs it. */
 int usage_monitor_open(struct usage_monitor *monitor, const struct limits_policy *limits,
 		       enum usage_scope scope, bool reported, struct error *error);
-/* Adds what the kernel is to enforce on each process. */
-void usage_monitor_fill_setup(const struct usage_monitor *monitor, struct setup *setup);
+struct process_limits usage_monitor_process_limits(const struct usage_monitor *monitor);
 /* Once the sandbox is ready. */
 int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
 			 const struct init_client *init, struct error *error);

@@ -69,7 +69,7 @@ static int send_setup(struct owner *owner, struct error *error)
 
 	if (denies && denials < 0)
 		return -1;
-	usage_monitor_fill_setup(&sandbox->monitor, &owner->exec.setup);
+	owner->exec.setup.limits = usage_monitor_process_limits(&sandbox->monitor);
 	return exec_send(&owner->exec, &sandbox->init,
 			 sandbox->trace ? trace_command_filter(sandbox->trace) : denials, error);
 }

@@ -46,14 +46,11 @@ static struct admission admission_of(const struct requests *requests, const char
 	const struct sandbox *sandbox = requests->sandbox;
 	const struct usage_monitor *monitor = &sandbox->monitor;
 	const struct lookups *monitored = &sandbox->launch->monitored;
-	struct setup setup = { 0 };
 
-	usage_monitor_fill_setup(monitor, &setup);
 	return (struct admission){
 		.grace = monitor->limits->grace.value,
-		.file_size = monitor->limits->file_size.value,
 		.output = monitor->limits->output.value,
-		.processes = setup.processes,
+		.limits = usage_monitor_process_limits(monitor),
 		.needs_cgroup = monitor->is_needed,
 		.abstract_sockets_open = requests->abstract_sockets_open,
 		.may_have_notices = sandbox->network ||

@@ -104,14 +104,15 @@ static void each_setting_reaches_its_field(void **state)
 	AUTO(policy)
 	struct policy *policy = load_sound(
 		"[limits]\ntimeout = 1ns\ngrace = 2ns\ncpu-time = 3ns\nmemory = 4\nprocesses = 5\n"
-		"file-size = 6\ntmp-size = 7\noutput = 8\ncgroup = require\n"
+		"file-size = 6\ntmp-size = 7\noutput = 8\nstack = 9\nopen-files = 10\ncgroup = require\n"
 		"[workspace]\nmode = overlay\ngit = open\n[network]\nmode = host\nallow = a.example\n"
 		"[seccomp]\nmultiarch = TRUE\n[output]\nstdout = o\nstderr = e\n");
 	const struct limits_policy *limits = &policy->limits;
 	const uint64_t values[] = {
-		limits->timeout.value,  limits->grace.value,     limits->cpu_time.value,
-		limits->memory.value,   limits->processes.value, limits->file_size.value,
-		limits->tmp_size.value, limits->output.value,
+		limits->timeout.value,    limits->grace.value,     limits->cpu_time.value,
+		limits->memory.value,     limits->processes.value, limits->file_size.value,
+		limits->tmp_size.value,   limits->output.value,    limits->stack.value,
+		limits->open_files.value,
 	};
 
 	(void)state;

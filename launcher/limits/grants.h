@@ -1,0 +1,7 @@
+/* `stack` and `open-files` are promises as well as bounds: a program may need all of them. */
+#pragma once
+
+#include "policy/policy.h"
+
+/* Refuses one that is more than pinwrap can hand on. */
+int grants_check(const struct limits_policy *limits, struct error *error);
