@@ -62,6 +62,17 @@ static void add_up(const struct usage_monitor *monitor, struct shares *shares)
 	}
 }
 
+static void find_open_files(const struct usage_monitor *monitor, const struct shares *shares)
+{
+	VEC_EACH (row, &monitor->proc_sample.members) {
+		struct share *share = find_share(shares, row->top);
+
+		if (share && !share->has_open_file)
+			share->has_open_file =
+				tmpfs_is_written_by(&monitor->tmpfs, monitor->proc, row->pid);
+	}
+}
+
 static enum eviction_cause find_cause(const struct eviction *eviction,
 				      const struct usage_monitor *monitor)
 {
@@ -100,9 +111,11 @@ static const struct share *find_culprit(const struct eviction *eviction, const s
 		uint64_t written = excess(share->written, base.written);
 		uint64_t resident =
 			cause == EVICTION_MEMORY ? excess(share->resident, base.resident) : 0;
-		uint64_t growth = cause == EVICTION_PROCESSES
-					  ? excess(share->tasks, base.tasks)
-					  : files_blamed_on(written, new_files) + resident;
+		/* Over one short interval, a command that writes elsewhere can match by chance. */
+		uint64_t blamed = files_blamed_on(written, new_files) /
+				  (share->has_open_file ? 1 : max_write_ratio);
+		uint64_t growth = cause == EVICTION_PROCESSES ? excess(share->tasks, base.tasks)
+							      : blamed + resident;
 
 		if (growth >= most) {
 			most = growth;
@@ -152,6 +165,8 @@ void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
 	reading_raise(&eviction->peak_memory, monitor->reading.memory);
 	add_up(monitor, &now);
 	if (cause != EVICTION_NONE) {
+		if (cause != EVICTION_PROCESSES)
+			find_open_files(monitor, &now);
 		evict(eviction, monitor, &now, cause, init);
 		eviction->base_files = files;
 		eviction->base_memory += new_files;

@@ -12,7 +12,8 @@ struct share {
 	uint64_t resident; /* bytes */
 	uint64_t written;  /* bytes, to anything */
 	uint64_t tasks;
-	uint64_t ticks; /* of CPU time */
+	uint64_t ticks;     /* of CPU time */
+	bool has_open_file; /* a temporary one, for writing; looked up only past a limit */
 };
 
 struct shares {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
 
 struct tmpfs_mount {
 	int fd;
+	dev_t device;
 	uint64_t initial_bytes;
 	uint64_t initial_files;
 };
@@ -26,4 +28,6 @@ struct tmpfs_use {
 /* Call it before the command can rename anything. */
 int tmpfs_open(struct tmpfs *tmpfs, int root, const struct strings *targets, struct error *error);
 struct tmpfs_use tmpfs_measure(const struct tmpfs *tmpfs);
+/* Whether that process of `proc` has a file on one of them open for writing. */
+bool tmpfs_is_written_by(const struct tmpfs *tmpfs, int proc, pid_t pid);
 void tmpfs_cleanup(struct tmpfs *tmpfs);
