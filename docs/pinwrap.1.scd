@@ -677,6 +677,7 @@ usage included. It is an object with *ok*, false, and *faults*, each with *code*
 *GIT_CONFIG_GLOBAL*++
 *GIT_CONFIG_SYSTEM*++
 *GIT_CONFIG_NOSYSTEM*++
+*GIT_CONFIG_COUNT*, with its keys and values++
 *GIT_AUTHOR_NAME*, *GIT_AUTHOR_EMAIL*++
 *GIT_COMMITTER_NAME*, *GIT_COMMITTER_EMAIL*++
 *EMAIL*

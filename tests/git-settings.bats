@@ -213,3 +213,20 @@ load git
 	assert_equal "$(inside "$identities" | xargs)" 'Author <fallback@example.org Local <fallback@example.org'
 	assert_equal "$(inside "$identities")" "$(sh -c "$identities")"
 }
+
+@test "settings from GIT_CONFIG_COUNT come in, by the same list as those of a file" {
+	echo '*.log' >"$T/ignore"
+	printf '[pull]\nrebase = true\n' >"$T/included"
+	touch build.log
+	export GIT_CONFIG_COUNT=5 \
+		GIT_CONFIG_KEY_0=User.Email GIT_CONFIG_VALUE_0=job@example.org \
+		GIT_CONFIG_KEY_1=core.excludesFile GIT_CONFIG_VALUE_1=$T/ignore \
+		GIT_CONFIG_KEY_2=include.path GIT_CONFIG_VALUE_2=$T/included \
+		GIT_CONFIG_KEY_3=http.extraHeader GIT_CONFIG_VALUE_3='Authorization: secret' \
+		GIT_CONFIG_KEY_4=core.autoCRLF GIT_CONFIG_VALUE_4=input
+	asked='git config user.email; git config pull.rebase; git config core.autocrlf; git status -s'
+	assert_equal "$(inside "$asked" | xargs)" 'job@example.org true input'
+	assert_equal "$(inside "$asked")" "$(sh -c "$asked")"
+	run -1 inside 'git config http.extraHeader'
+	GIT_CONFIG_KEY_4=$'filter.lfs"]\n[core.pager' run -1 inside 'git config core.pager'
+}

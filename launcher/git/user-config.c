@@ -1,5 +1,6 @@
 #include "launcher/git/user-config.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -134,6 +135,23 @@ static bool is_trusted(const struct sources *sources, const struct resolved *fil
 	return !git_user_is_writable(sources, file->path);
 }
 
+static void read_file(struct reading *reading, const char *path, unsigned depth, bool trusted);
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_INCLUDE */
+static void take_setting(struct reading *reading, const char *origin, const char *key,
+			 const char *value, unsigned depth, bool trusted)
+{
+	if (is_include(reading, origin, key)) {
+		AUTO(string) char *included = expand(reading, origin, value);
+
+		read_file(reading, included, depth + 1, trusted);
+		return;
+	}
+	git_config_add(&reading->config->all, key, value);
+	if (trusted)
+		git_config_add(&reading->config->trusted, key, value);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_INCLUDE */
 static void read_file(struct reading *reading, const char *path, unsigned depth, bool trusted)
 {
@@ -145,16 +163,46 @@ static void read_file(struct reading *reading, const char *path, unsigned depth,
 		return;
 	trusted = trusted && is_trusted(reading->sources, &file);
 	git_config_read(&config, file.path);
-	VEC_EACH (setting, &config.settings) {
-		if (is_include(reading, path, setting->key)) {
-			AUTO(string) char *included = expand(reading, path, setting->value);
+	VEC_EACH (setting, &config.settings)
+		take_setting(reading, path, setting->key, setting->value, depth, trusted);
+}
 
-			read_file(reading, included, depth + 1, trusted);
-			continue;
-		}
-		git_config_add(&reading->config->all, setting->key, setting->value);
-		if (trusted)
-			git_config_add(&reading->config->trusted, setting->key, setting->value);
+/* As the parser gives it, or NULL for one that git would refuse. The caller frees it. */
+static char *canonical_key(const char *key)
+{
+	static const char allowed[] = "abcdefghijklmnopqrstuvwxyz0123456789-";
+	AUTO(string) char *lower = text_lower(key);
+	size_t first = strspn(lower, allowed);
+	const char *name = strrchr(lower, '.');
+
+	if (first == 0 || lower[first] != '.' || !name || !name[1] ||
+	    name[1 + strspn(name + 1, allowed)] || strchr(key, '\n'))
+		return NULL;
+	/* A subsection keeps its case. */
+	memcpy(lower + first, key + first, (size_t)(name - lower) - first);
+	return STEAL(lower);
+}
+
+static const char *numbered_variable(const char *kind, uint64_t number)
+{
+	AUTO(string) char *name = xasprintf("GIT_CONFIG_%s_%" PRIu64, kind, number);
+
+	return getenv(name);
+}
+
+static void read_numbered(struct reading *reading)
+{
+	const char *text = getenv("GIT_CONFIG_COUNT");
+	uint64_t count = text ? strtoull(text, NULL, 10) : 0;
+
+	for (uint64_t i = 0; i < count; i++) {
+		const char *given = numbered_variable("KEY", i),
+			   *value = numbered_variable("VALUE", i);
+		AUTO(string) char *key = given && value ? canonical_key(given) : NULL;
+
+		if (!key)
+			return;
+		take_setting(reading, "/", key, value, 0, true);
 	}
 }
 
@@ -193,6 +241,7 @@ void git_user_config_read(struct git_user_config *config, const struct git_layou
 	config->system_count = config->all.settings.count;
 	read_file(&reading, first, 0, true);
 	read_file(&reading, second, 0, true);
+	read_numbered(&reading);
 	read_variables(&config->all);
 }
 
