@@ -147,10 +147,10 @@ link_refused() {
 	assert_contains "$output" --keep-links
 	refused tree-symlink freeze --links-under . src dest
 	assert_contains "$output" --keep-links
-	digest=$(pinwrap freeze --keep-links src dest)
-	assert_equal "$digest" "$(pinwrap digest src)"
+	frozen=$(pinwrap freeze --keep-links src dest)
+	assert_equal "$frozen" "$(pinwrap digest src)"
 	diff -r --no-dereference src dest
-	pinwrap verify --digest "$digest" dest
+	pinwrap verify --digest "$frozen" dest
 	pinwrap thaw dest
 	assert_equal "$(state_of outside)" "$before"
 }
