@@ -13,7 +13,7 @@ import subprocess
 import sys
 
 HELLO = struct.Struct("Q48sQQ")
-REQUEST = struct.Struct("QQI4x48x")
+REQUEST = struct.Struct("QQI4x64x")
 DESCRIBE = 3
 
 
