@@ -53,7 +53,8 @@ peer() { python3 "$REPO/tests/tools/peer.py" "$@"; }
 }
 
 @test "whoever is killed at whatever moment, no process or name stays, and the draft survives" {
-	churn kills
+	# LeakSanitizer complains when a process is killed in the middle of its check.
+	ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 churn kills
 }
 
 @test "of many starts with one name, one succeeds" {
