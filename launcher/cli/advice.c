@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "launcher/cli/policy-flags.h"
 #include "launcher/cli/print.h"
+#include "launcher/git/place.h"
 #include "launcher/mount/resolve.h"
 #include "launcher/mount/view.h"
 #include "launcher/toolchain/program.h"
@@ -59,10 +60,7 @@ static bool is_inside(const struct plan *plan, const char *path)
 /* Where the sandbox has, or would have, the host's path. The caller frees it. */
 static char *place_inside(const struct launch *launch, const char *path)
 {
-	const struct source *workspace = launch->sources->workspace;
-	const char *below = workspace ? path_below(path, workspace->path) : NULL;
-
-	return below ? path_join(workspace->target, below) : xstrdup(path);
+	return launch->sources->workspace ? git_place_inside(launch->sources, path) : xstrdup(path);
 }
 
 static bool mounts(const struct policy *policy, const char *path)

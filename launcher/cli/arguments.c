@@ -130,26 +130,36 @@ void arguments_values(const struct arguments *arguments, const char *name, struc
 			strings_add(values, given->value);
 }
 
-int arguments_time(const struct arguments *arguments, const char *name, uint64_t *nanoseconds,
-		   struct error *error)
+struct unit {
+	int (*parse)(const char *text, uint64_t *amount);
+	const char *noun;
+	const char *examples;
+};
+
+static int read_amount(const struct arguments *arguments, const char *name, struct unit unit,
+		       uint64_t *amount, struct error *error)
 {
 	const char *text = arguments_value(arguments, name);
 
-	if (!text || (units_parse_time(text, nanoseconds) == 0 && *nanoseconds > 0))
+	if (!text || (unit.parse(text, amount) == 0 && *amount > 0))
 		return 0;
-	error_set(error, ERROR_POLICY_VALUE, "--%s takes a time above 0, not \"%s\"", name, text);
-	return error_hint(error, "such as 90s, 10m or none");
+	error_set(error, ERROR_POLICY_VALUE, "--%s takes a %s above 0, not \"%s\"", name, unit.noun,
+		  text);
+	return error_hint(error, "such as %s or none", unit.examples);
+}
+
+int arguments_time(const struct arguments *arguments, const char *name, uint64_t *nanoseconds,
+		   struct error *error)
+{
+	return read_amount(arguments, name, (struct unit){ units_parse_time, "time", "90s, 10m" },
+			   nanoseconds, error);
 }
 
 int arguments_size(const struct arguments *arguments, const char *name, uint64_t *bytes,
 		   struct error *error)
 {
-	const char *text = arguments_value(arguments, name);
-
-	if (!text || (units_parse_size(text, bytes) == 0 && *bytes > 0))
-		return 0;
-	error_set(error, ERROR_POLICY_VALUE, "--%s takes a size above 0, not \"%s\"", name, text);
-	return error_hint(error, "such as 512M, 2G or none");
+	return read_amount(arguments, name, (struct unit){ units_parse_size, "size", "512M, 2G" },
+			   bytes, error);
 }
 
 void arguments_cleanup(struct arguments *arguments)

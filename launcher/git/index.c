@@ -1,5 +1,6 @@
 #include "launcher/git/index.h"
 
+#include <endian.h>
 #include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -95,8 +96,10 @@ static bool read_entry(struct reader *reader)
 
 static uint32_t number_at(const unsigned char *bytes)
 {
-	return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 |
-	       bytes[3];
+	uint32_t number;
+
+	memcpy(&number, bytes, sizeof(number));
+	return be32toh(number);
 }
 
 /* Returns the number of entries. */

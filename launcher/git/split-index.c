@@ -31,8 +31,7 @@ uint64_t git_ewah_rank(const char *words, size_t count, uint64_t limit)
 
 	for (size_t i = 0; i < count && limit > 0; i++) {
 		uint64_t word = word_at(words, i);
-		/* A marker has a bit, how many words of that bit follow, and how many literals
-		 * then. */
+		/* A marker holds a bit, its run in words, and a number of literals. */
 		uint64_t bits = literals ? WORD_BITS : (word >> 1 & UINT32_MAX) * WORD_BITS;
 
 		if (bits > limit)
@@ -92,6 +91,7 @@ void git_split_index_find(int directory, size_t id_bytes, const struct strings *
 	git_index_read_link(fd_open_file(directory, "index"), id_bytes, &link, &replacements);
 	if (link.length < id_bytes)
 		return;
+	/* Not by nettle, which a launch would have to load for this alone. */
 	buffer_printf(&name, "sharedindex.");
 	for (size_t i = 0; i < id_bytes; i++)
 		buffer_printf(&name, "%02x", (unsigned char)link.data[i]);

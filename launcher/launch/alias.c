@@ -57,14 +57,8 @@ static void add_link(struct sources *sources, const char *link, const char *reas
 	if (!real ||
 	    (holder && (holder->kind != SOURCE_TMPFS || strcmp(holder->target, link) == 0)))
 		return;
-	if (!make_room(sources, link, real))
-		return;
-
-	struct source *source = sources_add(sources, SOURCE_LINK, link);
-
-	source->link = STEAL(real);
-	source->reason = reason;
-	source->best_effort = true;
+	if (make_room(sources, link, real))
+		sources_add_link(sources, link, real, reason);
 }
 
 static void add_links(struct sources *sources, const char *name, const char *real,

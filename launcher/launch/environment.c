@@ -236,14 +236,9 @@ void environment_amend(struct strings *environment, const struct strings *variab
 
 void environment_list_terminal(const struct policy *policy, struct strings *names)
 {
-	static const char *const starts[] = { "TERM=", "COLORTERM=" };
+	static const char *const variables[] = { "TERM", "COLORTERM" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
-		bool is_taken = is_kept(policy, starts[i]);
-
-		VEC_EACH (rule, &policy->env.set)
-			is_taken &= strncmp(rule->text, starts[i], strlen(starts[i])) != 0;
-		if (is_taken)
-			strings_take(names, xstrndup(starts[i], strlen(starts[i]) - 1));
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+		if (keeps(policy, variables[i]) && !value_set(policy, variables[i]))
+			strings_add(names, variables[i]);
 }

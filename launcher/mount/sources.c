@@ -152,3 +152,13 @@ void sources_free(struct sources *sources)
 	strings_cleanup(&sources->warnings);
 	free(sources);
 }
+
+void sources_add_link(struct sources *sources, const char *target, const char *text,
+		      const char *reason)
+{
+	struct source *source = sources_add(sources, SOURCE_LINK, target);
+
+	source->link = xstrdup(text);
+	source->reason = reason;
+	source->best_effort = true;
+}

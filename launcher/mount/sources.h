@@ -91,6 +91,9 @@ void sources_remove(struct sources *sources, struct source *source);
 /* Adds a best-effort file that holds `content`, unless something has that target already. */
 int sources_add_text(struct sources *sources, const char *target, const struct buffer *content,
 		     const char *reason, struct error *error);
+/* A symlink, which is left out where it does not fit. Borrows `reason`. */
+void sources_add_link(struct sources *sources, const char *target, const char *text,
+		      const char *reason);
 
 /* The source whose target is `path`, or NULL. */
 struct source *sources_find(const struct sources *sources, const char *path);

@@ -90,15 +90,6 @@ static bool is_current(const struct selection *selection)
 	return true;
 }
 
-static void add_link(struct sources *sources, const char *target, const char *text, const char *why)
-{
-	struct source *source = sources_add(sources, SOURCE_LINK, target);
-
-	source->link = xstrdup(text);
-	source->reason = why;
-	source->best_effort = true;
-}
-
 static void link_top(struct sources *sources, const char *top)
 {
 	AUTO(string) char *text = path_join(TREE, path_name(top));
@@ -106,7 +97,7 @@ static void link_top(struct sources *sources, const char *top)
 	for (size_t i = sources->mounts.count; i-- > 0;)
 		if (path_within(sources->mounts.items[i]->target, top))
 			sources_remove(sources, sources->mounts.items[i]);
-	add_link(sources, top, text, reason);
+	sources_add_link(sources, top, text, reason);
 }
 
 /* Takes over `tree`, whose lock then lasts as long as the sources. */
@@ -161,7 +152,7 @@ static void withhold(struct sources *sources, const struct etc_entry *entry,
 		     struct strings *withheld)
 {
 	if (lookup_monitor_has_place(sources)) {
-		add_link(sources, entry->path, entry->content.data, "not as packaged");
+		sources_add_link(sources, entry->path, entry->content.data, "not as packaged");
 		strings_add(withheld, entry->path);
 	} else {
 		strings_take(&sources->warnings,
@@ -181,7 +172,7 @@ static int add_each(struct sources *sources, const struct selection *selection,
 		if (entry->kind == ETC_FILE && add_file(sources, entry, error) < 0)
 			return -1;
 		if (entry->kind == ETC_LINK)
-			add_link(sources, entry->path, entry->content.data, reason);
+			sources_add_link(sources, entry->path, entry->content.data, reason);
 		if (entry->kind == ETC_WITHHELD)
 			withhold(sources, entry, withheld);
 	}

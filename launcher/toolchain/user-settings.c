@@ -61,11 +61,9 @@ static void withhold(struct sources *sources, const struct policy *policy, const
 	if (!holder || holder->kind != SOURCE_TMPFS || !lookup_monitor_has_place(sources))
 		return;
 
-	struct source *link = sources_add(sources, SOURCE_LINK, path);
+	AUTO(string) char *text = lookup_monitor_link_for(path);
 
-	link->link = lookup_monitor_link_for(path);
-	link->reason = "may hold a token";
-	link->best_effort = true;
+	sources_add_link(sources, path, text, "may hold a token");
 	strings_add(withheld, path);
 }
 
