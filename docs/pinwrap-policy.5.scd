@@ -394,9 +394,11 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 *stderr* = _FILE_
 	Where the stream goes.
 
-*collect* = _PATH_
-	A path in the workspace to copy out after the run, also from an overlay.
-	Not a pattern. Links, special files and unreadable entries are left out, and
+*collect* = _PATH_ | _PATTERN_
+	What to copy out after the run, also from an overlay or /tmp. Both start at
+	the top of the workspace, so a pattern needs \*\*/ to match at any depth. An
+	absolute path elsewhere is one in the sandbox, and keeps its directories in
+	the copy. Links, special files and unreadable entries are left out, and
 	named.
 
 *collect-to* = _DIRECTORY_

@@ -111,7 +111,8 @@ static const struct key limits_keys[] = {
 static const struct key output_keys[] = {
 	{ "stdout",       KEY_PATH,            SETTING(output.stdout_file) },
 	{ "stderr",       KEY_PATH,            SETTING(output.stderr_file) },
-	{ "collect",      KEY_WORKSPACE_PATHS, AT(output.collect), .flags = KEY_OPTIONAL },
+	{ "collect",      KEY_WORKSPACE_PATHS, AT(output.collect), .flags = KEY_OPTIONAL,
+					       .names_results = true },
 	{ "collect-to",   KEY_PATH,            SETTING(output.collect_to) },
 	{ "collect-size", KEY_SIZE,            SETTING(output.collect_size) },
 	{ 0 },

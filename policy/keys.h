@@ -58,6 +58,7 @@ struct key {
 	const char *const *choices; /* indexed by the field's enum; ends in NULL */
 	unsigned flags;             /* those that it takes */
 	bool may_be_zero;
+	bool names_results; /* of KEY_WORKSPACE_PATHS: patterns too, and absolute paths elsewhere */
 };
 
 struct section {

@@ -100,7 +100,12 @@ static int add_directory(const struct value_context *context, const char *text)
 
 static int add_workspace_path(const struct value_context *context, const char *text)
 {
-	return add_suspect_rule(context, text, mistake_find(context, text, false));
+	const struct mistake *mistake = mistake_find(context, text, false);
+
+	/* What passes as a path, as by its quotes, is not judged again. */
+	if (mistake && context->statement->key->names_results && pattern_is_meant(text))
+		return add_workspace_pattern(context, text);
+	return add_suspect_rule(context, text, mistake);
 }
 
 static int add_replacement(const struct value_context *context, const char *text)

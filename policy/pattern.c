@@ -50,6 +50,11 @@ static bool ends_in_any_depth(const struct pattern *pattern)
 	return parts->count > 0 && pattern_part_is_any_depth(parts->items[parts->count - 1]);
 }
 
+bool pattern_is_meant(const char *text)
+{
+	return strpbrk(text, "*?[") != NULL;
+}
+
 int pattern_compile(const char *text, struct pattern *pattern, struct error *error)
 {
 	AUTO(strings) struct strings parts = { 0 };
@@ -185,4 +190,18 @@ bool pattern_matches(const struct pattern *pattern, const char *path, bool is_di
 		}
 	}
 	return part == count;
+}
+
+bool pattern_may_match_below(const struct pattern *pattern, const char *path)
+{
+	AUTO(strings) struct strings names = { 0 };
+
+	strings_split(&names, path, "/");
+	for (size_t i = 0; i < pattern->parts.count; i++) {
+		if (i == names.count || pattern_part_is_any_depth(pattern->parts.items[i]))
+			return true;
+		if (!pattern_part_matches(pattern->parts.items[i], names.items[i]))
+			return false;
+	}
+	return false;
 }

@@ -16,6 +16,8 @@ struct pattern {
 	bool is_bare; /* its "**" was not written */
 };
 
+/* Where a path or a pattern may stand: whether `text` is to be the latter. */
+bool pattern_is_meant(const char *text);
 /* A leading "/" anchors too. Refuses "..", "!" and a pattern that names nothing. */
 int pattern_compile(const char *text, struct pattern *pattern, struct error *error);
 void pattern_cleanup(struct pattern *pattern);
@@ -33,6 +35,8 @@ char *pattern_path(const struct pattern *pattern);
 
 /* Whether the pattern names `path` itself, at any depth. */
 bool pattern_matches(const struct pattern *pattern, const char *path, bool is_directory);
+/* Whether it could name something in the directory `path`. */
+bool pattern_may_match_below(const struct pattern *pattern, const char *path);
 /* Whether one component of a pattern matches one name. */
 bool pattern_part_matches(const char *part, const char *name);
 

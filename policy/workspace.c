@@ -13,6 +13,11 @@ static bool is_workspace_list(const struct key *key)
 	return key->type == KEY_WORKSPACE_PATTERNS || key->type == KEY_WORKSPACE_PATHS;
 }
 
+static bool may_stay_absolute(const struct key *key, const struct rule *rule)
+{
+	return key->names_results && rule->text[0] == '/';
+}
+
 /* What `text` names below the directory `top`, or NULL. The caller frees it. */
 static char *relative_to(const char *top, const char *text)
 {
@@ -56,13 +61,19 @@ static int make_relative(const struct mount_rule *workspace, const struct key *k
 	AUTO(pattern) struct pattern pattern = { 0 };
 
 	if (!is_pattern || rule->text[0] == '/' || path_has_dotdot(rule->text)) {
-		AUTO(string) char *inside = find_inside(workspace, rule->text, is_pattern);
-		const char *slash = text_ends_with(rule->text, "/") ? "/" : "";
+		AUTO(string)
+		char *inside =
+			workspace->source ? find_inside(workspace, rule->text, is_pattern) : NULL;
 
+		if (!inside && may_stay_absolute(key, rule))
+			inside = path_clean(rule->text);
 		if (!inside)
 			return refuse_outside(workspace, key, rule->text, error);
 
-		char *text = is_pattern ? xasprintf("./%s%s", inside, slash) : STEAL(inside);
+		bool keeps_slash = text_ends_with(rule->text, "/") &&
+				   (is_pattern || (key->names_results && pattern_is_meant(inside)));
+		char *text =
+			xasprintf("%s%s%s", is_pattern ? "./" : "", inside, keeps_slash ? "/" : "");
 
 		free(rule->text);
 		rule->text = text;
@@ -81,7 +92,9 @@ static void make_list_relative(struct policy *policy, const struct key *key, str
 	size_t kept = 0;
 
 	VEC_EACH (rule, rules) {
-		if (make_relative(&policy->workspace.mount, key, rule, error) == 0) {
+		if (!policy->workspace.mount.source && !may_stay_absolute(key, rule)) {
+			free(rule->text);
+		} else if (make_relative(&policy->workspace.mount, key, rule, error) == 0) {
 			rules->items[kept++] = *rule;
 		} else {
 			error_at(error, rule->from.origin);
@@ -110,7 +123,8 @@ static void refuse_orphans(const struct policy *policy, struct error *error)
 		for (const struct key *key = section->keys; key->name; key++) {
 			if (is_workspace_list(key) || key->type == KEY_REPLACEMENTS) {
 				VEC_EACH (rule, VALUE_FIELD(const struct rules, policy, key->field))
-					refuse_orphan(key, rule->from, error);
+					if (!may_stay_absolute(key, rule))
+						refuse_orphan(key, rule->from, error);
 			} else if (is_workspace && key->type != KEY_PATH) {
 				refuse_orphan(
 					key,
@@ -196,10 +210,8 @@ void workspace_finish(struct policy *policy, struct error *error)
 		mount_rule_cleanup(workspace);
 	for (const struct section *section = keys_sections; section->name; section++) {
 		for (const struct key *key = section->keys; key->name; key++) {
-			if (is_workspace_list(key) && workspace->source)
+			if (is_workspace_list(key))
 				make_list_relative(policy, key, error);
-			else if (is_workspace_list(key))
-				rules_cleanup(VALUE_FIELD(struct rules, policy, key->field));
 		}
 	}
 }

@@ -44,8 +44,10 @@ int mistaken_check_paths(const struct sources *sources, const struct policy *pol
 		if (rule->mode == MOUNT_TMPFS)
 			result |= check_path("/", rule->target, rule->mistake, rule->from.origin,
 					     error);
-	if (!sources->workspace)
-		return result;
-	result |= check_list(sources->workspace->path, &policy->workspace.tmpfs, error);
-	return result | check_list(sources->workspace->path, &policy->output.collect, error);
+
+	/* Without a workspace, these have only absolute paths. */
+	const char *top = sources->workspace ? sources->workspace->path : "/";
+
+	result |= check_list(top, &policy->workspace.tmpfs, error);
+	return result | check_list(top, &policy->output.collect, error);
 }

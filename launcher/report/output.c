@@ -76,7 +76,7 @@ static int check_destination(const struct policy *policy, struct error *error)
 	VEC_EACH (rule, &policy->output.collect) {
 		AUTO(string) char *path = path_join(workspace->source, rule->text);
 
-		if (!path_within(destination->value, path))
+		if (rule->text[0] == '/' || !path_within(destination->value, path))
 			continue;
 		error_set(error, ERROR_POLICY_CONFLICT,
 			  "collect-to lies in %s, which is to be collected", path);

@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "launcher/init/landlock.h"
 #include "launcher/launch/environment.h"
-#include "launcher/report/results.h"
 #include "launcher/seccomp/seccomp.h"
 
 int owner_claim(struct owner *owner, const char *name, struct error *error)
@@ -98,7 +97,7 @@ int owner_start(struct owner *owner, const struct launch *launch,
 
 	if (prepared <= 0)
 		return prepared == 0 ? refuse_killed(error) : -1;
-	if (results_attach(launch->policy, sandbox->init.root, &owner->workspace, error) < 0 ||
+	if (results_attach(&owner->results, launch->policy, sandbox->init.root, error) < 0 ||
 	    output_start(launch->output, error) < 0)
 		return -1;
 	return launch->draft ? draft_attach(launch->draft, sandbox->init.pid, error) : 0;
@@ -213,7 +212,7 @@ int owner_serve(struct owner *owner, struct outcome *outcome, struct error *erro
 	if (result == 0 && !outcome->limit && !exec->has_ending)
 		result = refuse_killed(error);
 	if (result == 0)
-		result = results_collect(launch->policy, launch->output, owner->workspace, outcome,
+		result = results_collect(&owner->results, launch->policy, launch->output, outcome,
 					 error);
 	if (result < 0)
 		outcome->status = OUTCOME_FAILED;
@@ -230,14 +229,14 @@ static bool mounts_may_linger(const struct owner *owner, const struct outcome *o
 void owner_stop(struct owner *owner, const struct outcome *outcome, struct sandbox_exit *unawaited)
 {
 	exec_cleanup(&owner->exec);
-	fd_cleanup(&owner->workspace);
+	results_cleanup(&owner->results);
 	sandbox_stop(&owner->sandbox, mounts_may_linger(owner, outcome) ? unawaited : NULL);
 }
 
 void owner_cleanup(struct owner *owner)
 {
 	exec_cleanup(&owner->exec);
-	fd_cleanup(&owner->workspace);
+	results_cleanup(&owner->results);
 	sandbox_cleanup(&owner->sandbox);
 	control_server_cleanup(&owner->requests.server);
 	lookups_cleanup(&owner->seen);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "launcher/exec/exec.h"
+#include "launcher/report/results.h"
 #include "launcher/sandbox/requests.h"
 
 /* All of it is borrowed. */
@@ -32,7 +33,7 @@ struct owner {
 	struct strings environment;
 	char *name;
 	char *directory;
-	int workspace; /* as the sandbox sees it, if something is to be collected */
+	struct results results;
 	struct loop_source parent_source;
 	uint64_t idle_since; /* NEVER while it is busy */
 	enum owner_reason reason;
@@ -42,7 +43,7 @@ struct owner {
 #define OWNER_NONE                                                                     \
 	{                                                                              \
 		.sandbox = SANDBOX_NONE, .requests = REQUESTS_NONE, .exec = EXEC_NONE, \
-		.workspace = -1                                                        \
+		.results = RESULTS_EMPTY                                               \
 	}
 
 /* Takes the name, before anything else has an effect. Without this, one is made up later. */

@@ -59,19 +59,12 @@ static bool is_within_any(const char *path, const struct strings *directories)
 	return false;
 }
 
-enum selection criteria_select(const struct criteria *criteria, const char *path, bool is_directory)
+bool criteria_excludes(const struct criteria *criteria, const char *path, bool is_directory)
 {
-	bool is_top = strcmp(path, ".") == 0;
-
 	VEC_EACH (pattern, &criteria->exclude)
-		if (!is_top && pattern_matches(pattern, path, is_directory))
-			return CRITERIA_SKIP;
-	if (criteria->only.count == 0 || is_within_any(path, &criteria->only))
-		return CRITERIA_TAKE;
-	VEC_EACH (only, &criteria->only)
-		if (path_within(*only, path))
-			return CRITERIA_PASS_THROUGH;
-	return CRITERIA_SKIP;
+		if (strcmp(path, ".") != 0 && pattern_matches(pattern, path, is_directory))
+			return true;
+	return false;
 }
 
 static const char *special_name(mode_t mode)

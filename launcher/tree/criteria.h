@@ -12,7 +12,6 @@ enum {
 
 struct criteria {
 	struct strings only; /* empty: everything */
-	bool only_may_be_missing;
 	VEC(struct pattern) exclude;
 	bool any_link; /* else only those under `links_under` that stay in the tree */
 	struct strings links_under;
@@ -33,14 +32,7 @@ int criteria_add_path(struct strings *list, const char *path, enum error_code co
 		      struct error *error);
 int criteria_add_exclusion(struct criteria *criteria, const char *pattern, struct error *error);
 
-enum selection {
-	CRITERIA_SKIP,
-	CRITERIA_PASS_THROUGH, /* on the way to an `only` path */
-	CRITERIA_TAKE,
-};
-
-enum selection criteria_select(const struct criteria *criteria, const char *path,
-			       bool is_directory);
+bool criteria_excludes(const struct criteria *criteria, const char *path, bool is_directory);
 /* Refuses the listing's last entry, at `path`, for its type or for a limit. */
 int criteria_check(const struct criteria *criteria, const struct listing *listing, const char *path,
 		   const struct place *top, struct error *error);

@@ -1,4 +1,5 @@
 launcher_sources += files(
+  'chosen.c',
   'claim.c',
   'collect.c',
   'criteria.c',
@@ -6,6 +7,7 @@ launcher_sources += files(
   'fault.c',
   'frozen-verify.c',
   'frozen.c',
+  'glob.c',
   'hash.c',
   'links.c',
   'listing.c',

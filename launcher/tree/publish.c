@@ -146,14 +146,27 @@ static int scan_confined(struct stage *stage, const struct publication *publicat
 	if (stage->enclosure < 0)
 		return fault_write(stage->destination->shown, error);
 	stage->copy.parent = stage->enclosure;
-	/* The destination may lie in the source. */
-	spec.staging = &stage->claim;
 	if (publication->confine(true, error) < 0)
 		return -1;
 
 	int result = scan_tree(&spec, listing, error);
 
 	return result | publication->confine(false, error);
+}
+
+static int scan_addition(const struct stage *stage, struct addition addition,
+			 const struct listing *earlier, struct error *error)
+{
+	struct scan_spec spec = *addition.spec;
+	struct criteria rest = *spec.criteria;
+
+	rest.max_size -= earlier->bytes;
+	rest.max_entries -= earlier->count;
+	spec.criteria = &rest;
+	spec.copy = &stage->copy;
+	spec.merges = true;
+	spec.staging = &stage->claim;
+	return scan_tree(&spec, addition.listing, error);
 }
 
 static int stage_copy(struct stage *stage, const struct publication *publication,
@@ -165,8 +178,14 @@ static int stage_copy(struct stage *stage, const struct publication *publication
 	stage->copy = (struct place){ stage->parent, stage->claim.content_name,
 				      stage->destination->shown };
 	spec.copy = &stage->copy;
+	/* The destination may lie in the source. */
+	if (spec.omissions)
+		spec.staging = &stage->claim;
 	if ((publication->confine ? scan_confined(stage, publication, spec, listing, error)
 				  : scan_tree(&spec, listing, error)) < 0)
+		return -1;
+	if (publication->addition.spec &&
+	    scan_addition(stage, publication->addition, listing, error) < 0)
 		return -1;
 	stage->digest = manifest_digest(listing);
 	if (expected && strcmp(expected, stage->digest) != 0)
@@ -275,4 +294,12 @@ int publish_copy(const struct scan_spec *spec, const struct publication *publica
 	stage.placed_copy = false;
 	stage.placed_manifest = false;
 	return 0;
+}
+
+int publish_empty(const struct place *destination, struct error *error)
+{
+	if (mkdirat(destination->parent, destination->name, S_IRWXU) == 0)
+		return 0;
+	return errno == EEXIST ? exists(destination->shown, error)
+			       : fault_write(destination->shown, error);
 }

@@ -3,8 +3,15 @@
 
 #include "launcher/tree/scan-spec.h"
 
+/* A second tree for the same copy. It gets what the first has left of the limits. */
+struct addition {
+	const struct scan_spec *spec; /* NULL for none; it has `omissions` */
+	struct listing *listing;
+};
+
 struct publication {
 	struct place destination;
+	struct addition addition;
 	const char *digest; /* that the copy must have, or NULL */
 	/*
 	 * If not NULL, called with true before the source is read, and with false after. What
@@ -22,3 +29,5 @@ struct publication {
  */
 int publish_copy(const struct scan_spec *spec, const struct publication *publication,
 		 struct listing *listing, struct error *error);
+/* An owner-only directory, for a copy of nothing. */
+int publish_empty(const struct place *destination, struct error *error);

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
+#include "launcher/tree/chosen.h"
 #include "launcher/tree/cursor.h"
 #include "launcher/tree/fault.h"
 #include "launcher/tree/links.h"
@@ -17,7 +19,8 @@ struct scan {
 	const struct entry *directory; /* that the walk is in */
 	struct cursor copy;
 	struct stat copy_status;
-	struct strings found; /* of the `only` paths */
+	int earlier_copy; /* its top, if the scan merges */
+	struct chosen chosen;
 	struct pool *pool;
 };
 
@@ -26,7 +29,8 @@ static void scan_cleanup(struct scan *scan)
 	pool_free(scan->pool);
 	walk_cleanup(&scan->walk);
 	cursor_cleanup(&scan->copy);
-	strings_cleanup(&scan->found);
+	fd_cleanup(&scan->earlier_copy);
+	chosen_cleanup(&scan->chosen);
 }
 
 static int refuse(const struct scan *scan, enum error_code code, const char *what, const char *hint,
@@ -37,6 +41,14 @@ static int refuse(const struct scan *scan, enum error_code code, const char *wha
 	error_set(error, code, "%s: %s", what, shown);
 	error_path(error, shown);
 	return error_hint(error, "%s", hint);
+}
+
+static int make_entry(const struct scan_spec *spec, const struct entry *entry, int parent,
+		      const char *name)
+{
+	if (!S_ISDIR(entry->mode))
+		return symlinkat(entry->link, parent, name);
+	return mkdirat(parent, name, S_IRWXU) < 0 && !(spec->merges && errno == EEXIST) ? -1 : 0;
 }
 
 /* The pool copies files. Their directories are made here, before it gets them. */
@@ -56,9 +68,7 @@ static int copy_entry(struct scan *scan, const struct entry *entry, struct error
 	int parent = cursor_parent(&scan->copy, entry);
 	const char *name = cursor_name(&scan->copy, entry);
 
-	if (parent < 0 ||
-	    (S_ISDIR(entry->mode) ? mkdirat(parent, name, S_IRWXU)
-				  : symlinkat(entry->link, parent, name)) < 0 ||
+	if (parent < 0 || make_entry(spec, entry, parent, name) < 0 ||
 	    (!entry->parent && fstatat(parent, name, &scan->copy_status, AT_SYMLINK_NOFOLLOW) < 0))
 		return cursor_write_failed(&scan->copy, entry, error);
 	return 0;
@@ -90,15 +100,30 @@ static int take_entry(struct scan *scan, bool is_ancestor_only, struct error *er
 	return pool_add(scan->pool, scan->listing, error);
 }
 
+/* Whether the copy had something else than a directory to share at this path before the scan. */
+static bool is_taken(const struct scan *scan)
+{
+	const struct walk *walk = &scan->walk;
+	struct stat status;
+
+	return scan->spec->merges &&
+	       fstatat(scan->earlier_copy, walk->path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       !(S_ISDIR(status.st_mode) && walk->type == S_IFDIR);
+}
+
 /* Omissions take memory too, so past the limit on entries the next one is refused after all. */
 static bool omits(const struct scan *scan)
 {
 	const struct criteria *criteria = scan->spec->criteria;
 	struct omissions *omissions = scan->spec->omissions;
 
-	return omissions && scan->walk.depth > 0 && omissions->list.count < criteria->max_entries &&
-	       omissions_consider(omissions, &scan->walk,
-				  criteria->max_size - scan->listing->bytes);
+	if (!omissions || scan->walk.depth == 0 || omissions->list.count >= criteria->max_entries)
+		return false;
+	if (!is_taken(scan))
+		return omissions_consider(omissions, &scan->walk,
+					  criteria->max_size - scan->listing->bytes);
+	omissions_add(omissions, scan->walk.path, "another result has taken its path");
+	return true;
 }
 
 /* 1 if the present entry is left out for its file system. */
@@ -128,11 +153,16 @@ static int omits_pseudo_fs(const struct scan *scan, struct error *error)
 static int visit(struct scan *scan, struct error *error)
 {
 	struct walk *walk = &scan->walk;
-	const struct criteria *criteria = scan->spec->criteria;
-	enum selection selection = criteria_select(criteria, walk->path, walk->type == S_IFDIR);
 
+	if (criteria_excludes(scan->spec->criteria, walk->path, walk->type == S_IFDIR))
+		return 0;
+
+	enum choice choice = chosen_meet(&scan->chosen, walk->path);
+
+	if (scan->directory && !scan->directory->is_ancestor_only)
+		choice = CHOICE_TAKE;
 	/* No stat of what is skipped: it may come and go as it likes. */
-	if (selection == CRITERIA_SKIP ||
+	if (choice == CHOICE_SKIP ||
 	    (scan->spec->staging && claim_has_name(scan->spec->staging, walk->name)))
 		return 0;
 	if (walk_stat(walk, error) < 0)
@@ -145,14 +175,12 @@ static int visit(struct scan *scan, struct error *error)
 	if (walk->depth == 0 && walk->type == S_IFLNK)
 		return refuse(scan, ERROR_SOURCE_SYMLINK, "this is a symlink",
 			      "name what it leads to", error);
-	if (selection == CRITERIA_PASS_THROUGH && walk->type == S_IFLNK)
+	if (choice == CHOICE_PASS_THROUGH && walk->type == S_IFLNK)
 		return refuse(scan, ERROR_TREE_SYMLINK, "a chosen path goes through a symlink",
 			      "name the path that it leads to", error);
-	if (selection == CRITERIA_PASS_THROUGH && walk->type != S_IFDIR && walk->depth > 0)
+	if (choice == CHOICE_PASS_THROUGH && walk->type != S_IFDIR && walk->depth > 0)
 		return 0;
-	if (strings_contain(&criteria->only, walk->path))
-		strings_add(&scan->found, walk->path);
-	return take_entry(scan, selection == CRITERIA_PASS_THROUGH, error);
+	return take_entry(scan, choice == CHOICE_PASS_THROUGH, error);
 }
 
 static int list_entries(struct scan *scan, struct error *error)
@@ -168,15 +196,27 @@ static int list_entries(struct scan *scan, struct error *error)
 	return more;
 }
 
+static bool is_omitted(const struct omissions *omissions, const char *path)
+{
+	VEC_EACH (omission, &omissions->list)
+		if (path_within(path, omission->path))
+			return true;
+	return false;
+}
+
 static int check_found(const struct scan *scan, struct error *error)
 {
-	const struct criteria *criteria = scan->spec->criteria;
+	struct omissions *omissions = scan->spec->omissions;
 
-	VEC_EACH (only, &criteria->only) {
-		if (criteria->only_may_be_missing || strings_contain(&scan->found, *only))
+	VEC_EACH (chosen, &scan->chosen.paths) {
+		if (chosen->was_found || (omissions && is_omitted(omissions, chosen->path)))
 			continue;
+		if (omissions) {
+			omissions_add(omissions, chosen->path, "it does not exist");
+			continue;
+		}
 
-		AUTO(string) char *shown = fault_path(scan->spec->source.shown, *only);
+		AUTO(string) char *shown = fault_path(scan->spec->source.shown, chosen->path);
 
 		error_set(error, ERROR_SOURCE_UNAVAILABLE,
 			  "a chosen path is missing or excluded: %s", shown);
@@ -233,9 +273,16 @@ int scan_tree(const struct scan_spec *spec, struct listing *listing, struct erro
 		.listing = listing,
 		.walk = walk_start(spec->source.parent, spec->source.name, spec->source.shown, 0),
 		.copy.top = spec->copy,
+		.earlier_copy = -1,
+		.chosen = chosen_from(&spec->criteria->only),
 		.pool = pool_new(spec),
 	};
 
+	if (spec->merges)
+		scan.earlier_copy =
+			fd_open(spec->copy->parent, spec->copy->name, O_PATH | O_DIRECTORY);
+	if (spec->merges && scan.earlier_copy < 0)
+		return fault_write(spec->copy->shown, error);
 	if (list_entries(&scan, error) < 0 || check_found(&scan, error) < 0)
 		return -1;
 	if (!spec->criteria->any_link && links_check(listing, &spec->source, error) < 0)
