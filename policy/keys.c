@@ -34,6 +34,7 @@ static const struct key workspace_keys[] = {
 	{ "create",     KEY_BOOLEAN, WORKSPACE(create) },
 	{ "freeze",     KEY_BOOLEAN, WORKSPACE(freeze) },
 	{ "digest",     KEY_DIGEST,  WORKSPACE(digest) },
+	{ "digest-cache", KEY_BOOLEAN, WORKSPACE(digest_cache) },
 	{ "git",        KEY_CHOICE,  WITH(workspace.git, workspace.git_from),
 				     CHOICES("commit", "read-only", "open") },
 	{ "scan-depth", KEY_COUNT,   SETTING(workspace.scan_depth), .may_be_zero = true },
@@ -69,6 +70,7 @@ static const struct key mount_keys[] = {
 	{ "create",   KEY_BOOLEAN, MOUNT(create) },
 	{ "freeze",   KEY_BOOLEAN, MOUNT(freeze) },
 	{ "digest",   KEY_DIGEST,  MOUNT(digest) },
+	{ "digest-cache", KEY_BOOLEAN, MOUNT(digest_cache) },
 	{ 0 },
 };
 

@@ -86,11 +86,13 @@ struct mount_rule {
 	bool glob;
 	bool freeze;
 	char *digest; /* "sha256:HEX" or "tree-sha256:HEX" in lower case, or NULL */
+	bool digest_cache;
 	struct provenance from;
 	const struct mistake *mistake; /* or NULL */
 	/* In [workspace] and [mount NAME], each key has a line of its own. */
 	struct {
 		struct provenance source, target, mode, optional, follow, create, freeze, digest;
+		struct provenance digest_cache;
 	} set_by;
 };
 
@@ -157,7 +159,7 @@ struct limits_policy {
 struct output_policy {
 	struct text_setting stdout_file;
 	struct text_setting stderr_file;
-	struct rules collect; /* clean paths, relative to the workspace and inside it */
+	struct rules collect; /* clean patterns: absolute, or relative to the workspace */
 	struct text_setting collect_to;
 	struct limit_setting collect_size;
 };
