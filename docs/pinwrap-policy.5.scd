@@ -250,7 +250,8 @@ nothing is forgiven for being built in.
 *follow* = _BOOL_++
 *create* = _BOOL_++
 *freeze* = _BOOL_++
-*digest* = _DIGEST_
+*digest* = _DIGEST_++
+*digest-cache* = _BOOL_
 	As in *[mount* _NAME_*]*.
 
 ## [mounts]
@@ -314,6 +315,11 @@ One mount, which a later layer may change by its name, or remove with an empty
 *digest* = _DIGEST_
 	Refuses to start on other content. *pinwrap digest* prints it. Only *freeze*
 	keeps the content from changing afterwards.
+
+*digest-cache* = _BOOL_
+	With *digest*, reads a file again only if its inode, size or times have
+	changed. That holds for your own files on ext4, XFS, Btrfs or F2FS; others
+	are read at each launch, as is all with *freeze*.
 
 *freeze* = _BOOL_
 	Mounts a private copy, which later edits on the host can't reach. It is
