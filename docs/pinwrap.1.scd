@@ -722,8 +722,8 @@ $XDG_STATE_HOME/pinwrap/
 	Owner-only, and hidden from every sandbox. It holds _drafts_ and their
 	_journals_, kept _homes_, a run's private copies in _scratch_, in _projects_ the
 	record of trusted policies, in _etc-defaults_ copies of runtimes' defaults, in
-	_ended_ the last messages of sandboxes that nobody stopped, and in _points_ the
-	records of mount points that are to be removed.
+	_ended_ the last messages of sandboxes that nobody stopped, in _digests_ the
+	digest cache, and in _points_ the records of mount points that are to be removed.
 
 _DEST_.mtree
 	The manifest of a frozen tree.

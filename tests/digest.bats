@@ -117,6 +117,24 @@ changed_at() {
 	assert_equal "$(pinwrap digest --exclude pipe src)" "$SAMPLE"
 }
 
+@test "the devices in an image's dev are left out, and no other special file is" {
+	is_root || skip 'only root can make a device'
+	sample_tree
+	mkdir src/dev
+	digest=$(pinwrap digest src)
+	mknod src/dev/null c 1 3
+	mknod src/dev/loop0 b 7 0
+	assert_equal "$(pinwrap digest src)" "$digest"
+	assert_equal "$(pinwrap freeze --keep-links src dest)" "$digest"
+	assert_equal "$(names dest/dev)" ""
+	for node in 'dev/pipe p' 'dev/whiteout c 0 0' 'bin/null c 1 3' 'device c 1 3'; do
+		read -ra words <<<"src/$node"
+		mknod "${words[@]}"
+		refused tree-special-file digest src
+		rm "${words[0]}"
+	done
+}
+
 @test "a source behind a link is refused, unless the link is the home's" {
 	sample_tree
 	ln -s src link

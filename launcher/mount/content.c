@@ -32,7 +32,7 @@ static int take_copy(struct content *content, struct source *source, struct obse
 	return 0;
 }
 
-/* Without `content`, no copy is made. */
+/* Without `content`, nothing is written. */
 static int settle(struct content *content, struct source *source, struct observer *observer,
 		  struct error *error)
 {
@@ -41,13 +41,14 @@ static int settle(struct content *content, struct source *source, struct observe
 	if (rule->freeze && content) {
 		if (take_copy(content, source, observer, error) < 0)
 			return -1;
+	} else if (rule->digest_cache && !rule->freeze) {
+		source->digest = source_digest_cached(source->fd, source->path, content != NULL,
+						      observer, error);
 	} else {
 		source->digest =
 			source_digest(source->fd, source->path, rule->freeze, observer, error);
-		if (!source->digest)
-			return -1;
 	}
-	return compare_digest(source, error);
+	return source->digest ? compare_digest(source, error) : -1;
 }
 
 int content_freeze(struct content *content, struct sources *sources, struct observer *observer,

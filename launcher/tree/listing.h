@@ -25,6 +25,8 @@ struct entry {
 	};
 	mode_t mode;
 	bool is_ancestor_only; /* a directory that is only on the way to a chosen path */
+	bool is_indexable;     /* no change to it can leave its stamp as it is */
+	bool is_hashed;        /* a file that need not be read: an index had its hash */
 	char name[];
 };
 

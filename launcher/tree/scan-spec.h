@@ -5,6 +5,7 @@
 #include "launcher/tree/criteria.h"
 #include "launcher/tree/observer.h"
 #include "launcher/tree/omission.h"
+#include "launcher/tree/stat-index.h"
 
 struct scan_spec {
 	struct place source;
@@ -20,5 +21,6 @@ struct scan_spec {
 	 * left out, and a special file is not opened even if it takes a file's place.
 	 */
 	bool is_live;
-	const struct claim *staging; /* or NULL; its names are skipped */
+	const struct claim *staging;     /* or NULL; its names are skipped */
+	struct stat_index_update *index; /* or NULL; not with `copy` */
 };

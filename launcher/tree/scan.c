@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "launcher/tree/chosen.h"
 #include "launcher/tree/cursor.h"
 #include "launcher/tree/fault.h"
@@ -81,6 +82,8 @@ static int take_entry(struct scan *scan, bool is_ancestor_only, struct error *er
 		listing_add(scan->listing, scan->directory, walk->name, &walk->status);
 
 	entry->is_ancestor_only = is_ancestor_only;
+	if (scan->spec->index)
+		stat_index_visit(scan->spec->index, walk, entry);
 	if (walk->type == S_IFLNK) {
 		entry->link = fd_read_link(walk->parent, walk->name);
 		if (!entry->link && errno == EINVAL)
@@ -150,6 +153,13 @@ static int omits_pseudo_fs(const struct scan *scan, struct error *error)
 	return is_pseudo < 0 ? walk_fail(walk, "read", error) : is_pseudo;
 }
 
+/* An image that root unpacked has them, and one that a user unpacked can't. 0:0 anyone can make. */
+static bool is_image_device(const struct walk *walk)
+{
+	return (walk->type == S_IFCHR || walk->type == S_IFBLK) && walk->status.st_rdev != 0 &&
+	       text_starts_with(walk->path, "dev/");
+}
+
 static int visit(struct scan *scan, struct error *error)
 {
 	struct walk *walk = &scan->walk;
@@ -172,6 +182,8 @@ static int visit(struct scan *scan, struct error *error)
 
 	if (omitted != 0)
 		return omitted < 0 ? -1 : 0;
+	if (is_image_device(walk))
+		return 0;
 	if (walk->depth == 0 && walk->type == S_IFLNK)
 		return refuse(scan, ERROR_SOURCE_SYMLINK, "this is a symlink",
 			      "name what it leads to", error);

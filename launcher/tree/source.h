@@ -13,6 +13,13 @@
 char *source_digest(int fd, const char *shown, bool as_for_copy, struct observer *observer,
 		    struct error *error);
 
+/*
+ * The same without limits, but reads only the files that have changed since the digest cache saw
+ * them. With `may_store` the cache is brought up to date. `path` is the source's, and canonical.
+ */
+char *source_digest_cached(int fd, const char *path, bool may_store, struct observer *observer,
+			   struct error *error);
+
 /* Not made when zeroed. */
 struct source_copy {
 	int fd;       /* O_PATH */

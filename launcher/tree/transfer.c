@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "launcher/tree/lease.h"
+
 enum {
 	WRITE_BEHIND = 8 << 20
 };
@@ -92,6 +94,11 @@ static int copy_file(struct transfer *transfer, struct entry *entry, struct read
 
 int transfer_file(struct transfer *transfer, struct entry *entry, struct error *error)
 {
+	if (entry->is_hashed) {
+		transfer->shared->bytes_done += entry->size;
+		return 0;
+	}
+
 	AUTO(reader) struct reader reader = { .fd = -1 };
 	int parent = cursor_parent(&transfer->source, entry);
 	const char *name = cursor_name(&transfer->source, entry);
@@ -99,6 +106,8 @@ int transfer_file(struct transfer *transfer, struct entry *entry, struct error *
 	if (parent < 0 || (transfer->spec->is_live ? reader_open_pinned : reader_open)(
 				  &reader, parent, name, &entry->stamp, entry->size) < 0)
 		return cursor_read_failed(&transfer->source, entry, error);
+	if (entry->is_indexable)
+		entry->is_indexable = lease_take(reader.fd);
 	if (transfer->spec->copy)
 		return copy_file(transfer, entry, &reader, error);
 	return hash_and_write(transfer, entry, &reader, -1, error);
