@@ -273,7 +273,8 @@ during a run does not appear inside, but see *PINWRAP_MOUNTS* in *pinwrap*(1).
 	target alone; *read-only* also holds where another mount shows the path.
 
 *overlay* = _DIRECTORY_
-	Writable; writes vanish at exit.
+	Writable; writes vanish at exit. A frozen tree (mode 0500) is writable too,
+	at the cost of a copy at each launch.
 
 *tmpfs* = _TARGET_
 	An empty directory.

@@ -12,7 +12,7 @@ INSPECT_VENV=$BUILD/venv-inspect
 # What "./dev check" runs: one launch from the policy to the report, and the stored formats.
 CHECK_FILES=(sandbox sources protect seccomp streams supervise release)
 # These run once more with the plan spelled out for bwrap, as where a system allows no attaching.
-MOUNT_FILES=(sandbox sources protect replace writable pinned home git draft guard host-mounts swaps launch cp)
+MOUNT_FILES=(sandbox sources protect replace writable pinned frozen-overlay home git draft guard host-mounts swaps launch cp)
 # And these, with "exec" in the place of "run".
 COMMAND_FILES=(streams terminal supervise)
 

@@ -28,3 +28,9 @@ for tree in small large; do
 	race 5 drop_copy
 	ratio "freeze-$tree" "cp-sync-openssl-$tree" '<= 1'
 done
+
+drop_copy
+pinwrap freeze small copy >/dev/null
+contender overlay-on-frozen pinwrap run -w copy --set workspace.mode=overlay true
+contender overlay-on-writable pinwrap run -w small --set workspace.mode=overlay true
+race 5

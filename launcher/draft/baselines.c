@@ -108,6 +108,14 @@ static struct baseline_entry *add(struct update *update, const char *path)
 								 .after = NODE_NOTHING });
 }
 
+void baselines_normalize(const struct draft *draft, struct node *node)
+{
+	if (draft->is_on_frozen && node->type == NODE_DIRECTORY)
+		node->mode = S_IRWXU;
+	if (draft->is_on_frozen && node->type == NODE_FILE)
+		node->mode = S_IRUSR | S_IWUSR | (node->mode & S_IXUSR);
+}
+
 static void record_baseline(struct update *update, const char *path)
 {
 	struct baseline_entry *entry = add(update, path);
@@ -116,6 +124,7 @@ static void record_baseline(struct update *update, const char *path)
 	/* In this order, so that a change during the read is seen too. */
 	entry->unsure = node_read(workspace, path, &entry->baseline) < 0 ||
 			host_changes_may_include(update->host_changes, workspace, path);
+	baselines_normalize(update->draft, &entry->baseline);
 }
 
 /* What this can't read gets no entry, and then keeps its directory from being removed. */
@@ -187,6 +196,8 @@ static void attach_upper(const struct draft *draft, struct baselines *baselines)
 		baselines->dirty |= entry->is_opaque != upper->is_opaque;
 		entry->is_opaque = upper->is_opaque;
 		entry->after = upper->node;
+		if (entry->after.type == entry->baseline.type)
+			baselines_normalize(draft, &entry->after);
 		/* Whatever the command saw, the draft agrees with the baseline from here on. */
 		if (entry->unsure && node_alike(&entry->baseline, &entry->after) &&
 		    node_hash(draft->upper, entry->path, &entry->after) == 0 &&

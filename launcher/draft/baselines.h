@@ -31,4 +31,9 @@ struct baselines {
 int baselines_update(const struct draft *draft, struct baselines *baselines, struct error *error);
 int baselines_save(const struct draft *draft, const struct baselines *baselines,
 		   struct error *error);
+/*
+ * On a frozen workspace, gives a node the mode that a thawed one has. Such a tree keeps only
+ * whether a file is executable, so no other bit makes a change.
+ */
+void baselines_normalize(const struct draft *draft, struct node *node);
 void baselines_cleanup(struct baselines *baselines);

@@ -81,8 +81,10 @@ int changes_collect(const struct draft *draft, struct changes *changes, struct e
 
 static bool workspace_agrees(const struct draft *draft, struct change *change)
 {
-	return node_stat(draft->workspace, change->path, &change->before) == 0 &&
-	       node_alike(&change->before, &change->after) &&
+	if (node_stat(draft->workspace, change->path, &change->before) < 0)
+		return false;
+	baselines_normalize(draft, &change->before);
+	return node_alike(&change->before, &change->after) &&
 	       node_hash(draft->workspace, change->path, &change->before) == 0 &&
 	       node_hash(draft->upper, change->path, &change->after) == 0 &&
 	       node_same(&change->before, &change->after);

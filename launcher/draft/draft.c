@@ -66,7 +66,8 @@ static int prepare(const struct draft *draft, struct error *error)
 		return -1;
 	/* The overlay's top takes its mode from the upper directory. */
 	if (fstat(draft->workspace, &top) < 0 ||
-	    fchmodat(draft->directory, "upper", top.st_mode & ALLPERMS, 0) < 0)
+	    fchmodat(draft->directory, "upper",
+		     (top.st_mode & ALLPERMS) | (draft->is_on_frozen ? S_IWUSR : 0), 0) < 0)
 		return error_errno(error, ERROR_IO, "can't set the mode of %s", draft->upper_path);
 	return 0;
 }

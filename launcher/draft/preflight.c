@@ -170,12 +170,28 @@ static int check_digest(const struct draft *draft, const struct changes *changes
 			  draft->name);
 }
 
+static int refuse_frozen(const struct draft *draft, struct error *error)
+{
+	AUTO(string) char *quoted = text_quote(draft->workspace_path);
+
+	error_set(error, ERROR_DRAFT_REFUSED, "the workspace of draft %s is a frozen tree: %s",
+		  draft->name, draft->workspace_path);
+	error_path(error, draft->workspace_path);
+	return error_hint(
+		error,
+		"take the patch from \"pinwrap diff %s\"; or, to change that tree and its "
+		"digest, first run \"pinwrap thaw %s\"",
+		draft->name, quoted);
+}
+
 int preflight_check(const struct draft *draft, const struct changes *changes,
 		    const struct preflight_options *options, struct error *error)
 {
 	AUTO(strings) struct strings within = { 0 };
 	struct preflight_options resolved = *options;
 
+	if (draft->is_on_frozen)
+		return refuse_frozen(draft, error);
 	resolved.within = &within;
 	if (resolve_within(draft, options->within, &within, error) < 0 ||
 	    (options->digest && check_digest(draft, changes, options->digest, error) < 0))

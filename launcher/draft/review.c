@@ -19,6 +19,7 @@ static int compare(const struct draft *draft, struct changes *changes, struct er
 			return -1;
 		if (node_read(draft->workspace, change->path, &change->before) < 0)
 			change->conflict = conflict_of_failed_read();
+		baselines_normalize(draft, &change->before);
 		if (change->conflict || !node_same(&change->before, &change->after))
 			changes->list.items[kept++] = *change;
 	}

@@ -12,6 +12,7 @@
 #include "base/user.h"
 #include "launcher/draft/record.h"
 #include "launcher/tree/fault.h"
+#include "launcher/tree/frozen.h"
 #include "launcher/tree/remove.h"
 
 static const char trash_prefix[] = ".trash-";
@@ -155,13 +156,17 @@ int store_write_record(const struct draft *draft, struct error *error)
 
 int store_open_layers(struct draft *draft, struct error *error)
 {
+	struct stat top;
+
 	draft->upper = fd_open(draft->directory, "upper", O_PATH | O_DIRECTORY);
 	if (draft->upper < 0)
 		return error_errno(error, ERROR_IO, "can't open %s", draft->upper_path);
 	if (draft->workspace < 0)
 		draft->workspace = fd_open(AT_FDCWD, draft->workspace_path, O_PATH | O_DIRECTORY);
-	if (draft->workspace >= 0)
+	if (draft->workspace >= 0 && fstat(draft->workspace, &top) == 0) {
+		draft->is_on_frozen = frozen_has_mode(&top);
 		return 0;
+	}
 	error_errno(error, errno == ELOOP ? ERROR_SOURCE_SYMLINK : ERROR_SOURCE_UNAVAILABLE,
 		    "can't open %s, the workspace of draft %s", draft->workspace_path, draft->name);
 	error_path(error, draft->workspace_path);

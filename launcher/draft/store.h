@@ -23,7 +23,8 @@ struct draft {
 	int workspace;
 	int upper;
 	struct host_changes *host_changes; /* of the run in progress */
-	bool unused; /* made by this process, and no command has started in it */
+	bool is_on_frozen; /* the workspace is a frozen tree, which runs see thawed */
+	bool unused;       /* made by this process, and no command has started in it */
 };
 
 /* Checks the name and works out the paths. The caller closes the result. */

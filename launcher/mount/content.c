@@ -4,6 +4,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "launcher/tree/fault.h"
 
 static int compare_digest(const struct source *source, struct error *error)
@@ -16,14 +17,29 @@ static int compare_digest(const struct source *source, struct error *error)
 	return error_at(error, source->rule->set_by.digest.origin);
 }
 
+/* No line of the policy asked for the copy of a frozen tree. */
+static int explain_copy(const struct source *source, struct error *error)
+{
+	AUTO(string) char *quoted = text_quote(source->path);
+
+	if (!source_needs_thaw(source))
+		return -1;
+	return error_hint(
+		error,
+		"an overlay on a frozen tree needs a writable copy in the state directory; "
+		"it needs none after \"pinwrap thaw %s\"",
+		quoted);
+}
+
 static int take_copy(struct content *content, struct source *source, struct observer *observer,
 		     struct error *error)
 {
 	struct source_copy *copy = VEC_PUSH(&content->copies, (struct source_copy){ 0 });
+	unsigned flags = (source->mode != MOUNT_RO ? SOURCE_COPY_WRITABLE : 0) |
+			 (source_needs_thaw(source) ? SOURCE_COPY_UNLIMITED : 0);
 
-	if (source_copy_make(copy, source->fd, source->path, source->mode != MOUNT_RO, observer,
-			     error) < 0)
-		return -1;
+	if (source_copy_make(copy, source->fd, source->path, flags, observer, error) < 0)
+		return explain_copy(source, error);
 	fd_cleanup(&source->fd);
 	source->fd = fd_duplicate(copy->fd);
 	source->digest = xstrdup(copy->digest);
@@ -37,11 +53,12 @@ static int settle(struct content *content, struct source *source, struct observe
 		  struct error *error)
 {
 	const struct mount_rule *rule = source->rule;
+	bool is_copied = !source_is_live(source);
 
-	if (rule->freeze && content) {
+	if (is_copied && content) {
 		if (take_copy(content, source, observer, error) < 0)
 			return -1;
-	} else if (rule->digest_cache && !rule->freeze) {
+	} else if (rule->digest_cache && !is_copied) {
 		source->digest = source_digest_cached(source->fd, source->path, content != NULL,
 						      observer, error);
 	} else {
@@ -60,7 +77,8 @@ int content_freeze(struct content *content, struct sources *sources, struct obse
 	VEC_EACH (source, &sources->mounts) {
 		const struct mount_rule *rule = (*source)->rule;
 
-		if (!rule || (*source)->fd < 0 || !(rule->freeze || rule->digest))
+		if (!rule || (*source)->fd < 0 ||
+		    !(rule->freeze || rule->digest || source_needs_thaw(*source)))
 			continue;
 		if (observer && !begun)
 			observer->begin(observer);

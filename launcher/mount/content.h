@@ -1,4 +1,7 @@
-/* `digest =` and `freeze = yes`: sources that are pinned by their content as well. */
+/*
+ * Sources that are pinned by their content as well, with `digest =` and `freeze = yes`; and the
+ * writable copies that go under overlays on frozen trees.
+ */
 #pragma once
 
 #include "launcher/mount/plan.h"
@@ -11,7 +14,7 @@ struct content {
 
 /* Compares every digest, and writes nothing. */
 int content_check(struct sources *sources, struct error *error);
-/* The same, and each frozen source comes to hold its copy. */
+/* The same, and each source that is not live comes to hold its copy. */
 int content_freeze(struct content *content, struct sources *sources, struct observer *observer,
 		   struct error *error);
 void content_cleanup(struct content *content);

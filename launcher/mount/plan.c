@@ -122,8 +122,8 @@ static enum op_kind kind_for_source(const struct source *source, bool is_draft)
 		return by_kind[source->kind];
 	if (source->mode == MOUNT_DEVICE)
 		return OP_DEVICE;
-	/* A frozen copy is private already. */
-	if (source->mode == MOUNT_OVERLAY && source_is_live(source))
+	/* The copy of `freeze = yes` is private already. */
+	if (source->mode == MOUNT_OVERLAY && (source_is_live(source) || source_needs_thaw(source)))
 		return is_draft ? OP_DRAFT : OP_OVERLAY;
 	return source->mode == MOUNT_RW || source->mode == MOUNT_OVERLAY ? OP_BIND
 									 : OP_BIND_READ_ONLY;

@@ -7,6 +7,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "launcher/mount/mistaken.h"
+#include "launcher/tree/frozen.h"
 #include "policy/mistake.h"
 
 const char *rule_type_name(mode_t mode)
@@ -123,6 +124,7 @@ struct source *rule_adopt(struct sources *sources, struct resolved *resolved, co
 	source->fd = fd_steal(&resolved->fd);
 	source->path = STEAL(resolved->path);
 	source->status = resolved->status;
+	source->is_frozen = frozen_has_mode(&source->status);
 	source->crossed = resolved->links;
 	resolved->links = (struct strings){ 0 };
 	return source;

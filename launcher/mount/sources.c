@@ -111,9 +111,17 @@ bool source_is_in_place(const struct source *source, const struct source *parent
 	return strcmp(shown, source->path) == 0;
 }
 
+bool source_needs_thaw(const struct source *source)
+{
+	/* Nobody asked for a profile's cache, and a root's files are not a user's to write. */
+	return source->is_frozen && source->mode == MOUNT_OVERLAY && !source->best_effort &&
+	       strcmp(source->target, "/") != 0 && !(source->rule && source->rule->freeze);
+}
+
 bool source_is_live(const struct source *source)
 {
-	return source && source->kind == SOURCE_HOST && !(source->rule && source->rule->freeze);
+	return source && source->kind == SOURCE_HOST && !(source->rule && source->rule->freeze) &&
+	       !source_needs_thaw(source);
 }
 
 bool source_writes_host(const struct source *source)

@@ -43,6 +43,7 @@ struct source {
 	bool conceals;    /* ...and that file is secret, also if it appears only later */
 	bool opens_up;    /* of `writable`: in its own place, and made for the run if missing */
 	bool in_state;    /* lies in pinwrap's state directory by design */
+	bool is_frozen;   /* a directory as "freeze" leaves it */
 	bool mountpoint_missing; /* the host tree that holds the target has nothing there */
 };
 
@@ -108,6 +109,11 @@ char *source_host_path(const struct source *source, const char *inside);
 /* Whether `parent_mount`, which may be NULL, would show the source's own path at its target anyway.
  */
 bool source_is_in_place(const struct source *source, const struct source *parent_mount);
+/*
+ * Whether an overlay goes on a writable copy of the source. The kernel goes by a lower file's mode,
+ * and a capability to pass over modes would hold in every other mount too.
+ */
+bool source_needs_thaw(const struct source *source);
 /* Whether `source`, which may be NULL, shows the host's files as they change. */
 bool source_is_live(const struct source *source);
 /* Whether writes through `source`, which may be NULL, reach the host. */

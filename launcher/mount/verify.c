@@ -48,6 +48,12 @@ static bool is_still_at(const char *path, int pinned)
 	return fstat(pinned, &status) == 0 && is_at(AT_FDCWD, path, &status);
 }
 
+/* A copy lies where nobody else renames. */
+static bool keeps_lower(const struct source *source)
+{
+	return !source_is_live(source) || is_still_at(source->path, source->fd);
+}
+
 static bool holds(const struct mount_op *op, const struct overlay *draft, int root)
 {
 	const struct source *source = op->source;
@@ -63,10 +69,9 @@ static bool holds(const struct mount_op *op, const struct overlay *draft, int ro
 	case OP_DEVICE:
 		return shows_pinned(op, &found);
 	case OP_OVERLAY: /* bwrap finds an overlay's directories by name, once more */
-		return is_still_at(source->path, source->fd);
+		return keeps_lower(source);
 	case OP_DRAFT:
-		return is_still_at(source->path, source->fd) &&
-		       is_still_at(draft->upper.path, draft->upper.fd) &&
+		return keeps_lower(source) && is_still_at(draft->upper.path, draft->upper.fd) &&
 		       is_still_at(draft->work.path, draft->work.fd);
 	case OP_HIDE_FILE:
 	case OP_HIDE_DIRECTORY: /* hiding goes by name, so what was meant must still have it */

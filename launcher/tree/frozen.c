@@ -7,6 +7,11 @@
 #include "launcher/tree/manifest.h"
 #include "launcher/tree/walk.h"
 
+bool frozen_has_mode(const struct stat *status)
+{
+	return S_ISDIR(status->st_mode) && (status->st_mode & ACCESSPERMS) == (S_IRUSR | S_IXUSR);
+}
+
 void frozen_cleanup(struct frozen *frozen)
 {
 	manifest_cleanup(&frozen->manifest);

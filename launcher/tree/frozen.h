@@ -13,6 +13,9 @@ struct frozen {
 	char *digest; /* that it should have */
 };
 
+/* Whether this is a directory of a frozen tree, at any depth. Only its mode tells. */
+bool frozen_has_mode(const struct stat *status);
+
 /*
  * Finds out what `place` should hold, from its manifest and from `digest`, which may be NULL.
  * Refuses if there is neither, or if they disagree. The place must outlive the result.

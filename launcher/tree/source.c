@@ -44,7 +44,7 @@ char *source_digest_cached(int fd, const char *path, bool may_store, struct obse
 	return digest;
 }
 
-int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool writable,
+int source_copy_make(struct source_copy *copy, int fd, const char *shown, unsigned flags,
 		     struct observer *observer, struct error *error)
 {
 	*copy = (struct source_copy){ .fd = -1 };
@@ -54,10 +54,13 @@ int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool w
 	AUTO(listing) struct listing listing = { 0 };
 	AUTO(string) char *path = xasprintf("%s/copy", copy->scratch.path);
 	struct place place = { copy->scratch.fd, "copy", path };
-	struct criteria criteria = criteria_default();
-	struct scan_spec spec = {
-		{ fd, "", shown }, &criteria, &place, .writable = writable, .observer = observer
-	};
+	struct criteria criteria =
+		flags & SOURCE_COPY_UNLIMITED ? criteria_unlimited() : criteria_default();
+	struct scan_spec spec = { { fd, "", shown },
+				  &criteria,
+				  &place,
+				  .writable = flags & SOURCE_COPY_WRITABLE,
+				  .observer = observer };
 
 	criteria.any_link = true;
 	if (scan_tree(&spec, &listing, error) < 0)

@@ -8,7 +8,7 @@
 
 /*
  * The digest as text, or NULL; the caller frees it. Links are recorded. No limit on size applies,
- * unless `as_for_copy` asks for those of source_copy_make(). `observer` may be NULL.
+ * unless `as_for_copy` asks for the default ones. `observer` may be NULL.
  */
 char *source_digest(int fd, const char *shown, bool as_for_copy, struct observer *observer,
 		    struct error *error);
@@ -27,8 +27,13 @@ struct source_copy {
 	struct scratch scratch;
 };
 
-/* Makes a private copy, links as they are, within the default limits. Nothing is synced. */
-int source_copy_make(struct source_copy *copy, int fd, const char *shown, bool writable,
+enum source_copy_flag {
+	SOURCE_COPY_WRITABLE = 1 << 0,
+	SOURCE_COPY_UNLIMITED = 1 << 1, /* else the default limits apply */
+};
+
+/* Makes a private copy, links as they are. Nothing is synced. */
+int source_copy_make(struct source_copy *copy, int fd, const char *shown, unsigned flags,
 		     struct observer *observer, struct error *error);
 /* Removes the copy; also after a failure to make it. A forked child must not call this. */
 void source_copy_cleanup(struct source_copy *copy);
