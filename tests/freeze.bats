@@ -213,3 +213,15 @@ link_refused() {
 	assert_contains "$output" "[limit-exceeded]"
 	assert_equal "$(top_names)" src
 }
+
+@test "a virtual environment that was frozen with --keep-links runs, pinned by its digest" {
+	python3 -m venv --without-pip env
+	echo 'print("imported")' >"$(echo env/lib/python3*/site-packages)/installed.py"
+	refused tree-symlink freeze env "$T/frozen"
+	frozen=$(pinwrap freeze --keep-links env "$T/frozen")
+	rm -r env
+	printf '%s\n' '[mount env]' 'source = frozen' 'target = /env' "digest = $frozen" >"$T/p.ini"
+	run -0 pinwrap run -p default -p "$T/p.ini" /env/bin/python -c 'import installed, sys; print(sys.prefix)'
+	assert_equal "$output" $'imported\n/env'
+	pinwrap verify "$T/frozen"
+}
