@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "launcher/limits/amount.h"
 #include "launcher/limits/counter.h"
 #include "launcher/limits/sched-boost.h"
 
@@ -14,16 +15,6 @@ static void shares_cleanup(struct shares *shares)
 {
 	free(shares->items);
 	*shares = (struct shares){ 0 };
-}
-
-static uint64_t excess(uint64_t value, uint64_t over)
-{
-	return value > over ? value - over : 0;
-}
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-	return one < other ? one : other;
 }
 
 static int compare_shares(const void *one, const void *other)
@@ -82,7 +73,7 @@ static enum eviction_cause find_cause(const struct eviction *eviction,
 	if (!monitor->cgroup.limits_processes && monitor->reading.tasks > limits->processes.value)
 		return EVICTION_PROCESSES;
 	if (monitor->weighs_memory &&
-	    excess(monitor->reading.memory, eviction->allowance) > limits->memory.value)
+	    amount_excess(monitor->reading.memory, eviction->allowance) > limits->memory.value)
 		return EVICTION_MEMORY;
 	if (limits->tmp_size.value != LIMIT_NONE && files->bytes > eviction->base_files &&
 	    (files->full || files->bytes > limits->tmp_size.value))
@@ -103,25 +94,27 @@ static const struct share *find_culprit(const struct eviction *eviction, const s
 					enum eviction_cause cause, uint64_t files)
 {
 	const struct share *culprit = NULL;
-	uint64_t new_files = excess(files, eviction->base_files), most = 0, explained = 0;
+	uint64_t new_files = amount_excess(files, eviction->base_files), most = 0, explained = 0;
 
 	VEC_EACH (share, now) {
 		const struct share *known = find_share(&eviction->base, share->top);
 		struct share base = known ? *known : (struct share){ 0 };
-		uint64_t written = excess(share->written, base.written);
-		uint64_t resident =
-			cause == EVICTION_MEMORY ? excess(share->resident, base.resident) : 0;
+		uint64_t written = amount_excess(share->written, base.written);
+		uint64_t resident = cause == EVICTION_MEMORY
+					    ? amount_excess(share->resident, base.resident)
+					    : 0;
 		/* Over one short interval, a command that writes elsewhere can match by chance. */
 		uint64_t blamed = files_blamed_on(written, new_files) /
 				  (share->has_open_file ? 1 : max_write_ratio);
-		uint64_t growth = cause == EVICTION_PROCESSES ? excess(share->tasks, base.tasks)
-							      : blamed + resident;
+		uint64_t growth = cause == EVICTION_PROCESSES
+					  ? amount_excess(share->tasks, base.tasks)
+					  : blamed + resident;
 
 		if (growth >= most) {
 			most = growth;
 			explained = resident + (written / max_write_ratio > new_files
 							? 0
-							: least(written, new_files));
+							: amount_least(written, new_files));
 			culprit = share;
 		}
 	}
@@ -157,8 +150,9 @@ void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
 		    const struct init_client *init)
 {
 	uint64_t limit = monitor->limits->memory.value, files = monitor->files.bytes;
-	uint64_t new_files = excess(files, eviction->base_files);
-	uint64_t room = least(working_room, limit / 2), total = monitor->memory_sample.previous;
+	uint64_t new_files = amount_excess(files, eviction->base_files);
+	uint64_t room = amount_least(working_room, limit / 2),
+		 total = monitor->memory_sample.previous;
 	enum eviction_cause cause = find_cause(eviction, monitor);
 	AUTO(shares) struct shares now = { 0 };
 
@@ -171,21 +165,22 @@ void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
 		eviction->base_files = files;
 		eviction->base_memory += new_files;
 		if (new_files > 0)
-			eviction->allowance = excess(eviction->base_memory + room, limit);
+			eviction->allowance = amount_excess(eviction->base_memory + room, limit);
 		monitor->memory_sample.previous = 0;
-	} else if (excess(total, eviction->allowance) <= limit) {
+	} else if (amount_excess(total, eviction->allowance) <= limit) {
 		shares_cleanup(&eviction->base);
 		eviction->base = now;
 		now = (struct shares){ 0 };
 		eviction->base_files = files;
 		eviction->base_memory = total;
-		eviction->allowance = least(eviction->allowance, excess(total + room, limit));
+		eviction->allowance =
+			amount_least(eviction->allowance, amount_excess(total + room, limit));
 		/* Or files that grow slowly would be given more room at every step. */
 		eviction->was_unexplained &= eviction->allowance > 0;
 	}
-	eviction->allowance = least(eviction->allowance, files);
+	eviction->allowance = amount_least(eviction->allowance, files);
 	monitor->reading.tasks = 0;
-	monitor->reading.memory = least(monitor->reading.memory, limit);
+	monitor->reading.memory = amount_least(monitor->reading.memory, limit);
 }
 
 const char *eviction_limit_name(enum eviction_cause cause)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "launcher/limits/amount.h"
 
 static uint64_t new_ticks(const struct process_table *before, const struct process_row *member)
 {
@@ -10,7 +11,7 @@ static uint64_t new_ticks(const struct process_table *before, const struct proce
 
 	if (!known || known->born != member->born)
 		return member->ticks;
-	return member->ticks > known->ticks ? member->ticks - known->ticks : 0;
+	return amount_excess(member->ticks, known->ticks);
 }
 
 /*
@@ -23,7 +24,7 @@ static void note_cpu(struct proc_sample *proc_sample, uint64_t total, struct rea
 	uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
 
 	reading_raise(&reading->cpu_ns, proc_sample->seen_ticks * tick);
-	reading_raise(&reading->cpu_ns, clock_earlier(total, proc_sample->previous_total) * tick);
+	reading_raise(&reading->cpu_ns, amount_least(total, proc_sample->previous_total) * tick);
 	proc_sample->previous_total = total;
 }
 

@@ -5,6 +5,7 @@
 #include <sys/vfs.h>
 
 #include "base/fd.h"
+#include "launcher/limits/amount.h"
 
 enum {
 	BYTES_PER_FILE = 1024 /* an inode and its name, as tmpfs itself reckons them */
@@ -18,11 +19,6 @@ static uint64_t bytes_in(const struct statfs *system)
 static uint64_t files_in(const struct statfs *system)
 {
 	return system->f_files - system->f_ffree;
-}
-
-static uint64_t growth(uint64_t now, uint64_t initial)
-{
-	return now > initial ? now - initial : 0;
 }
 
 int tmpfs_open(struct tmpfs *tmpfs, int root, const struct strings *targets, struct error *error)
@@ -61,8 +57,8 @@ struct tmpfs_use tmpfs_measure(const struct tmpfs *tmpfs)
 
 		if (fstatfs(mount->fd, &system) < 0)
 			continue;
-		use.bytes += growth(bytes_in(&system), mount->initial_bytes);
-		files += growth(files_in(&system), mount->initial_files);
+		use.bytes += amount_excess(bytes_in(&system), mount->initial_bytes);
+		files += amount_excess(files_in(&system), mount->initial_files);
 		use.full |= system.f_blocks > 0 && system.f_bfree == 0;
 	}
 	use.bytes += files * BYTES_PER_FILE;
