@@ -4,6 +4,7 @@
 load helpers
 load mounts
 load runs
+load named
 
 setup() {
 	common_setup
@@ -190,4 +191,47 @@ print("mapped")'
 		refused sandbox-unavailable run --set limits.cgroup=require touch started
 		[[ ! -e started ]]
 	fi
+}
+
+# thrice COMMAND...: a verdict by luck would seldom be right each time. The benchmark tries 100.
+thrice() { "$@" && "$@" && "$@"; }
+
+@test "one process's peak of memory counts, however short it is" {
+	thrice reaches memory --memory 16M dd if=/dev/zero of=/dev/null bs=18M count=1
+	thrice reaches memory --memory 50M sh -c './hog spike 55; :'
+	assert_report 'if .memory_source == "cgroup" then true else .judged.memory > 50 * 1048576 end' true
+	thrice pinwrap run --report "$T/report" --memory 50M sh -c './hog spike 45; :'
+	assert_report '.judged.memory / 1048576 | . > 43 and . <= 50' true
+}
+
+@test "a mapped file is not judged, whether it is read or written" {
+	head -c 100M /dev/zero >mapped
+	thrice pinwrap run --report "$T/report" --memory 64M ./hog reads 100
+	assert_report '.judged.memory < 32 * 1048576' true
+	assert_report '.memory_source == "cgroup" or .peak_memory_bytes > 100 * 1048576' true
+	thrice pinwrap run --memory 64M ./hog writes 100
+}
+
+@test "a second process counts, however short its life is" {
+	thrice reaches processes --set limits.processes=1 sh -c '/bin/true; /bin/true; :'
+	thrice pinwrap run --report "$T/report" --set limits.processes=1 sh -c 'exec /bin/true'
+	assert_report .judged '{"processes":1}'
+}
+
+@test "the report has the figure that each limit was held against, and no other" {
+	inside --report "$T/report" --memory 1G --set limits.cpu-time=100 --set limits.tmp-size=10M \
+		'exec head -c 1M /dev/zero >/tmp/fill'
+	assert_report '.judged | [keys, .["tmp-size"]]' '[["cpu-time","memory","tmp-size"],1049600]'
+	assert_report '.judged["cpu-time"] == .cpu_seconds' true
+	pinwrap run --report "$T/report" true
+	assert_report .judged '{}'
+}
+
+@test "CPU time that is used after a stop still counts" {
+	pinwrap run --name "stopped$$" --report "$T/report" --set limits.cpu-time=0.5 --set limits.grace=60 \
+		sh -c 'trap "./hog cpu 600; exit 0" TERM; : >ready; sleep 100 & wait' 3>&- &
+	eventually test -e ready
+	pinwrap stop "stopped$$"
+	ends_with $! 124
+	assert_report '[.limit, .exit_code]' '["cpu-time",0]'
 }

@@ -215,3 +215,38 @@ cut_short() {
 	wait $!
 	assert_report '[.exit_code, .caveats]' '[0,["sandbox-ended"]]'
 }
+
+@test "a short peak counts against a command's own memory, and against the sandbox's" {
+	start --memory 50M --report "$T/whole"
+	for _ in 1 2 3; do
+		exec_reaches memory --memory 16M box dd if=/dev/zero of=/dev/null bs=18M count=1
+		exec_reaches memory box ./hog spike 55
+		pinwrap exec --report "$T/report" box ./hog spike 45
+		assert_report '.judged.memory / 1048576 | . > 43 and . <= 50' true
+	done
+	pinwrap stop box
+	assert_equal "$(jq -c '[.status, .judged]' "$T/whole")" '["exited",{}]'
+}
+
+@test "one command may have as many processes as a run, and not one more" {
+	start --set limits.processes=1
+	for _ in 1 2 3; do
+		exec_reaches processes box sh -c '/bin/true; /bin/true; :'
+		pinwrap exec box sleep 0.1
+	done
+}
+
+@test "a command that leaves too many processes behind has reached the limit, however quick it is" {
+	start --set limits.processes=3
+	exec_reaches processes box sh -c "for i in 1 2 3 4; do $MARKED_SLEEP & done"
+	no_marked_process
+}
+
+@test "so has one that leaves too many files, and not the one that removes them" {
+	start --set limits.tmp-size=1M
+	for _ in 1 2 3; do
+		exec_reaches tmp-size box sh -c 'exec head -c 1100K /dev/zero >/tmp/fill'
+		in_box 'test -s /tmp/fill'
+		in_box 'rm /tmp/fill; exec head -c 900K /dev/zero >/tmp/fill'
+	done
+}

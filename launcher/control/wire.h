@@ -1,8 +1,8 @@
 /*
  * What a client and a sandbox's owner say to each other, over SOCK_SEQPACKET:
  *
- *   client:  hello          request           [ FINISH ]
- *   owner:          hello            answer               [ answer ]
+ *   client:  hello          request           { JUDGE }           [ FINISH ]
+ *   owner:          hello            answer              { answer }            [ answer ]
  *
  * A hello has no descriptor, and is the same in every release. All after it is for one release
  * alone. A failure is -1, with errno.
@@ -17,7 +17,7 @@
 #include "launcher/init/protocol.h"
 
 /* Raise the last number with any change here, or to init/protocol.h. */
-#define CONTROL_RELEASE PINWRAP_VERSION "/2"
+#define CONTROL_RELEASE PINWRAP_VERSION "/3"
 
 struct control_hello {
 	char release[48];
@@ -36,6 +36,7 @@ enum control_type {
 	CONTROL_DONE,     /* the answers above */
 	CONTROL_FAULT,    /* `code`, MESSAGE, [HINT], [PATH] */
 	CONTROL_ENDING,   /* the answer to FINISH, also unasked: the sandbox is ending */
+	CONTROL_JUDGE,    /* after ENTER, once the command has ended: `subreaper` -> `verdict` */
 	CONTROL_TYPE_COUNT,
 };
 
@@ -77,8 +78,11 @@ enum control_slot {
 struct admission {
 	uint64_t grace;
 	uint64_t output;
+	uint64_t memory; /* shared by all, so that none may pass them alone */
+	uint64_t processes;
 	struct process_limits limits;
-	uint32_t needs_cgroup; /* the sandbox's limits or its report depend on it */
+	uint32_t needs_cgroup;  /* the sandbox's limits or its report depend on it */
+	uint32_t needs_judging; /* it shares files that are limited */
 	uint32_t abstract_sockets_open;
 	uint32_t may_have_notices; /* for FINISH, even if the command succeeds */
 };
@@ -92,6 +96,10 @@ struct control_message {
 			int32_t exec_errno;
 			int32_t exit_code;
 		} ending;
+		int32_t subreaper; /* as the sandbox numbers it */
+		struct {
+			uint32_t cause; /* an enum eviction_cause */
+		} verdict;
 		uint64_t started;
 		uint64_t collect_size;
 		uint32_t on_terminal;

@@ -5,6 +5,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "launcher/launch/environment.h"
+#include "launcher/limits/amount.h"
 
 /* The outcome is known by then, so an owner that hangs may not hold it up for long. */
 static const uint64_t summary_patience = 10 * SECOND;
@@ -61,17 +62,18 @@ static struct limits_policy limits_of(const struct enter_options *options,
 				      const struct admission *admission)
 {
 	return (struct limits_policy){ .timeout.value = options->timeout,
-				       .memory.value = options->memory,
+				       .memory.value =
+					       amount_least(options->memory, admission->memory),
 				       .grace.value = admission->grace,
 				       .file_size.value = admission->limits.file_size,
 				       .output.value = admission->output,
 				       .cpu_time.value = LIMIT_NONE,
-				       .processes.value = LIMIT_NONE,
+				       .processes.value = admission->processes,
 				       .tmp_size.value = LIMIT_NONE };
 }
 
 static int hand_over(struct enter *enter, const struct enter_options *options,
-		     const struct admission *admission, struct error *error)
+		     const struct control_packet *admitted, struct error *error)
 {
 	struct exec_options exec = {
 		.argv = &enter->argv,
@@ -80,7 +82,10 @@ static int hand_over(struct enter *enter, const struct enter_options *options,
 		.limits = &enter->limits,
 		.pipes = options->pipes,
 		.mode = options->detach ? STREAMS_DETACHED : STREAMS_CARRIED,
-		.setup = { .limits = admission->limits },
+		.setup = { .limits = admitted->message.admission.limits,
+			   .wants_small_pages =
+				   admitted->fds[SLOT_CGROUP] < 0 &&
+				   usage_monitor_needs_small_pages(enter->limits.memory.value) },
 	};
 
 	getrlimit(RLIMIT_NOFILE, &exec.setup.files);
@@ -106,11 +111,12 @@ int enter_prepare(struct enter *enter, const struct enter_options *options, stru
 		return -1;
 	choose_command(enter, options, &admitted);
 	enter->is_reported = options->report != NULL;
+	enter->needs_judging = admission->needs_judging;
 	enter->may_have_notices = admission->may_have_notices;
 	enter->limits = limits_of(options, admission);
 	outcome->abstract_sockets_open = admission->abstract_sockets_open;
 	control_packet_words(&admitted, WORD_WRITABLE, &enter->monitor.writable);
-	if (hand_over(enter, options, admission, error) < 0)
+	if (hand_over(enter, options, &admitted, error) < 0)
 		return -1;
 
 	int cgroup = admitted.fds[SLOT_CGROUP];
@@ -139,6 +145,25 @@ bool enter_start(struct enter *enter, struct error *error)
 	return enter->exec.announced;
 }
 
+/* Its files may have passed the sandbox's limit since the owner's last reading. */
+static int ask_verdict(struct enter *enter, struct error *error)
+{
+	AUTO(control_packet) struct control_packet request = control_packet_of(CONTROL_JUDGE);
+	AUTO(control_packet) struct control_packet answer = control_packet_of(CONTROL_DONE);
+
+	request.message.subreaper = enter->exec.leader_inside;
+	if (control_client_ask(&enter->client, &request, clock_now() + summary_patience, &answer,
+			       error) < 0)
+		return -1;
+	if (answer.message.type == CONTROL_ENDING) {
+		enter->summary = answer;
+		answer = control_packet_of(CONTROL_DONE);
+	} else if (answer.message.verdict.cause < EVICTION_CAUSE_COUNT) {
+		limits_note_eviction(&enter->exec.limits, answer.message.verdict.cause);
+	}
+	return 0;
+}
+
 /* An owner that answers says that the subreaper was killed on purpose, with the command. */
 static int ask_summary(struct enter *enter, struct outcome *outcome, struct error *error)
 {
@@ -147,7 +172,8 @@ static int ask_summary(struct enter *enter, struct outcome *outcome, struct erro
 
 	request.message.ending.exec_errno = outcome->exec_errno;
 	request.message.ending.exit_code = outcome->exit_code;
-	if (control_client_ask(&enter->client, &request, clock_now() + summary_patience,
+	if (enter->summary.message.type == CONTROL_ENDING ||
+	    control_client_ask(&enter->client, &request, clock_now() + summary_patience,
 			       &enter->summary, &unanswered) == 0) {
 		outcome->sandbox_ended = enter->summary.message.type == CONTROL_ENDING;
 		if (!outcome->ended && !outcome->limit)
@@ -167,6 +193,9 @@ int enter_finish(struct enter *enter, struct outcome *outcome, struct error *err
 	while (enter->exec.running && enter->result == 0)
 		step(enter, error);
 	exec_end(&enter->exec, outcome);
+	if (enter->result == 0 && enter->needs_judging && outcome->ended &&
+	    !enter->exec.limits.reached)
+		enter->result = ask_verdict(enter, error);
 
 	int result = enter->result | exec_conclude(&enter->exec, &enter->loop, outcome, error);
 

@@ -31,6 +31,7 @@ struct enter {
 	struct loop loop;
 	struct exec exec;
 	bool is_reported;
+	bool needs_judging;
 	bool may_have_notices;
 	int result;                    /* of the steps so far */
 	struct control_packet summary; /* the answer to FINISH, or ENDING */

@@ -248,7 +248,8 @@ int exec_conclude(struct exec *exec, struct loop *loop, struct outcome *outcome,
 
 	terminal_release_keyboard(&exec->terminal);
 	jobcontrol_conclude(&exec->control, outcome);
-	limits_conclude(&exec->limits, exec->has_ending ? &exec->ending : NULL, outcome);
+	result |= limits_conclude(&exec->limits, exec->has_ending ? &exec->ending : NULL, outcome,
+				  error);
 	if (outcome->limit)
 		outcome->status = OUTCOME_LIMIT;
 	if (!exec->ending.lingers)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -154,6 +155,16 @@ static uint64_t nanoseconds(struct timeval time)
 	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
 }
 
+/* The last field is the newest pid in the namespace of whoever reads it. */
+static pid_t newest_pid(void)
+{
+	AUTO(fd) int fd = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+	char text[128] = "";
+	const char *last = read(fd, text, sizeof(text) - 1) > 0 ? strrchr(text, ' ') : NULL;
+
+	return last ? (pid_t)strtol(last, NULL, 10) : 0;
+}
+
 int leader_tell_ending(struct leader *leader)
 {
 	struct message message = { .type = MESSAGE_ENDED, .ending = leader->ending };
@@ -163,6 +174,8 @@ int leader_tell_ending(struct leader *leader)
 		return -1;
 	message.ending.cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
 	message.ending.largest_resident = (uint64_t)usage.ru_maxrss * 1024;
+	message.ending.faults = (uint64_t)usage.ru_minflt;
+	message.ending.has_forked = leader->command > 0 && newest_pid() > leader->command;
 	return protocol_send(leader->control, &message, NULL);
 }
 

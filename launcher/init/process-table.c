@@ -12,6 +12,8 @@ enum {
 	FIELD_PARENT,
 	FIELD_GROUP,
 	FIELD_SESSION,
+	FIELD_FAULTS = 10,
+	FIELD_CHILDREN_FAULTS,
 	FIELD_USER = 14,
 	FIELD_SYSTEM,
 	FIELD_CHILDREN_USER,
@@ -22,8 +24,7 @@ enum {
 	FIELD_COUNT,
 };
 
-/* False if the process is gone. */
-static bool read_row(int proc, pid_t pid, struct process_row *row)
+bool process_row_read(int proc, pid_t pid, struct process_row *row)
 {
 	AUTO(string) char *name = xasprintf("%d/stat", pid);
 	AUTO(fd) int fd = openat(proc, name, O_RDONLY | O_CLOEXEC);
@@ -49,6 +50,8 @@ static bool read_row(int proc, pid_t pid, struct process_row *row)
 		.threads = fields[FIELD_THREADS],
 		.ticks = fields[FIELD_USER] + fields[FIELD_SYSTEM],
 		.reaped_ticks = fields[FIELD_CHILDREN_USER] + fields[FIELD_CHILDREN_SYSTEM],
+		.faults = fields[FIELD_FAULTS],
+		.reaped_faults = fields[FIELD_CHILDREN_FAULTS],
 		.resident_pages = fields[FIELD_RESIDENT],
 	};
 	return at != NULL;
@@ -78,7 +81,8 @@ static void find_top(const struct process_table *table, int proc, struct process
 	for (; row && row->top == 0; row = process_table_find(table, row->parent)) {
 		struct process_row again;
 
-		if (!process_table_find(table, row->parent) && read_row(proc, row->pid, &again))
+		if (!process_table_find(table, row->parent) &&
+		    process_row_read(proc, row->pid, &again))
 			row->parent = again.parent;
 		row->top = -1;
 		VEC_PUSH(&line, row);
@@ -106,7 +110,7 @@ int process_table_read(struct process_table *table, int proc, uint64_t most_task
 		struct process_row row;
 
 		if (!isdigit((unsigned char)entry->d_name[0]) ||
-		    !read_row(proc, (pid_t)strtol(entry->d_name, NULL, 10), &row))
+		    !process_row_read(proc, (pid_t)strtol(entry->d_name, NULL, 10), &row))
 			continue;
 		row.top = row.pid == 1 ? -1 : 0;
 		tasks += row.pid == 1 ? 0 : row.threads;

@@ -16,6 +16,8 @@ struct process_row {
 	uint64_t threads;
 	uint64_t ticks;        /* its own CPU time */
 	uint64_t reaped_ticks; /* that of the children that it has waited for */
+	uint64_t faults;       /* minor ones, likewise */
+	uint64_t reaped_faults;
 	uint64_t resident_pages;
 };
 
@@ -26,6 +28,8 @@ struct process_table {
 	size_t capacity;
 };
 
+/* All but `top`. False if the process is gone. */
+bool process_row_read(int proc, pid_t pid, struct process_row *row);
 /* Fills an empty table. Stops early once it has more than `most_tasks` threads. -1 with errno. */
 int process_table_read(struct process_table *table, int proc, uint64_t most_tasks);
 struct process_row *process_table_find(const struct process_table *table, pid_t pid);

@@ -95,7 +95,8 @@ struct setup {
 	uint64_t ignored_signals; /* bit N is signal N + 1 */
 	struct rlimit files;      /* the caller's own, unless `limits` has one */
 	struct process_limits limits;
-	uint32_t scopes_sockets; /* shut out the abstract sockets of the host's network */
+	uint32_t scopes_sockets;    /* shut out the abstract sockets of the host's network */
+	uint32_t wants_small_pages; /* no transparent huge ones */
 	uint32_t wants_listener;
 	uint32_t wants_terminal;
 	uint32_t announces_start;
@@ -111,9 +112,11 @@ struct ending {
 	uint32_t file_too_large; /* some process that the init reaped died of SIGXFSZ */
 	uint32_t lingers;        /* some of its processes go on, and wait for RELEASE */
 	uint32_t evicted;        /* an enum eviction_cause */
+	uint32_t has_forked;     /* the sandbox got a process or thread after the command */
 	uint64_t wall_ns;
 	uint64_t cpu_ns;
 	uint64_t largest_resident; /* bytes, of one process */
+	uint64_t faults;           /* minor ones */
 };
 
 struct message {

@@ -109,6 +109,8 @@ static int set_limits(const struct setup *setup)
 	    lower_limit(RLIMIT_NPROC, limits->processes) < 0 ||
 	    lower_limit(RLIMIT_STACK, limits->stack) < 0)
 		return -1;
+	if (setup->wants_small_pages && prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) < 0)
+		return -1;
 	return limits->open_files == RLIM_INFINITY ? set_file_limit(setup->files)
 						   : lower_limit(RLIMIT_NOFILE, limits->open_files);
 }

@@ -6,11 +6,11 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "launcher/limits/amount.h"
 #include "launcher/limits/counter.h"
 #include "launcher/limits/delegation.h"
 
 enum {
-	OWN_PROCESSES = 2,       /* bwrap and the init */
 	MAX_PROCESSES = 1 << 22, /* the kernel takes no higher limit, and has no more pids */
 };
 
@@ -69,8 +69,9 @@ const char *cgroup_open(struct cgroup *cgroup)
 	return make(cgroup) < 0 ? "the delegated cgroup takes no further child" : NULL;
 }
 
-int cgroup_share(const struct cgroup *cgroup, struct error *error)
+int cgroup_share(struct cgroup *cgroup, struct error *error)
 {
+	cgroup->is_shared = true;
 	if (counter_write(cgroup->fd, "cgroup.subtree_control",
 			  cgroup->limits_processes ? "+memory +pids" : "+memory") == 0)
 		return 0;
@@ -116,6 +117,12 @@ static int forbid_swap(const struct cgroup *cgroup, struct error *error)
 	return error_hint(error, "turn on swap accounting, or set [limits] cgroup = off");
 }
 
+/* A subreaper, or bwrap and the init. */
+static uint64_t own_processes(const struct cgroup *cgroup)
+{
+	return cgroup->is_shared || cgroup->is_below ? 1 : 2;
+}
+
 int cgroup_arm(struct cgroup *cgroup, const struct limits_policy *limits, struct error *error)
 {
 	uint64_t memory = limits->memory.value, processes = limits->processes.value;
@@ -123,9 +130,10 @@ int cgroup_arm(struct cgroup *cgroup, const struct limits_policy *limits, struct
 	if (memory != LIMIT_NONE &&
 	    (forbid_swap(cgroup, error) < 0 || set(cgroup, "memory.max", memory, error) < 0))
 		return -1;
-	if (processes < MAX_PROCESSES - OWN_PROCESSES && cgroup->limits_processes &&
-	    set(cgroup, "pids.max", processes + OWN_PROCESSES, error) < 0)
+	if (processes < MAX_PROCESSES - own_processes(cgroup) && cgroup->limits_processes &&
+	    set(cgroup, "pids.max", processes + own_processes(cgroup), error) < 0)
 		return -1;
+	cgroup->counts_processes = cgroup->limits_processes && processes != LIMIT_NONE;
 	cgroup->setup_cpu_ns = cpu_used(cgroup);
 	return 0;
 }
@@ -145,6 +153,13 @@ void cgroup_read(const struct cgroup *cgroup, struct reading *reading)
 	if (cgroup->is_below)
 		reading->out_of_memory |=
 			counter_read(cgroup->fd, "memory.events", "oom_kill ") > 0;
+	if (cgroup->counts_processes) {
+		/* Nor of this before 6.1. */
+		uint64_t tasks = counter_read(cgroup->fd, "pids.peak", "");
+
+		tasks = tasks ? tasks : counter_read(cgroup->fd, "pids.current", "");
+		reading_raise(&reading->tasks, amount_excess(tasks, own_processes(cgroup)));
+	}
 	reading->out_of_tasks |= counter_read(cgroup->fd, "pids.events", "max ") > 0;
 }
 

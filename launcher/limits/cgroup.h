@@ -12,7 +12,9 @@ struct cgroup {
 	int fd; /* -1 if there is none */
 	char *name;
 	bool limits_processes;
-	bool is_below; /* a command's, in its sandbox's */
+	bool counts_processes; /* and it has a limit on them */
+	bool is_below;         /* a command's, in its sandbox's */
+	bool is_shared;        /* it holds those of commands */
 	uint64_t setup_cpu_ns;
 };
 
@@ -27,7 +29,7 @@ const char *cgroup_open(struct cgroup *cgroup);
 int cgroup_choose(struct cgroup *cgroup, const struct limits_policy *limits, bool wanted,
 		  struct error *error);
 /* Lets it hold cgroups in place of processes. */
-int cgroup_share(const struct cgroup *cgroup, struct error *error);
+int cgroup_share(struct cgroup *cgroup, struct error *error);
 /* Makes one in the shared `parent`, which is borrowed, and moves a process there. */
 int cgroup_enter_below(struct cgroup *cgroup, int parent, pid_t pid, struct error *error);
 /* Once the sandbox is set up: applies the limits, and starts counting time. */

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "launcher/limits/amount.h"
 #include "launcher/limits/counter.h"
 #include "launcher/limits/sched-boost.h"
@@ -70,7 +71,8 @@ static enum eviction_cause find_cause(const struct eviction *eviction,
 	const struct limits_policy *limits = monitor->limits;
 	const struct tmpfs_use *files = &monitor->files;
 
-	if (!monitor->cgroup.limits_processes && monitor->reading.tasks > limits->processes.value)
+	if (!monitor->cgroup.limits_processes &&
+	    monitor->reading.tasks > usage_monitor_most_tasks(monitor))
 		return EVICTION_PROCESSES;
 	if (monitor->weighs_memory &&
 	    amount_excess(monitor->reading.memory, eviction->allowance) > limits->memory.value)
@@ -144,6 +146,11 @@ static void evict(struct eviction *eviction, const struct usage_monitor *monitor
 			    : eviction->was_unexplained && has_run(eviction, share))
 			init_client_evict(init, share->top, cause);
 	eviction->was_unexplained = !culprit;
+	shares_cleanup(&eviction->last.asleep);
+	eviction->last = (struct overrun){ cause, clock_now(), culprit ? culprit->top : 0, { 0 } };
+	VEC_EACH (share, now)
+		if (!has_run(eviction, share))
+			VEC_PUSH(&eviction->last.asleep, *share);
 }
 
 void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
@@ -183,6 +190,17 @@ void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
 	monitor->reading.memory = amount_least(monitor->reading.memory, limit);
 }
 
+enum eviction_cause eviction_claim(struct eviction *eviction, struct eviction_query query)
+{
+	struct overrun *last = &eviction->last;
+
+	if (last->moment < query.started)
+		return EVICTION_NONE;
+	if (!last->culprit && !find_share(&last->asleep, query.top))
+		last->culprit = query.top;
+	return last->culprit == query.top ? last->cause : EVICTION_NONE;
+}
+
 const char *eviction_limit_name(enum eviction_cause cause)
 {
 	static const char *const names[EVICTION_CAUSE_COUNT] = {
@@ -197,4 +215,5 @@ const char *eviction_limit_name(enum eviction_cause cause)
 void eviction_cleanup(struct eviction *eviction)
 {
 	shares_cleanup(&eviction->base);
+	shares_cleanup(&eviction->last.asleep);
 }

@@ -22,8 +22,23 @@ struct shares {
 	size_t capacity;
 };
 
+/* The last time that a limit was passed. A command can end before it is killed for that. */
+struct overrun {
+	enum eviction_cause cause;
+	uint64_t moment;
+	pid_t culprit;        /* a `top`, or 0 if none was found */
+	struct shares asleep; /* those that can't have been it */
+};
+
+/* A command that has ended. */
+struct eviction_query {
+	pid_t top;
+	uint64_t started;
+};
+
 /* Empty when zeroed. */
 struct eviction {
+	struct overrun last;
 	struct shares base; /* at the last reading within the limits */
 	uint64_t base_files;
 	uint64_t base_memory;
@@ -36,6 +51,8 @@ struct eviction {
 /* Call after each reading. It lowers the monitor's figures to the limits again. */
 void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
 		    const struct init_client *init);
+/* The limit that it has passed. Files with no known writer are put down to the first that asks. */
+enum eviction_cause eviction_claim(struct eviction *eviction, struct eviction_query query);
 /* The limit's key, or NULL for EVICTION_NONE. */
 const char *eviction_limit_name(enum eviction_cause cause);
 void eviction_cleanup(struct eviction *eviction);

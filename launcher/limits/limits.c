@@ -4,11 +4,16 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "launcher/limits/amount.h"
 #include "launcher/limits/oversize.h"
 #include "launcher/limits/sched-boost.h"
 
-static const uint64_t shortest_interval = 10 * MILLISECOND;
+static const uint64_t usual_interval = 10 * MILLISECOND;
 static const uint64_t longest_interval = 250 * MILLISECOND;
+/* Two readings are to fall within an excess of 250 ms. */
+static const uint64_t longest_limited_interval = 100 * MILLISECOND;
+/* Bytes a nanosecond: several times what one process can fault in. */
+static const uint64_t fill_rate = 16;
 /* How long the init gets to kill the rest and account for them, before it is killed itself. */
 static const uint64_t init_patience = 2 * SECOND;
 /* How long after the command's time is up its last output may wait for a reader. */
@@ -40,29 +45,55 @@ void limits_start(struct limits *limits)
 	limits_wake(limits);
 }
 
+/* A process is to be seen before it has filled its memory, or its peak is told less well. */
+static uint64_t least_interval(const struct limits *limits)
+{
+	uint64_t time = limits->policy->memory.value / fill_rate;
+
+	return limits->monitor->memory_sample.spike
+		       ? amount_least(amount_most(time, MILLISECOND), usual_interval)
+		       : usual_interval;
+}
+
 void limits_wake(struct limits *limits)
 {
 	if (limits->monitor->is_needed && !limits->killed && limits->next_reading == NEVER)
-		limits->next_reading = clock_now() + shortest_interval;
+		limits->next_reading = clock_now() + least_interval(limits);
+}
+
+/* Adds the figure of a limit that is set. The first that is over becomes the `verdict`. */
+static void judge(struct figures *figures, const char **verdict, struct figure figure,
+		  struct limit_setting limit, bool was_refused)
+{
+	if (limit.value != LIMIT_NONE)
+		figures->items[figures->count++] = figure;
+	if (!*verdict && (was_refused || figure.value > limit.value))
+		*verdict = figure.key;
 }
 
 /* The limits that leave no time to tidy up, since the harm would grow meanwhile. */
-static const char *exhausted(const struct limits *limits)
+static const char *exhausted(const struct limits *limits, struct figures *figures)
 {
 	const struct limits_policy *policy = limits->policy;
 	const struct usage_monitor *monitor = limits->monitor;
+	const struct reading *reading = &monitor->reading;
+	uint64_t tasks = reading->tasks, memory = reading->memory;
+	const char *verdict = NULL;
 
 	if (monitor->scope == USAGE_SHARED)
 		return NULL;
-	if (monitor->reading.out_of_tasks || monitor->reading.tasks > policy->processes.value)
-		return "processes";
-	if (monitor->reading.out_of_memory ||
-	    (monitor->weighs_memory && monitor->reading.memory > policy->memory.value))
-		return "memory";
-	if (policy->tmp_size.value != LIMIT_NONE &&
-	    (monitor->files.full || monitor->files.bytes > policy->tmp_size.value))
-		return "tmp-size";
-	return limits->quota.exceeded ? "output" : NULL;
+	/* A cgroup judges by itself. Its peaks include the set-up, and what it then took back. */
+	if (monitor->cgroup.limits_processes)
+		tasks = amount_least(tasks, policy->processes.value);
+	if (monitor->cgroup.fd >= 0)
+		memory = amount_least(memory, policy->memory.value);
+	judge(figures, &verdict, (struct figure){ .key = "processes", .value = tasks },
+	      policy->processes, reading->out_of_tasks);
+	judge(figures, &verdict, (struct figure){ .key = "memory", .value = memory },
+	      policy->memory, reading->out_of_memory);
+	judge(figures, &verdict, (struct figure){ .key = "tmp-size", .value = reading->files },
+	      policy->tmp_size, monitor->files.full && policy->tmp_size.value != LIMIT_NONE);
+	return !verdict && limits->quota.exceeded ? "output" : verdict;
 }
 
 static const char *expired(const struct limits *limits, uint64_t elapsed)
@@ -89,14 +120,15 @@ static int take_reading(struct limits *limits, struct error *error)
 		eviction_check(&limits->eviction, limits->monitor, limits->init);
 
 	uint64_t cost = own_cpu_time() - before, now = clock_now();
-	uint64_t interval = shortest_interval;
+	uint64_t interval = least_interval(limits);
 
-	if (limits_amounts(limits->policy)) {
-		reading_raise(&interval, clock_earlier(10 * cost, longest_interval));
-	} else {
+	if (!limits_amounts(limits->policy)) {
 		reading_raise(&interval,
 			      clock_earlier((now - limits->started) / 20, longest_interval));
 		reading_raise(&interval, 50 * cost);
+	} else if (limits->monitor->memory_sample.previous <= limits->policy->memory.value) {
+		/* Else a sum is over the limit, and has yet to show a second time. */
+		reading_raise(&interval, clock_earlier(10 * cost, longest_limited_interval));
 	}
 	limits->next_reading = now + interval;
 	/* The timeout is not to wait for a reading. */
@@ -152,7 +184,8 @@ int limits_enforce(struct limits *limits, struct error *error)
 	    take_reading(limits, error) < 0)
 		return -1;
 
-	const char *amount = exhausted(limits), *time = expired(limits, now - limits->started);
+	const char *amount = exhausted(limits, &(struct figures){ 0 });
+	const char *time = expired(limits, now - limits->started);
 
 	if (time && !amount && !limits->terminated)
 		terminate(limits, time, now);
@@ -195,28 +228,50 @@ static bool met_file_size(const struct limits *limits, const struct ending *endi
 			      limits->policy->file_size.value, limits->started_by_files);
 }
 
-void limits_conclude(struct limits *limits, const struct ending *ending, struct outcome *outcome)
+void limits_note_eviction(struct limits *limits, enum eviction_cause cause)
+{
+	if (!limits->reached)
+		limits->reached = eviction_limit_name(cause);
+}
+
+int limits_conclude(struct limits *limits, const struct ending *ending, struct outcome *outcome,
+		    struct error *error)
 {
 	struct usage_monitor *monitor = limits->monitor;
 	struct usage *usage = &outcome->usage;
+	int result = usage_monitor_finish(monitor, ending, error);
 
-	usage_monitor_finish(monitor, ending);
 	*usage =
 		(struct usage){ .wall_ns = ending ? ending->wall_ns : clock_now() - limits->started,
 				.cpu_ns = monitor->reading.cpu_ns,
 				.peak_memory = monitor->reading.memory,
 				.from_cgroup = monitor->cgroup.fd >= 0 };
 	reading_raise(&usage->peak_memory, limits->eviction.peak_memory);
-	if (ending && ending->evicted && !limits->reached)
-		limits->reached = eviction_limit_name(ending->evicted);
+	if (ending)
+		limits_note_eviction(limits, ending->evicted);
 	if (ending && !usage->from_cgroup)
 		reading_raise(&usage->peak_memory, ending->largest_resident);
 	/* A command that was quicker than the next reading is held to the same limits. */
-	outcome->limit = limits->reached ? limits->reached : exhausted(limits);
+	const char *amount = exhausted(limits, &outcome->judged);
+
+	outcome->limit = limits->reached ? limits->reached : amount;
 	if (!outcome->limit && !limits->terminated)
 		outcome->limit = expired(limits, usage->wall_ns);
+	judge(&outcome->judged, &outcome->limit, (struct figure){ "cpu-time", usage->cpu_ns, true },
+	      limits->policy->cpu_time, false);
 	if (!outcome->limit && ending && met_file_size(limits, ending))
 		outcome->limit = "file-size";
+	return result;
+}
+
+int limits_find_eviction(struct limits *limits, struct eviction_query query,
+			 enum eviction_cause *cause, struct error *error)
+{
+	if (limits->monitor->scope == USAGE_SHARED && !limits->killed &&
+	    take_reading(limits, error) < 0)
+		return -1;
+	*cause = eviction_claim(&limits->eviction, query);
+	return 1;
 }
 
 void limits_cleanup(struct limits *limits)

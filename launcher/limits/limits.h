@@ -42,6 +42,14 @@ uint64_t limits_drain_deadline(const struct limits *limits);
 /* Output was lost to that deadline, so the run must not pass for a complete one. */
 void limits_note_late_reader(struct limits *limits);
 
-/* When all has ended: fills in the usage and the limit. `ending` is NULL if the init was killed. */
-void limits_conclude(struct limits *limits, const struct ending *ending, struct outcome *outcome);
+/* For the owner of a shared sandbox: whether a command that has just ended passed its limits. */
+int limits_find_eviction(struct limits *limits, struct eviction_query query,
+			 enum eviction_cause *cause, struct error *error);
+/* For that command's client: the answer, which may be EVICTION_NONE. */
+void limits_note_eviction(struct limits *limits, enum eviction_cause cause);
+
+/* When all has ended: fills in the usage and the verdict. `ending` is NULL if the init was killed.
+ */
+int limits_conclude(struct limits *limits, const struct ending *ending, struct outcome *outcome,
+		    struct error *error);
 void limits_cleanup(struct limits *limits);

@@ -54,13 +54,13 @@ static int open_of(int proc, const char *directory, const char *file)
 	return openat(proc, name, O_RDONLY | O_CLOEXEC);
 }
 
-/* False for a thread that has no memory any more. */
-static bool add_process(struct totals *totals, int proc, const char *directory)
+/* Returns its status, or NULL for a thread that has no memory any more. */
+static char *add_process(struct totals *totals, int proc, const char *directory)
 {
 	AUTO(string) char *status = text_of(proc, directory, "status");
 
 	if (!counter_find(status, "VmSize:"))
-		return false;
+		return NULL;
 
 	uint64_t private = counter_find(status, "RssAnon:") + counter_find(status, "VmSwap:") +
 			   counter_find(status, "VmPTE:");
@@ -68,27 +68,28 @@ static bool add_process(struct totals *totals, int proc, const char *directory)
 	VEC_PUSH(&totals->processes,
 		 (struct process_memory){ xstrdup(directory), private * KIB,
 					  counter_find(status, "RssShmem:") > 0 });
-	return true;
+	return STEAL(status);
 }
 
-static void add_member(struct totals *totals, int proc, const struct process_row *member)
+static char *add_member(struct totals *totals, int proc, const struct process_row *member)
 {
 	AUTO(string) char *pid = xasprintf("%d", member->pid);
+	char *status = add_process(totals, proc, pid);
 
-	if (add_process(totals, proc, pid) || member->threads < 2)
-		return;
+	if (status || member->threads < 2)
+		return status;
 
 	/* A process whose first thread has ended looks empty, except through another thread. */
 	AUTO(fd) int tasks = open_of(proc, pid, "task");
 	AUTO(strings) struct strings threads = { 0 };
 
 	fd_list(tasks, &threads);
-	VEC_EACH (thread, &threads) {
-		AUTO(string) char *directory = xasprintf("%s/task/%s", pid, *thread);
+	for (size_t i = 0; !status && i < threads.count; i++) {
+		AUTO(string) char *directory = xasprintf("%s/task/%s", pid, threads.items[i]);
 
-		if (add_process(totals, proc, directory))
-			return;
+		status = add_process(totals, proc, directory);
 	}
+	return status;
 }
 
 static void add_memfds(struct totals *totals, int proc, const struct process_memory *process)
@@ -212,14 +213,22 @@ static uint64_t private_shares(const struct totals *totals, int proc)
 	return bytes;
 }
 
-void memory_sample_measure(struct memory_sample *memory_sample, const struct process_table *members,
-			   uint64_t in_files, struct reading *reading)
+void memory_sample_measure(struct memory_sample *memory_sample,
+			   const struct proc_sample *proc_sample, uint64_t in_files,
+			   struct reading *reading)
 {
 	AUTO(totals) struct totals totals = { 0 };
 	uint64_t largest = 0, own = 0;
 
-	VEC_EACH (member, members)
-		add_member(&totals, memory_sample->proc, member);
+	VEC_EACH (member, &proc_sample->members) {
+		AUTO(string) char *status = add_member(&totals, memory_sample->proc, member);
+
+		if (memory_sample->spike)
+			spike_note(memory_sample->spike, memory_sample->proc, member, status,
+				   reading);
+	}
+	if (memory_sample->spike)
+		spike_end_reading(memory_sample->spike, proc_sample->reaped_faults);
 
 	uint64_t shared = in_files + in_segments(memory_sample->segments) +
 			  in_memfds(&totals, memory_sample->proc);

@@ -4,14 +4,16 @@
  */
 #pragma once
 
-#include "launcher/limits/proc-sample.h"
+#include "launcher/limits/spike.h"
 
 struct memory_sample {
-	int proc;          /* the sandbox's; borrowed */
-	int segments;      /* its /proc/sysvipc/shm, or -1; borrowed */
-	uint64_t previous; /* the last total */
+	int proc;            /* the sandbox's; borrowed */
+	int segments;        /* its /proc/sysvipc/shm, or -1; borrowed */
+	uint64_t previous;   /* the last total */
+	struct spike *spike; /* is told of each reading, or NULL; borrowed */
 };
 
 /* Raises `memory`. `in_files` is what the sandbox's tmpfs mounts hold. */
-void memory_sample_measure(struct memory_sample *memory_sample, const struct process_table *members,
-			   uint64_t in_files, struct reading *reading);
+void memory_sample_measure(struct memory_sample *memory_sample,
+			   const struct proc_sample *proc_sample, uint64_t in_files,
+			   struct reading *reading);

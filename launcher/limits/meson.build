@@ -9,6 +9,7 @@ launcher_sources += files(
   'oversize.c',
   'proc-sample.c',
   'sched-boost.c',
+  'spike.c',
   'tmpfs.c',
   'usage-monitor.c',
 )

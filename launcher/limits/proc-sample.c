@@ -38,10 +38,12 @@ int proc_sample_take(struct proc_sample *proc_sample, int proc, uint64_t most_ta
 
 	if (process_table_read(&table, proc, most_tasks) < 0)
 		return -1;
+	proc_sample->reaped_faults = 0;
 	VEC_EACH (row, &table) {
 		if (subreaper && row->top != subreaper)
 			continue;
 		total += row->reaped_ticks;
+		proc_sample->reaped_faults += row->reaped_faults;
 		if (row->pid == 1 || row->pid == subreaper)
 			continue;
 		total += row->ticks;
@@ -51,6 +53,7 @@ int proc_sample_take(struct proc_sample *proc_sample, int proc, uint64_t most_ta
 	}
 	process_table_cleanup(&proc_sample->members);
 	proc_sample->members = members;
+	proc_sample->tasks = tasks;
 	reading_raise(&reading->tasks, tasks);
 	note_cpu(proc_sample, total, reading);
 	return 0;

@@ -8,6 +8,7 @@ struct reading {
 	uint64_t cpu_ns;
 	uint64_t memory; /* the most bytes at one time */
 	uint64_t tasks;  /* the most threads at one time */
+	uint64_t files;  /* the most bytes in temporary places */
 	bool out_of_memory;
 	bool out_of_tasks;
 };

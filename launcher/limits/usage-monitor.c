@@ -57,6 +57,27 @@ int usage_monitor_open(struct usage_monitor *monitor, const struct limits_policy
 	return 0;
 }
 
+bool usage_monitor_limits_files(const struct usage_monitor *monitor)
+{
+	const struct limits_policy *limits = monitor->limits;
+
+	return is_set(limits->tmp_size) || (monitor->weighs_memory && is_set(limits->memory));
+}
+
+uint64_t usage_monitor_most_tasks(const struct usage_monitor *monitor)
+{
+	struct limit_setting processes = monitor->limits->processes;
+
+	/* The first subreaper is not counted, so that one command can have as many as in a run. */
+	return processes.value + (monitor->scope == USAGE_SHARED && is_set(processes));
+}
+
+/* A huge page is one fault, like pages of a file. Above this, readings are quick enough. */
+bool usage_monitor_needs_small_pages(uint64_t memory)
+{
+	return memory <= UINT64_C(4) << 30;
+}
+
 struct process_limits usage_monitor_process_limits(const struct usage_monitor *monitor)
 {
 	const struct limits_policy *limits = monitor->limits;
@@ -66,8 +87,9 @@ struct process_limits usage_monitor_process_limits(const struct usage_monitor *m
 	return (struct process_limits){
 		.file_size = limits->file_size.value,
 		/* Room for the init, and for one process too many, which a sample can then see. */
-		.processes = polices && kernel_counts_by_namespace() ? limits->processes.value + 2
-								     : RLIM_INFINITY,
+		.processes = polices && kernel_counts_by_namespace()
+				     ? usage_monitor_most_tasks(monitor) + 2
+				     : RLIM_INFINITY,
 		.stack = limits->stack.value,
 		.open_files = limits->open_files.value,
 	};
@@ -80,6 +102,10 @@ static int open_proc(struct usage_monitor *monitor, int segments, struct error *
 	monitor->proc = fd_open(monitor->root, "proc", O_PATH | O_DIRECTORY);
 	monitor->memory_sample =
 		(struct memory_sample){ .proc = monitor->proc, .segments = segments };
+	/* In a shared sandbox each command's client sees to that. */
+	if (monitor->weighs_memory && is_set(monitor->limits->memory) &&
+	    monitor->scope != USAGE_SHARED)
+		monitor->memory_sample.spike = &monitor->spike;
 	if (monitor->proc < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "can't open the sandbox's /proc");
@@ -137,6 +163,7 @@ int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_comma
 static void read_totals(struct usage_monitor *monitor)
 {
 	monitor->files = tmpfs_measure(&monitor->tmpfs);
+	reading_raise(&monitor->reading.files, monitor->files.bytes);
 	if (monitor->cgroup.fd >= 0)
 		cgroup_read(&monitor->cgroup, &monitor->reading);
 	else
@@ -145,25 +172,40 @@ static void read_totals(struct usage_monitor *monitor)
 
 int usage_monitor_read(struct usage_monitor *monitor, struct error *error)
 {
-	uint64_t most_tasks = monitor->limits->processes.value;
+	/* Other commands' processes lie between those of one. */
+	uint64_t most_tasks =
+		monitor->scope == USAGE_COMMAND ? LIMIT_NONE : usage_monitor_most_tasks(monitor);
 
 	read_totals(monitor);
 	if (monitor->counts_processes && proc_sample_take(&monitor->proc_sample, monitor->proc,
 							  most_tasks, &monitor->reading) < 0)
 		return error_errno(error, ERROR_IO, "can't list the sandbox's processes");
 	if (monitor->weighs_memory && monitor->reading.tasks <= most_tasks)
-		memory_sample_measure(&monitor->memory_sample, &monitor->proc_sample.members,
+		memory_sample_measure(&monitor->memory_sample, &monitor->proc_sample,
 				      monitor->files.bytes, &monitor->reading);
 	return 0;
 }
 
-void usage_monitor_finish(struct usage_monitor *monitor, const struct ending *ending)
+/* Processes that live on are in no total of the ending. */
+int usage_monitor_finish(struct usage_monitor *monitor, const struct ending *ending,
+			 struct error *error)
 {
 	read_totals(monitor);
 	if (!ending)
-		return;
+		return 0;
+	if (ending->lingers && monitor->is_needed && usage_monitor_read(monitor, error) < 0)
+		return -1;
+	if (monitor->memory_sample.spike)
+		spike_conclude(&monitor->spike, ending, &monitor->reading);
 	reading_raise(&monitor->reading.cpu_ns, ending->cpu_ns);
-	reading_raise(&monitor->reading.tasks, (uint64_t)ending->survivors + 1);
+	/* The command was alive beside those that have outlived it. */
+	reading_raise(&monitor->reading.tasks,
+		      (ending->lingers ? monitor->proc_sample.tasks : ending->survivors) + 1);
+	/* The new process may be another command's, unless the limit has no room for one. */
+	if (ending->has_forked &&
+	    (monitor->scope == USAGE_RUN || monitor->limits->processes.value == 1))
+		reading_raise(&monitor->reading.tasks, 2);
+	return 0;
 }
 
 void usage_monitor_detach(struct usage_monitor *monitor)
@@ -176,6 +218,7 @@ void usage_monitor_cleanup(struct usage_monitor *monitor)
 {
 	usage_monitor_detach(monitor);
 	strings_cleanup(&monitor->writable);
+	spike_cleanup(&monitor->spike);
 	proc_sample_cleanup(&monitor->proc_sample);
 	cgroup_cleanup(&monitor->cgroup);
 }

@@ -27,6 +27,7 @@ struct usage_monitor {
 	int proc;
 	struct proc_sample proc_sample;
 	struct memory_sample memory_sample;
+	struct spike spike;
 	struct tmpfs tmpfs;
 	struct reading reading;
 	struct tmpfs_use files;
@@ -41,6 +42,12 @@ struct usage_monitor {
 int usage_monitor_open(struct usage_monitor *monitor, const struct limits_policy *limits,
 		       enum usage_scope scope, bool reported, struct error *error);
 struct process_limits usage_monitor_process_limits(const struct usage_monitor *monitor);
+/* Whether a command with that limit on memory, and no cgroup, must do without huge pages. */
+bool usage_monitor_needs_small_pages(uint64_t memory);
+/* Whether readings hold its files to a limit. */
+bool usage_monitor_limits_files(const struct usage_monitor *monitor);
+/* The most that `reading.tasks` may be. */
+uint64_t usage_monitor_most_tasks(const struct usage_monitor *monitor);
 /* Once the sandbox is ready. */
 int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
 			 const struct init_client *init, struct error *error);
@@ -61,7 +68,8 @@ int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_comma
 /* Brings `reading` and `files` up to date. */
 int usage_monitor_read(struct usage_monitor *monitor, struct error *error);
 /* The last reading. `ending` is NULL if the init was killed. */
-void usage_monitor_finish(struct usage_monitor *monitor, const struct ending *ending);
+int usage_monitor_finish(struct usage_monitor *monitor, const struct ending *ending,
+			 struct error *error);
 /* Lets go of the sandbox's file systems. */
 void usage_monitor_detach(struct usage_monitor *monitor);
 /* After the last process is gone. */

@@ -34,6 +34,18 @@ struct usage {
 	bool from_cgroup;
 };
 
+/* What was held against one limit. */
+struct figure {
+	const char *key; /* the limit's */
+	uint64_t value;
+	bool is_time; /* in nanoseconds */
+};
+
+struct figures {
+	struct figure items[8];
+	size_t count;
+};
+
 struct result_file {
 	char *path;   /* relative to the workspace, and to `collect-to` */
 	char *digest; /* NULL if it was left out */
@@ -51,6 +63,7 @@ struct outcome {
 	int exec_errno;    /* why the command could not be executed, or 0 */
 	const char *limit; /* the key's name, or NULL */
 	struct usage usage;
+	struct figures judged;
 	bool abstract_sockets_open; /* the host's, for want of Landlock */
 	bool signal_from_outside;   /* pinwrap was sent one that ends a process by default */
 	bool sandbox_ended;         /* around a command of `exec`, so perhaps before it was done */

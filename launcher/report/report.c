@@ -150,6 +150,17 @@ static json_t *seconds(uint64_t nanoseconds)
 	return json_real((double)microseconds / 1e6);
 }
 
+static json_t *describe_judged(const struct outcome *outcome)
+{
+	json_t *object = json_object();
+
+	VEC_EACH (figure, &outcome->judged)
+		json_object_set_new(object, figure->key,
+				    figure->is_time ? seconds(figure->value)
+						    : json_integer((json_int_t)figure->value));
+	return object;
+}
+
 static const char *status_name(const struct outcome *outcome, const struct fault *fault)
 {
 	static const char *const names[] = {
@@ -177,6 +188,7 @@ static json_t *describe(const struct report_facts *facts, const struct outcome *
 		{ "exit_code", exited ? json_integer(outcome->exit_code) : json_null() },
 		{ "signal", outcome->signal ? json_integer(outcome->signal) : json_null() },
 		{ "limit", json_text(outcome->limit) },
+		{ "judged", describe_judged(outcome) },
 		{ "wall_seconds", seconds(usage->wall_ns) },
 		{ "cpu_seconds", seconds(usage->cpu_ns) },
 		{ "peak_memory_bytes", json_integer((json_int_t)usage->peak_memory) },

@@ -69,6 +69,9 @@ static int send_setup(struct owner *owner, struct error *error)
 	if (denies && denials < 0)
 		return -1;
 	owner->exec.setup.limits = usage_monitor_process_limits(&sandbox->monitor);
+	owner->exec.setup.wants_small_pages =
+		sandbox->monitor.cgroup.fd < 0 &&
+		usage_monitor_needs_small_pages(sandbox->monitor.limits->memory.value);
 	return exec_send(&owner->exec, &sandbox->init,
 			 sandbox->trace ? trace_command_filter(sandbox->trace) : denials, error);
 }

@@ -46,12 +46,17 @@ static struct admission admission_of(const struct requests *requests, const char
 	const struct sandbox *sandbox = requests->sandbox;
 	const struct usage_monitor *monitor = &sandbox->monitor;
 	const struct lookups *monitored = &sandbox->launch->monitored;
+	const struct limits_policy *limits = monitor->limits;
+	bool is_shared = monitor->scope == USAGE_SHARED;
 
 	return (struct admission){
-		.grace = monitor->limits->grace.value,
-		.output = monitor->limits->output.value,
+		.grace = limits->grace.value,
+		.output = limits->output.value,
+		.memory = is_shared ? limits->memory.value : LIMIT_NONE,
+		.processes = is_shared ? limits->processes.value : LIMIT_NONE,
 		.limits = usage_monitor_process_limits(monitor),
 		.needs_cgroup = monitor->is_needed,
+		.needs_judging = is_shared && usage_monitor_limits_files(monitor),
 		.abstract_sockets_open = requests->abstract_sockets_open,
 		.may_have_notices = sandbox->network ||
 				    monitored->tools.count + monitored->files.count > 0 ||
@@ -139,6 +144,21 @@ static int finish(const struct requests *requests, const struct connection *conn
 	return 1;
 }
 
+static int judge(const struct requests *requests, const struct connection *connection,
+		 const struct control_message *request, struct control_packet *answer,
+		 struct error *error)
+{
+	struct eviction_query query = { request->subreaper, connection->granted_at };
+	enum eviction_cause cause = EVICTION_NONE;
+
+	if (!requests->own->running)
+		return 0;
+	if (limits_find_eviction(&requests->own->limits, query, &cause, error) < 0)
+		return -1;
+	answer->message.verdict.cause = cause;
+	return 1;
+}
+
 static void add_command(struct control_packet *answer, uint64_t started, const struct strings *argv)
 {
 	AUTO(string) char *moment = xasprintf("%" PRIu64, started);
@@ -180,6 +200,8 @@ static int handle(struct control_server *server, const struct connection *connec
 
 	if (type == CONTROL_FINISH && connection->granted.message.type == CONTROL_ENTER)
 		return finish(requests, connection, &request->message, answer);
+	if (type == CONTROL_JUDGE && connection->granted.message.type == CONTROL_ENTER)
+		return judge(requests, connection, &request->message, answer, error);
 	if (type == CONTROL_DESCRIBE)
 		return describe(requests, answer);
 	if (type == CONTROL_STOP) {

@@ -18,7 +18,7 @@ struct requests_advisor {
 struct requests {
 	struct control_server server;
 	struct sandbox *sandbox;
-	const struct exec *own; /* the sandbox's own command, which may be empty */
+	struct exec *own; /* the sandbox's own command, which may be empty */
 	const struct requests_advisor *advisor;
 	const char *shell; /* once a client has asked for it */
 	bool abstract_sockets_open;

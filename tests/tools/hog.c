@@ -17,7 +17,8 @@
 #include "base/memory.h"
 
 enum {
-	MIB = 1 << 20
+	PAGE = 4096,
+	MIB = 1 << 20,
 };
 
 struct order {
@@ -56,6 +57,39 @@ static void private(struct order *order)
 static void shared(struct order *order)
 {
 	memset(map(order, MAP_SHARED), 1, order->amount * MIB);
+}
+
+static void spike(struct order *order)
+{
+	munmap(memset(map(order, MAP_PRIVATE), 1, order->amount * MIB), order->amount * MIB);
+}
+
+/* Touches each page of the start of the file "mapped", and lets go of them again. */
+static void touch_file(const struct order *order, int protection)
+{
+	size_t size = order->amount * MIB;
+	int fd = open("mapped", O_RDWR | O_CLOEXEC);
+	void *start = mmap(NULL, size, protection, MAP_SHARED, fd, 0);
+	volatile char *pages = start;
+
+	if (start == MAP_FAILED)
+		err(1, "mapped");
+	for (size_t at = 0; at < size; at += PAGE)
+		if (protection & PROT_WRITE)
+			pages[at] = 1;
+		else
+			(void)pages[at];
+	munmap(start, size);
+}
+
+static void reads(struct order *order)
+{
+	touch_file(order, PROT_READ);
+}
+
+static void writes(struct order *order)
+{
+	touch_file(order, PROT_READ | PROT_WRITE);
 }
 
 /* Five processes that hold the same pages. */
@@ -146,7 +180,8 @@ int main(int argc, char **argv)
 		{ "reserved", reserved }, { "private", private },   { "shared", shared },
 		{ "forked", forked },     { "memfd", memfd },       { "segments", segments },
 		{ "headless", headless }, { "threads", threads },   { "bomb", bomb },
-		{ "cpu", cpu },           { "unreaped", unreaped },
+		{ "cpu", cpu },           { "unreaped", unreaped }, { "spike", spike },
+		{ "reads", reads },       { "writes", writes },
 	};
 	static struct order order;
 

@@ -13,7 +13,7 @@ import subprocess
 import sys
 
 HELLO = struct.Struct("Q48sQQ")
-REQUEST = struct.Struct("QQI4x64x")
+REQUEST = struct.Struct("QQI4x80x")
 DESCRIBE = 3
 
 
