@@ -98,13 +98,27 @@ static int add_directory(const struct value_context *context, const char *text)
 	return error_hint(context->error, "repeat the key for each directory");
 }
 
+/* It starts at the top, so a leading ** is no more than a * unless a slash follows. */
+static int add_result_pattern(const struct value_context *context, const char *text)
+{
+	AUTO(string) char *anchored = xasprintf("%s%s", text[0] == '*' ? "./" : "", text);
+
+	if (text[0] == '!') {
+		error_set(context->error, ERROR_POLICY_VALUE, "a pattern can't be negated: %s",
+			  text);
+		return error_hint(context->error,
+				  "name only what is wanted; ./! starts a name with '!'");
+	}
+	return check_double_star(context, anchored) < 0 ? -1 : add_workspace_pattern(context, text);
+}
+
 static int add_workspace_path(const struct value_context *context, const char *text)
 {
 	const struct mistake *mistake = mistake_find(context, text, false);
 
 	/* What passes as a path, as by its quotes, is not judged again. */
 	if (mistake && context->statement->key->names_results && pattern_is_meant(text))
-		return add_workspace_pattern(context, text);
+		return add_result_pattern(context, text);
 	return add_suspect_rule(context, text, mistake);
 }
 

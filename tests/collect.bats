@@ -48,7 +48,7 @@ assert_results() {
 
 @test "a pattern in another syntax is refused" {
 	local value
-	for value in '*.{xml,json}' '*.xml,*.json' '^.*\.xml$' '/tmp/*.{a,b}'; do
+	for value in '*.{xml,json}' '*.xml,*.json' '^.*\.xml$' '/tmp/*.{a,b}' '!*.log' '**.xml'; do
 		never_starts policy-value --set "output.collect=$value" --set "output.collect-to=$T/out"
 	done
 }
@@ -57,7 +57,7 @@ assert_results() {
 	mkdir "$HOME/private"
 	echo secret | tee .env >"$HOME/private/key"
 	collect "ln -s '$HOME/private' out; ln -s '$HOME/private/key' key" '**/key' '.e*' 'out/*'
-	assert_report '[.collected, (.not_collected | sort)]' '[[],[".env","key","out/*"]]'
+	assert_report '[.collected, (.not_collected | sort)]' '[[],[".env","key","out","out/*"]]'
 	assert_results ''
 }
 
@@ -65,6 +65,12 @@ assert_results() {
 	! is_root || skip 'root reads it'
 	collect 'mkdir -p a/shut b/shut; touch a/x.xml; chmod 0 a/shut b/shut' 'a/**/*.xml'
 	assert_report '[.collected[].path, .not_collected]' '["a/x.xml",["a/shut"]]'
+}
+
+@test "what stands in the way of several values is named once" {
+	collect 'mkdir real; touch real/a.xml; ln -s real logs' 'logs/*.xml' 'logs/*.json' logs
+	assert_contains "$output" 'not collected: logs: it is a symlink'
+	assert_report .not_collected '["logs","logs/*.json","logs/*.xml"]'
 }
 
 @test "a pattern may match the directory that holds collect-to" {

@@ -57,6 +57,8 @@ static void describe(const struct listing *listing, struct collection *source)
 			VEC_PUSH(&source->files,
 				 (struct collected_file){ entry_path(entry), entry->size,
 							  hash_digest_text(&entry->hash, false) });
+	/* Each pattern, and then the copy, may have met the same obstacle. */
+	omissions_sort(&source->omissions);
 }
 
 static int prepare(struct collection *source, uint64_t max_size, struct copy *copy,
@@ -87,11 +89,11 @@ int collect_paths(struct collection sources[COLLECT_SOURCES], uint64_t max_size,
 	bool has_first = first.criteria.only.count > 0, has_second = second.criteria.only.count > 0;
 	struct copy *leading = has_first ? &first : &second;
 
-	if (!has_first && !has_second)
-		return publish_empty(&destination, error);
 	if (has_first && has_second)
 		publication.addition = (struct addition){ &second.spec, &second.listing };
-	if (publish_copy(&leading->spec, &publication, &leading->listing, error) < 0)
+	if ((has_first || has_second
+		     ? publish_copy(&leading->spec, &publication, &leading->listing, error)
+		     : publish_empty(&destination, error)) < 0)
 		return -1;
 	describe(&first.listing, &sources[0]);
 	describe(&second.listing, &sources[1]);

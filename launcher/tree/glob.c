@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/path.h"
 #include "launcher/tree/pseudo-fs.h"
 
 static int descend(struct walk *walk, struct omissions *omissions, struct error *error)
@@ -30,6 +31,7 @@ int glob_expand(const struct glob_request *request, struct strings *matches,
 {
 	const struct place *top = &request->top;
 	AUTO(walk) struct walk walk = walk_start(top->parent, top->name, top->shown, 0);
+	AUTO(string) char *spelled = pattern_path(request->pattern);
 	uint64_t count = 0;
 	int more;
 
@@ -42,6 +44,8 @@ int glob_expand(const struct glob_request *request, struct strings *matches,
 			if (++count > request->max_matches)
 				return refuse_many(request, error);
 			strings_add(matches, walk.path);
+		} else if (walk.type == S_IFLNK && path_within(spelled, walk.path)) {
+			omissions_consider(omissions, &walk, 0);
 		} else if (is_directory &&
 			   (is_top || pattern_may_match_below(request->pattern, walk.path)) &&
 			   descend(&walk, omissions, error) < 0) {

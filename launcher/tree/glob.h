@@ -13,7 +13,8 @@ struct glob_request {
 
 /*
  * Adds each match, but none inside another. Follows no link and stays out of the kernel's file
- * systems. A directory that could hold a match and can't be read is added to `omissions`.
+ * systems. A directory that could hold a match and can't be read is added to `omissions`, and so
+ * is a link that the pattern spells out as a directory.
  */
 int glob_expand(const struct glob_request *request, struct strings *matches,
 		struct omissions *omissions, struct error *error);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "launcher/tree/criteria.h"
 
 void omissions_add(struct omissions *omissions, const char *path, const char *reason)
@@ -34,6 +35,28 @@ bool omissions_consider(struct omissions *omissions, const struct walk *walk, ui
 	if (reason)
 		omissions_add(omissions, walk->path, reason);
 	return reason != NULL;
+}
+
+static int compare_paths(const void *one, const void *other)
+{
+	return path_compare(((const struct omission *)one)->path,
+			    ((const struct omission *)other)->path);
+}
+
+void omissions_sort(struct omissions *omissions)
+{
+	struct omission *items = omissions->list.items;
+	size_t kept = 0;
+
+	if (omissions->list.count > 1)
+		qsort(items, omissions->list.count, sizeof(*items), compare_paths);
+	VEC_EACH (omission, &omissions->list) {
+		if (kept > 0 && strcmp(omission->path, items[kept - 1].path) == 0)
+			free(omission->path);
+		else
+			items[kept++] = *omission;
+	}
+	omissions->list.count = kept;
 }
 
 void omissions_cleanup(struct omissions *omissions)
