@@ -120,10 +120,10 @@ changed_at() {
 @test "the devices in an image's dev are left out, and no other special file is" {
 	is_root || skip 'only root can make a device'
 	sample_tree
-	mkdir src/dev
+	mkdir -p src/dev src/rootfs/dev
 	digest=$(pinwrap digest src)
 	mknod src/dev/null c 1 3
-	mknod src/dev/loop0 b 7 0
+	mknod src/rootfs/dev/loop0 b 7 0
 	assert_equal "$(pinwrap digest src)" "$digest"
 	assert_equal "$(pinwrap freeze --keep-links src dest)" "$digest"
 	assert_equal "$(names dest/dev)" ""

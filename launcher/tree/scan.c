@@ -157,7 +157,8 @@ static int omits_pseudo_fs(const struct scan *scan, struct error *error)
 static bool is_image_device(const struct walk *walk)
 {
 	return (walk->type == S_IFCHR || walk->type == S_IFBLK) && walk->status.st_rdev != 0 &&
-	       text_starts_with(walk->path, "dev/");
+	       (text_starts_with(walk->path, "dev/") ||
+		text_starts_with(walk->path, "rootfs/dev/"));
 }
 
 static int visit(struct scan *scan, struct error *error)
