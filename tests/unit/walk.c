@@ -5,35 +5,38 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "launcher/tree/lease.h"
 #include "launcher/tree/reader.h"
 #include "launcher/tree/remove.h"
 #include "launcher/tree/scratch.h"
+#include "launcher/tree/stat-index.h"
 #include "tests/unit/unit.h"
 
 /* The current directory during a test. */
-struct place {
+struct test_directory {
 	char path[32];
 };
 
 static int set_up(void **state)
 {
-	struct place *place = xcalloc(1, sizeof(*place));
+	struct test_directory *directory = xcalloc(1, sizeof(*directory));
 
-	*place = (struct place){ "/tmp/pinwrap-walk-XXXXXX" };
-	*state = place;
-	if (!mkdtemp(place->path) || chdir(place->path) < 0)
+	*directory = (struct test_directory){ "/tmp/pinwrap-walk-XXXXXX" };
+	*state = directory;
+	if (!mkdtemp(directory->path) || chdir(directory->path) < 0)
 		return -1;
-	return setenv("XDG_STATE_HOME", place->path, 1);
+	return setenv("XDG_STATE_HOME", directory->path, 1);
 }
 
 static int tear_down(void **state)
 {
 	AUTO(error) struct error error = { 0 };
 	AUTO(fd) int parent = open("/tmp", O_PATH | O_CLOEXEC);
-	struct place *place = *state;
-	int result = tree_remove(parent, place->path + sizeof("/tmp"), &error);
+	struct test_directory *directory = *state;
+	int result = tree_remove(parent, directory->path + sizeof("/tmp"), &error);
 
-	free(place);
+	free(directory);
 	return result;
 }
 
@@ -178,6 +181,41 @@ static void sweeps_the_scratch_of_the_dead_only(void **state)
 	assert_int_equal(count_scratch_names(), 0);
 }
 
+static bool is_indexable(struct walk *walk, struct timespec changed)
+{
+	const struct stat_index none = { 0 };
+	AUTO(stat_index_update) struct stat_index_update update = { .old = &none };
+	struct entry entry = { .mode = walk->status.st_mode };
+
+	walk->status.st_ctim = changed;
+	stat_index_visit(&update, walk, &entry);
+	return entry.is_indexable;
+}
+
+static void indexes_only_a_change_time_that_is_past(void **state)
+{
+	AUTO(error) struct error error = { 0 };
+	AUTO(fd) int top = open(".", O_PATH | O_CLOEXEC);
+	AUTO(walk) struct walk walk = walk_start(top, "", ".", WALK_STAT);
+	struct timespec now, later;
+	bool this_tick, this_second;
+
+	(void)state;
+	assert_int_equal(walk_next(&walk, &error), 1);
+	/* Again if the clock has moved meanwhile. */
+	do {
+		clock_gettime(CLOCK_REALTIME_COARSE, &now);
+		this_tick = is_indexable(&walk, now);
+		this_second = is_indexable(&walk, (struct timespec){ .tv_sec = now.tv_sec });
+		clock_gettime(CLOCK_REALTIME_COARSE, &later);
+	} while (clock_nanoseconds(now) != clock_nanoseconds(later));
+	assert_false(this_tick);
+	assert_false(this_second);
+	assert_false(is_indexable(&walk, (struct timespec){ now.tv_sec + 3600, 1 }));
+	assert_int_equal(is_indexable(&walk, (struct timespec){ .tv_sec = now.tv_sec - 1 }),
+			 lease_is_local(top));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -188,6 +226,7 @@ int main(void)
 		TEST(removes_deep_and_closed_trees_with_few_descriptors),
 		TEST(reads_only_the_file_that_was_seen),
 		TEST(sweeps_the_scratch_of_the_dead_only),
+		TEST(indexes_only_a_change_time_that_is_past),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
