@@ -51,6 +51,21 @@ int fd_open(int directory, const char *path, int flags)
 	return open_without_links(directory, path, flags, 0);
 }
 
+int fd_open_in_root(int root, const char *path, int flags)
+{
+	const int max_tries = 1000;
+	struct open_how how = { .flags = (unsigned)(flags | O_CLOEXEC),
+				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
+	int tries = 0;
+	int fd;
+
+	/* A rename anywhere on the machine makes the kernel doubt a "..". */
+	do
+		fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	while (fd < 0 && errno == EAGAIN && ++tries < max_tries);
+	return fd;
+}
+
 int fd_create(int directory, const char *path, int flags, mode_t mode)
 {
 	return open_without_links(directory, path, flags | O_CREAT | O_EXCL, mode);

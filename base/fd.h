@@ -19,7 +19,9 @@ int fd_duplicate(int fd);
  * itself. A relative path can't leave `directory`, unless that is AT_FDCWD.
  */
 int fd_open(int directory, const char *path, int flags);
-/* The same, with O_CREAT | O_EXCL. */
+/* Opens `path` as if `root` were "/": its links and ".." stay inside. No magic link is followed. */
+int fd_open_in_root(int root, const char *path, int flags);
+/* As fd_open(), with O_CREAT | O_EXCL. */
 int fd_create(int directory, const char *path, int flags, mode_t mode);
 /* Opens the very file that `fd` holds once more, as when an O_PATH descriptor is to be read. */
 int fd_reopen(int fd, int flags);

@@ -5,6 +5,7 @@
 #define WITH(member, provenance) AT(member), .from = offsetof(struct policy, provenance)
 #define SETTING(member) WITH(member.value, member.from) /* NOLINT(bugprone-macro-parentheses) */
 #define WORKSPACE(member) WITH(workspace.mount.member, workspace.mount.set_by.member)
+#define ROOT(member) WITH(system.root.member, system.root.set_by.member)
 #define MOUNT(member) .field = offsetof(struct mount_rule, member), \
 		      .from = offsetof(struct mount_rule, set_by.member)
 #define CHOICES(...) .choices = (const char *const[]){ __VA_ARGS__, NULL }
@@ -44,6 +45,16 @@ static const struct key workspace_keys[] = {
 	{ "writable",   KEY_WORKSPACE_PATTERNS, AT(workspace.writable),  .flags = KEY_OPTIONAL },
 	{ "replace",    KEY_REPLACEMENTS,       AT(workspace.replace),   .flags = KEY_OPTIONAL },
 	{ "tmpfs",      KEY_WORKSPACE_PATHS,    AT(workspace.tmpfs),     .flags = KEY_OPTIONAL },
+	{ 0 },
+};
+
+static const struct key system_keys[] = {
+	{ "root",         KEY_PATH,    ROOT(source) },
+	{ "mode",         KEY_CHOICE,  ROOT(mode), CHOICES("ro", "rw", "overlay") },
+	{ "follow",       KEY_BOOLEAN, ROOT(follow) },
+	{ "digest",       KEY_DIGEST,  ROOT(digest) },
+	{ "digest-cache", KEY_BOOLEAN, ROOT(digest_cache) },
+	{ "user",         KEY_CHOICE,  WITH(system.user, system.user_from), CHOICES("self", "root") },
 	{ 0 },
 };
 
@@ -132,6 +143,7 @@ static const struct key network_keys[] = {
 const struct section keys_sections[] = {
 	{ "policy",    policy_keys,    false },
 	{ "workspace", workspace_keys, false },
+	{ "system",    system_keys,    false },
 	{ "mounts",    mounts_keys,    false },
 	{ "mount",     mount_keys,     true },
 	{ "home",      home_keys,      false },

@@ -9,6 +9,7 @@
 #include "policy/merge.h"
 #include "policy/named.h"
 #include "policy/setting.h"
+#include "policy/system.h"
 #include "policy/workspace.h"
 
 enum {
@@ -35,6 +36,7 @@ static struct policy *create_policy(struct error *error)
 			    key->type == KEY_COUNT)
 				*VALUE_FIELD(uint64_t, policy, key->field) = LIMIT_NONE;
 	policy->workspace.mount.mode = MOUNT_RW;
+	policy->system.root.mode = MOUNT_OVERLAY;
 	policy->workspace.scan_depth.value = DEFAULT_SCAN_DEPTH;
 	return policy;
 }
@@ -137,6 +139,7 @@ int policy_load_project(struct statements *flags, struct project *project, struc
 	layers_gather(flags, project, *policy, &layers, error);
 	apply_layers(&layers, *policy, error);
 	merge_lists(*policy, error);
+	system_finish(*policy, error);
 	workspace_finish(*policy, error);
 	imply_allowlist(&(*policy)->network);
 	limit_mounts(*policy, error);

@@ -22,6 +22,7 @@ policy_sources = files(
   'setting.c',
   'spell.c',
   'statement.c',
+  'system.c',
   'units.c',
   'value.c',
   'workspace.c',

@@ -51,6 +51,7 @@ void policy_free(struct policy *policy)
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		rules_cleanup(lists[i]);
 	mount_rule_cleanup(&policy->workspace.mount);
+	mount_rule_cleanup(&policy->system.root);
 	VEC_EACH (mount, &policy->mounts)
 		mount_rule_cleanup(mount);
 	network_policy_cleanup(&policy->network);

@@ -78,7 +78,7 @@ enum mount_mode {
 struct mount_rule {
 	char *name;   /* of [mount NAME], else NULL */
 	char *source; /* NULL for tmpfs; with `glob`, a pattern for glob(3) */
-	char *target; /* absolute, clean, not "/" or in /proc; with `glob`, equal to the source */
+	char *target; /* clean, not in /proc, "/" only for a root; with `glob`, the source */
 	enum mount_mode mode;
 	bool optional;
 	bool follow;
@@ -121,6 +121,17 @@ struct workspace_policy {
 	struct limit_setting scan_depth;
 };
 
+enum system_user {
+	SYSTEM_USER_SELF,
+	SYSTEM_USER_ROOT
+};
+
+struct system_policy {
+	struct mount_rule root; /* without a `source`, the sandbox has the host's system */
+	enum system_user user;
+	struct provenance user_from;
+};
+
 struct env_policy {
 	struct rules keep; /* names, with wildcards */
 	struct rules set;  /* NAME=VALUE, one for each name; these win over `keep` */
@@ -133,6 +144,7 @@ struct seccomp_policy {
 	struct rules deny;
 	struct switch_setting nested_sandboxes;
 	struct switch_setting multiarch;
+	bool fakes_root; /* of `user = root` */
 };
 
 enum cgroup_mode {
@@ -205,6 +217,7 @@ struct policy {
 	char *home;      /* the user's, canonical; NULL if there is none */
 	char *directory; /* the current one, canonical */
 	struct workspace_policy workspace;
+	struct system_policy system;
 	VEC(struct mount_rule) mounts; /* no two have one target */
 	struct rules hide;             /* [mounts] hide: absolute patterns */
 	struct rules show;             /* [mounts] show */

@@ -26,6 +26,10 @@ static void add_namespaces(struct bwrap_call *call, const struct policy *policy)
 		BWRAP_CALL_ADD(call, "--disable-userns");
 	BWRAP_CALL_ADD(call, "--cap-drop", "ALL", "--hostname", SANDBOX_HOST_NAME, "--chdir", "/",
 		       "--as-pid-1");
+	/* These reach only files whose owner and group have a number inside: the user's own. */
+	if (policy->system.user == SYSTEM_USER_ROOT)
+		BWRAP_CALL_ADD(call, "--uid", "0", "--gid", "0", "--cap-add", "CAP_DAC_OVERRIDE",
+			       "--cap-add", "CAP_FOWNER");
 }
 
 static void add_pipes(struct bwrap_call *call)

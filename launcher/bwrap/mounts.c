@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "launcher/bwrap/locate.h"
 #include "launcher/mount/content.h"
+#include "launcher/mount/layer.h"
 
 /* A directory that only a real run would make has no descriptor. */
 static void add_source_fd(struct bwrap_call *call, const char *prefix, const struct mount_op *op)
@@ -44,6 +46,16 @@ static void add_overlay(struct bwrap_call *call, const struct mount_op *op,
 		BWRAP_CALL_ADD(call, "--overlay", draft->upper.path, draft->work.path, op->target);
 	else
 		BWRAP_CALL_ADD(call, "--tmp-overlay", op->target);
+}
+
+static void add_image(struct bwrap_call *call, const struct mount_op *op, const struct image *image)
+{
+	const char *layer = image->layer.path ? image->layer.path : "LAYER";
+	AUTO(string) char *upper = path_join(layer, LAYER_UPPER);
+	AUTO(string) char *work = path_join(layer, LAYER_WORK);
+	struct overlay overlay = { .upper.path = upper, .work.path = work };
+
+	add_overlay(call, op, op->kind == OP_IMAGE ? &overlay : NULL);
 }
 
 static void add_permissions(struct bwrap_call *call, mode_t mode)
@@ -102,6 +114,13 @@ static void add_op(struct bwrap_call *call, const struct bwrap_request *request,
 	case OP_DRAFT:
 		add_overlay(call, op, op->kind == OP_DRAFT ? request->overlay : NULL);
 		break;
+	case OP_IMAGE:
+	case OP_IMAGE_READ_ONLY:
+		add_image(call, op, &request->plan->sources->image);
+		break;
+	case OP_DIRECTORY:
+		BWRAP_CALL_ADD(call, "--tmpfs", op->target);
+		break;
 	case OP_TMPFS:
 		add_tmpfs(call, op->target, request->plan->tmp_size);
 		break;
@@ -151,12 +170,15 @@ static void spell_out(struct bwrap_call *call, const struct bwrap_request *reque
 			add_tmpfs(call, op->target, request->plan->tmp_size);
 		else
 			add_op(call, request, op);
-		add_anchors(call, op);
+		if (!op_is_image(op))
+			add_anchors(call, op);
 	}
 	VEC_EACH (op, &request->plan->ops)
-		if (op->kind == OP_DEV)
+		if (op->kind == OP_DEV || op->kind == OP_DIRECTORY ||
+		    op->kind == OP_IMAGE_READ_ONLY)
 			BWRAP_CALL_ADD(call, "--remount-ro", op->target);
-	BWRAP_CALL_ADD(call, "--remount-ro", "/");
+	if (!request->plan->sources->image.tree)
+		BWRAP_CALL_ADD(call, "--remount-ro", "/");
 }
 
 void bwrap_mounts_add(struct bwrap_call *call, const struct bwrap_request *request)

@@ -29,6 +29,9 @@ static char *rule_of(const struct plan *plan, const struct mount_op *op)
 	if (source == plan->sources->workspace)
 		return xasprintf("the workspace %s", source->path);
 
+	if (source == plan->sources->image.tree)
+		return xasprintf("the image %s", source->path);
+
 	const char *mode = policy_mode_name(source->rule->mode);
 	const char *named = source->rule->source ? source->rule->source : source->target;
 

@@ -8,6 +8,8 @@
 const struct flag policy_flags[] = {
 	{ "policy", 'p', "FILE_OR_PROFILE", "add a policy file or a profile; later ones win" },
 	{ "workspace", 'w', "DIR", "use DIR as the workspace, not the current directory" },
+	{ "root", 0, "DIR", "use an unpacked image or an OCI bundle, not the host's system" },
+	{ "as-root", 0, NULL, "be user 0 inside, by emulation" },
 	{ "ro", 0, "SOURCE[:TARGET]", "mount a file or a directory read-only" },
 	{ "rw", 0, "SOURCE[:TARGET]", "mount a file or a directory writable" },
 	{ "read-only", 0, "PATTERN", "keep what matches in the workspace from being changed" },
@@ -33,6 +35,8 @@ static const struct meaning {
 } meanings[] = {
 	{ "--policy", "policy", "include" },
 	{ "--workspace", "workspace", "path" },
+	{ "--root", "system", "root" },
+	{ "--as-root", "system", "user" },
 	{ "--ro", "mounts", "ro" },
 	{ "--rw", "mounts", "rw" },
 	{ "--read-only", "workspace", "read-only" },
@@ -124,6 +128,8 @@ static int add_flag(struct statements *statements, struct meaning meaning, const
 {
 	if (!meaning.section)
 		return add_setting(statements, value, error);
+	if (strcmp(meaning.key, "user") == 0)
+		value = "root";
 	/* In a file this clears a list. Here it is a shell variable that was not set. */
 	if (!value[0]) {
 		error_set(error, ERROR_USAGE, "the value is empty");

@@ -9,29 +9,12 @@
 #include "base/path.h"
 #include "launcher/tree/pseudo-fs.h"
 
-enum {
-	MAX_TRIES = 1000
-};
-
-static int resolve(int directory, const char *path, int flags, unsigned rules)
-{
-	struct open_how how = { .flags = (unsigned)(flags | O_PATH | O_CLOEXEC), .resolve = rules };
-	int tries = 0;
-	int fd;
-
-	/* A rename anywhere on the machine makes the kernel doubt a "..". */
-	do
-		fd = (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
-	while (fd < 0 && errno == EAGAIN && ++tries < MAX_TRIES);
-	return fd;
-}
-
 int inside_open(const struct inside *inside, const char *path, struct stat *status)
 {
 	/* Not cleaned: after a link, ".." is not the parent by its spelling. */
 	AUTO(string)
 	char *whole = xasprintf("%s/%s", path[0] == '/' ? "" : inside->directory, path);
-	AUTO(fd) int fd = resolve(inside->root, whole, 0, RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS);
+	AUTO(fd) int fd = fd_open_in_root(inside->root, whole, O_PATH);
 	int is_pseudo = fd < 0 ? -1 : pseudo_fs_holds(fd);
 
 	if (is_pseudo > 0)
@@ -51,7 +34,10 @@ void inside_remove(const struct inside *inside, const char *path, dev_t device, 
 {
 	const char *name = path_name(path);
 	AUTO(fd) int parent = inside_open_parent(inside, path);
-	AUTO(fd) int fd = parent < 0 ? -1 : resolve(parent, name, O_NOFOLLOW, RESOLVE_NO_XDEV);
+	struct open_how how = { .flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
+				.resolve = RESOLVE_NO_XDEV };
+	AUTO(fd)
+	int fd = parent < 0 ? -1 : (int)syscall(SYS_openat2, parent, name, &how, sizeof(how));
 	struct stat status;
 
 	/* The sandbox can't rename a mount point, so none can take the name after this check. */

@@ -15,7 +15,8 @@ static bool is_shown(const struct sources *sources, const char *path)
 {
 	const struct source *source = sources_deciding(sources, path);
 
-	return (source && source->path) || path_within(path, sources->workspace->path);
+	return (source && source->path && source != sources->image.tree) ||
+	       path_within(path, sources->workspace->path);
 }
 
 static void check_path(struct sources *sources, const char *path, const char *loss)

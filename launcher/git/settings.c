@@ -192,7 +192,7 @@ static void add_trace(struct settings *settings)
 	const struct git *git = settings->git;
 
 	if ((!git->layout.own && git->withheld.settings.count == 0) || git->mode == GIT_READ_ONLY ||
-	    sources_deciding(settings->sources, GIT_PRIVATE_DIRECTORY))
+	    !sources_is_own(settings->sources, GIT_PRIVATE_DIRECTORY))
 		return;
 
 	struct source *source = sources_add(settings->sources, SOURCE_TMPFS, GIT_PRIVATE_DIRECTORY);

@@ -53,7 +53,8 @@ static bool shows_host(const struct mount_op *op)
 {
 	const struct source *source = op->source;
 
-	return source->path && !source->in_state && !op_hides(op) &&
+	return source->path && !source->in_state && strcmp(source->target, "/") != 0 &&
+	       !op_hides(op) &&
 	       (source->crossed.count > 0 || strcmp(source->path, source->target) == 0);
 }
 
@@ -101,12 +102,13 @@ static void add_once(struct strings *list, const char *text)
 static char *default_path(const struct plan *plan)
 {
 	const char *host = getenv("PATH");
+	const char *of_bundle = bundle_variable(&plan->sources->image.bundle, "PATH");
 	AUTO(strings) struct strings candidates = { 0 };
 	AUTO(strings) struct strings usual = { 0 };
 	AUTO(strings) struct strings path = { 0 };
 
 	strings_split(&candidates, host ? host : "", ":");
-	strings_split(&usual, usual_path, ":");
+	strings_split(&usual, of_bundle ? of_bundle : usual_path, ":");
 	VEC_EACH (candidate, &candidates) {
 		AUTO(string) char *directory = path_clean(*candidate);
 
@@ -190,9 +192,14 @@ static bool has_terminal_description(const struct sources *sources)
 void environment_build(const struct policy *policy, const struct plan *plan,
 		       struct strings *environment)
 {
+	const struct strings *defaults = &plan->sources->image.bundle.environment;
+
 	for (char **entry = environ; *entry; entry++)
 		if (is_kept(policy, *entry) && !find(environment, *entry))
 			strings_add(environment, *entry);
+	for (size_t i = defaults->count; i-- > 0;)
+		if (!find(environment, defaults->items[i]))
+			strings_add(environment, defaults->items[i]);
 	put_directory(environment, "HOME", plan->sources->home, plan);
 	put(environment, xasprintf("USER=%s", plan->sources->user));
 	put(environment, xasprintf("LOGNAME=%s", plan->sources->user));

@@ -12,6 +12,7 @@
 #include "launcher/limits/cgroup.h"
 #include "launcher/limits/grants.h"
 #include "launcher/mount/guard.h"
+#include "launcher/mount/layer.h"
 #include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
 #include "launcher/project/repository.h"
@@ -275,6 +276,7 @@ static int prepare_check(struct launch *launch, struct error *error)
 	int result = open_outputs(launch, error);
 
 	result |= make_plan(launch, error);
+	result |= layer_check(&launch->sources->image, error);
 	result |= content_check(launch->sources, error);
 	result |= error->faults.count ? find_bwrap(launch, error)
 				      : launch_rehearse_call(launch, &call, error);
@@ -297,9 +299,10 @@ static int prepare_run(struct launch *launch, struct error *error)
 	    find_bwrap(launch, error) < 0 ||
 	    content_freeze(&launch->content, launch->sources, launch->options.observer, error) <
 		    0 ||
+	    layer_make(&launch->sources->image, error) < 0 ||
 	    mountpoints_make(&launch->mountpoints, launch->plan, error) < 0)
 		return -1;
-	if (lookup_monitor_has_place(launch->sources))
+	if (lookup_monitor_has_place(launch->sources) && !launch->sources->image.tree)
 		shadow_list_suspects(launch->policy, launch->plan, &launch->monitored.tools);
 	return launch->draft ? overlay_make_mountpoints(&launch->overlay, launch->plan, error) : 0;
 }

@@ -5,7 +5,10 @@
 
 #include "base/path.h"
 #include "launcher/launch/alias.h"
+#include "launcher/mount/accounts.h"
 #include "launcher/mount/home.h"
+#include "launcher/mount/image-targets.h"
+#include "launcher/mount/image.h"
 #include "launcher/mount/match.h"
 #include "launcher/mount/mirror.h"
 #include "launcher/mount/mistaken.h"
@@ -196,7 +199,8 @@ static int settle_modes(struct sources *sources, struct error *error)
 
 	for (size_t i = sources->mounts.count; i-- > 0;)
 		if (sources->mounts.items[i]->mode == MOUNT_OVERLAY &&
-		    source_is_live(sources->mounts.items[i]))
+		    source_is_live(sources->mounts.items[i]) &&
+		    sources->mounts.items[i] != sources->image.tree)
 			result |= settle_overlay(sources, sources->mounts.items[i], error);
 	VEC_EACH (source, &sources->mounts)
 		if ((*source)->mode == MOUNT_MIRROR)
@@ -221,9 +225,10 @@ static char *start_directory(const struct sources *sources, const char *current)
 {
 	const struct source *workspace = sources->workspace;
 	const char *below = workspace ? path_below(current, workspace->path) : NULL;
+	const char *of_bundle = sources->image.bundle.directory;
 
 	if (!workspace)
-		return xstrdup(sources->home);
+		return xstrdup(of_bundle ? of_bundle : sources->home);
 
 	AUTO(string) char *inside = path_join(workspace->target, below ? below : ".");
 	const struct source *cover = sources_deciding(sources, inside);
@@ -241,12 +246,14 @@ int pin_main_sources(const struct pin_request *request, struct sources **out, st
 	int result = 0;
 
 	sources->home_lock = -1;
+	result |= image_pin(sources, &policy->system, error);
 	result |= pin_workspace(sources, request, error);
 	result |= pin_rules(sources, policy, RANK_NAMED, error);
 	/* A user's glob may be meant for the home, or for /dev. */
 	if (has_own_glob(policy))
 		result |= pin_lower_ranks(sources, policy, error);
-	system_pin_kernel(sources, policy);
+	system_pin_kernel(sources);
+	accounts_choose(sources, policy);
 	return result | home_pin(sources, &policy->kept_home, request->may_create, error);
 }
 
@@ -258,6 +265,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 
 	if (!has_own_glob(policy))
 		result |= pin_lower_ranks(sources, policy, error);
+	result |= image_targets_resolve(sources, error);
 	alias_pin(sources, policy);
 	drop_from_workspace(sources);
 	result |= pin_workspace_tmpfs(sources, &policy->workspace.tmpfs, error);
@@ -274,11 +282,13 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= git_protect(request->git, sources, error);
 	result |= protect_own_directories(sources, request->may_create, error);
 	result |= protect_files(sources, &policy->files, "a policy file in use", error);
+	result |= image_protect(sources, error);
 	result |= replace_pin(sources, &policy->workspace.replace, error);
 	result |= etc_defaults_pin(sources, policy, request->may_create, request->withheld, error);
 	result |= match_patterns(sources, policy, error);
 	result |= mistaken_check_paths(sources, policy, error);
 	result |= git_adapt(request->git, sources, error);
+	result |= image_targets_resolve(sources, error);
 	result |= settle_modes(sources, error);
 	result |= target_check_all(sources, error);
 	return error->faults.count == 0 && request->may_create ? rule_create_missing(sources, error)

@@ -15,6 +15,7 @@
 #include "base/signals.h"
 #include "launcher/mount/detached.h"
 #include "launcher/mount/place.h"
+#include "launcher/net/low-ports.h"
 
 /* Each prepared mount takes a descriptor. */
 enum {
@@ -101,6 +102,9 @@ static int await_bwrap_mounts(const struct child *child)
 	if (block < 0)
 		return 0;
 	await(child, block, 0);
+	/* bwrap finds the init through /proc, so the root must stay until that has started. */
+	if (attachments_change_root(child->attachments))
+		await(child, child->target.control, POLLIN);
 	return ioctl(block, FIONREAD, &unread) == 0 && unread == 0 ? 0 : -1;
 }
 
@@ -179,6 +183,8 @@ static int make_private(void)
 static int place_batch(struct child *child, size_t first, size_t count)
 {
 	child->report.stage = STAGE_ENTER;
+	if (first == 0 && child->target.has_own_network)
+		low_ports_open(child->process);
 	if ((first == 0 && await_bwrap_mounts(child) < 0) ||
 	    setns(child->target.mount_namespace, CLONE_NEWNS) < 0 ||
 	    (first == 0 && child->attachments->makes_private && make_private() < 0))
@@ -265,7 +271,8 @@ static int refuse_attachment(const struct attachment *attachment, enum stage sta
 	enum error_code other = restores ? ERROR_PROTECTION_LOST : ERROR_SANDBOX_UNAVAILABLE;
 	const struct mount_op *op = attachment->op;
 	const char *target = attachment->target;
-	bool is_overlay = attachment->kind == OP_OVERLAY || attachment->kind == OP_DRAFT;
+	bool is_overlay = attachment->kind == OP_OVERLAY || attachment->kind == OP_DRAFT ||
+			  attachment->kind == OP_IMAGE || attachment->kind == OP_IMAGE_READ_ONLY;
 
 	if (errno == ESTALE || errno == ENOENT || errno == ENOTDIR) {
 		error_set(error, changed, "%s, or what belongs there, changed while it was mounted",
@@ -286,7 +293,7 @@ static int refuse_attachment(const struct attachment *attachment, enum stage sta
 		error_errno(error, other, "the kernel refused an overlay on %s", target);
 		error_hint(
 			error,
-			"its directory can't have another file system mounted below it, and a draft can't be kept on NFS or on another overlay");
+			"its directory can't have another file system mounted below it, and its writes, which go to $XDG_STATE_HOME, can't be kept on a network file system or on another overlay");
 	} else {
 		error_errno(error, stage == STAGE_PLACE && errno == EINVAL ? changed : other,
 			    "can't mount %s", target);

@@ -22,11 +22,12 @@ struct attacher_target {
 	struct bwrap_pipes bwrap;
 	int control; /* readable once bwrap has started the init, or has failed; the child reads
 			nothing */
+	bool has_own_network; /* of one that is starting */
 };
 
 static inline struct attacher_target attacher_target_ready(int mount_namespace)
 {
-	return (struct attacher_target){ mount_namespace, BWRAP_PIPES_NONE, -1 };
+	return (struct attacher_target){ mount_namespace, BWRAP_PIPES_NONE, -1, false };
 }
 
 struct attacher {

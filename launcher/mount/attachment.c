@@ -73,13 +73,23 @@ static void add_anchors(struct attachments *attachments, const struct mount_op *
 
 static void add_attached(struct attachments *attachments, const struct mount_op *op)
 {
+	if (op->kind == OP_DIRECTORY)
+		return;
 	if (op->kind == OP_DEV)
 		add_dev_entries(attachments);
 	else if (op->attached)
 		add_op(attachments, op);
 	else if (op->kind == OP_BIND || op->kind == OP_BIND_READ_ONLY)
 		add_op(attachments, op)->made_by_bwrap = true;
-	add_anchors(attachments, op);
+	if (!op_is_image(op))
+		add_anchors(attachments, op);
+}
+
+/* A root has no second bind, so these are in plain sight. */
+static void add_image_anchors(struct attachments *attachments, const struct mount_op *root)
+{
+	for (size_t i = root->anchors.count; i-- > 0;)
+		add(attachments, OP_REBIND, root->anchors.items[i]);
 }
 
 /* A device works on a read-only mount, and there its owner can't change the host's node. */
@@ -127,11 +137,26 @@ void attachments_from_plan(struct attachments *attachments, const struct plan *p
 	}
 	VEC_EACH (op, &plan->ops)
 		seal_devices(attachments, op);
+
+	const struct mount_op *root = plan_deciding(plan, "/");
+
+	if (root)
+		add_image_anchors(attachments, root);
 	if (!attaches)
 		return;
 	stage(attachments, OP_DEV, "/dev");
+	VEC_EACH (op, &plan->ops)
+		if (op->kind == OP_DIRECTORY)
+			stage(attachments, OP_DIRECTORY, op->target);
+	if (root)
+		return;
 	stage(attachments, OP_DIRECTORY, "/etc");
 	add(attachments, OP_SEAL, "/");
+}
+
+bool attachments_change_root(const struct attachments *attachments)
+{
+	return attachments->list.count > 0 && op_is_image(attachments->list.items[0].op);
 }
 
 void attachments_cleanup(struct attachments *attachments)

@@ -37,4 +37,6 @@ struct attachments {
 
 void attachments_from_plan(struct attachments *attachments, const struct plan *plan,
 			   const struct overlay *overlay, enum mount_method method);
+/* Whether the first attachment takes the place of bwrap's root. */
+bool attachments_change_root(const struct attachments *attachments);
 void attachments_cleanup(struct attachments *attachments);

@@ -9,6 +9,7 @@
 
 #include "base/fd.h"
 #include "launcher/mount/content.h"
+#include "launcher/mount/layer.h"
 
 enum {
 	WRITABLE = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
@@ -21,6 +22,8 @@ static const unsigned flags_of[OP_KIND_COUNT] = {
 	[OP_DEVICE] = MOUNT_ATTR_NOSUID,
 	[OP_OVERLAY] = WRITABLE,
 	[OP_DRAFT] = WRITABLE,
+	[OP_IMAGE] = WRITABLE,
+	[OP_IMAGE_READ_ONLY] = READ_ONLY,
 	[OP_TMPFS] = WRITABLE,
 	[OP_FILE_MOUNT] = READ_ONLY,
 	[OP_LINK_MOUNT] = READ_ONLY,
@@ -58,6 +61,23 @@ int detached_attach(int mount, int target)
 {
 	return (int)syscall(SYS_move_mount, mount, "", target, "",
 			    MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH);
+}
+
+int detached_make_root(int mount)
+{
+	const int detach = 2; /* MNT_DETACH; <sys/mount.h> and <linux/mount.h> don't mix */
+	AUTO(fd) int old_proc = fd_open(AT_FDCWD, "/proc", O_PATH);
+	AUTO(fd) int proc = old_proc < 0 ? -1 : detached_clone(old_proc, OP_REBIND);
+
+	if (proc < 0 || detached_attach(mount, old_proc) < 0)
+		return -1;
+
+	AUTO(fd) int new_proc = fd_open(mount, "proc", O_PATH | O_DIRECTORY);
+
+	if (new_proc < 0 || detached_attach(proc, new_proc) < 0 || fchdir(mount) < 0 ||
+	    syscall(SYS_pivot_root, ".", ".") < 0)
+		return -1;
+	return (int)syscall(SYS_umount2, ".", detach);
 }
 
 /* `options` has keys and values in turn, and ends in NULL. A value of NULL makes its key a flag. */
@@ -159,28 +179,85 @@ static int make_scratch_directory(struct staging *staging)
 							 : fd_open(staging->scratch, name, O_PATH);
 }
 
+struct overlay_layers {
+	int lower;
+	int lowest; /* or -1 */
+	int upper;  /* or -1, as is the next then */
+	int work;
+};
+
+static void overlay_layers_cleanup(struct overlay_layers *layers)
+{
+	fd_cleanup(&layers->lower);
+	fd_cleanup(&layers->lowest);
+	fd_cleanup(&layers->upper);
+	fd_cleanup(&layers->work);
+}
+
 /* Layers are named by descriptor, so the kernel takes the very directories that were compared. */
+static int mount_layers(const struct overlay_layers *layers, enum op_kind kind)
+{
+	AUTO(buffer) struct buffer lower = { 0 };
+	AUTO(string) char *upper = xasprintf("/proc/self/fd/%d", layers->upper);
+	AUTO(string) char *work = xasprintf("/proc/self/fd/%d", layers->work);
+
+	buffer_printf(&lower, "/proc/self/fd/%d", layers->lower);
+	if (layers->lowest >= 0)
+		buffer_printf(&lower, ":/proc/self/fd/%d", layers->lowest);
+
+	/* What is about to vanish is never synced: an unmount would sync the whole disk. */
+	const char *options[] = { "userxattr",
+				  NULL,
+				  "lowerdir",
+				  lower.data,
+				  layers->upper < 0 ? NULL : "upperdir",
+				  upper,
+				  "workdir",
+				  work,
+				  kind == OP_IMAGE ? "volatile" : NULL,
+				  NULL,
+				  NULL };
+
+	return make_file_system("overlay", options, kind);
+}
+
 static int make_overlay(struct staging *staging, const struct overlay *draft, int pinned)
 {
 	bool has_mountpoints = draft && draft->mountpoints.path;
-	AUTO(fd) int lower = open_again(pinned);
-	AUTO(fd) int lowest = has_mountpoints ? open_again(draft->mountpoints.fd) : -1;
-	AUTO(fd) int upper = draft ? open_again(draft->upper.fd) : make_scratch_directory(staging);
-	AUTO(fd) int work = draft ? open_again(draft->work.fd) : make_scratch_directory(staging);
-	AUTO(buffer) struct buffer lower_paths = { 0 };
+	AUTO(overlay_layers)
+	struct overlay_layers layers = {
+		.lower = open_again(pinned),
+		.lowest = has_mountpoints ? open_again(draft->mountpoints.fd) : -1,
+		.upper = draft ? open_again(draft->upper.fd) : make_scratch_directory(staging),
+		.work = draft ? open_again(draft->work.fd) : make_scratch_directory(staging),
+	};
 
-	if (lower < 0 || upper < 0 || work < 0 || (has_mountpoints && lowest < 0))
+	if (layers.lower < 0 || layers.upper < 0 || layers.work < 0 ||
+	    (has_mountpoints && layers.lowest < 0))
 		return -1;
-	buffer_printf(&lower_paths, "/proc/self/fd/%d", lower);
-	if (has_mountpoints)
-		buffer_printf(&lower_paths, ":/proc/self/fd/%d", lowest);
+	return mount_layers(&layers, OP_OVERLAY);
+}
 
-	AUTO(string) char *upper_path = xasprintf("/proc/self/fd/%d", upper);
-	AUTO(string) char *work_path = xasprintf("/proc/self/fd/%d", work);
-	const char *options[] = { "lowerdir", lower_paths.data, "upperdir", upper_path, "workdir",
-				  work_path,  "userxattr",      NULL,       NULL };
+static int make_image(struct staging *staging, const struct plan *plan, enum op_kind kind)
+{
+	const struct image *image = &plan->sources->image;
+	AUTO(overlay_layers)
+	struct overlay_layers layers = { open_again(image->tree->fd),
+					 make_scratch_directory(staging), -1, -1 };
 
-	return make_file_system("overlay", options, OP_OVERLAY);
+	if (layers.lower < 0 || layers.lowest < 0 ||
+	    overlay_fill(layers.lowest, plan, image->tree) != NULL)
+		return -1;
+	if (kind == OP_IMAGE_READ_ONLY)
+		return mount_layers(&layers, kind);
+
+	AUTO(fd) int layer = open_again(image->layer.fd);
+
+	if (layer < 0)
+		return -1;
+	layers.upper = fd_open(layer, LAYER_UPPER, O_PATH);
+	layers.work = fd_open(layer, LAYER_WORK, O_PATH);
+	return layers.upper < 0 || layers.work < 0 ? -1 : mount_layers(&layers, kind);
 }
 
 int detached_write_file(int directory, const char *name, int content, const struct stat *status)
@@ -253,6 +330,9 @@ int detached_make(struct staging *staging, const struct attachments *attachments
 		return make_overlay(staging, NULL, attachment->op->source->fd);
 	case OP_DRAFT:
 		return make_overlay(staging, attachments->overlay, attachment->op->source->fd);
+	case OP_IMAGE:
+	case OP_IMAGE_READ_ONLY:
+		return make_image(staging, attachments->plan, attachment->kind);
 	case OP_TMPFS:
 		return make_tmpfs(op_tmpfs_mode(attachment->target), attachments->plan->tmp_size);
 	case OP_DEVPTS:

@@ -35,5 +35,7 @@ int detached_clone(int fd, enum op_kind kind);
 /* Gives those flags to a mount, and but for OP_SEAL to all below it, and makes them private. */
 int detached_restrict(int mount, enum op_kind kind);
 int detached_attach(int mount, int target);
+/* Makes `mount` the root of all processes in the namespace. Of the old one, only /proc stays. */
+int detached_make_root(int mount);
 /* Makes the file `name` from all of `content`, with that mode, and that time if it has one. */
 int detached_write_file(int directory, const char *name, int content, const struct stat *status);

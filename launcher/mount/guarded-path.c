@@ -13,6 +13,8 @@ static bool restoring_kind(const struct mount_op *op, enum op_kind *kind)
 {
 	const struct source *source = op->source;
 
+	if (op_is_image(op->parent) && !op->protects)
+		return false;
 	if (!source_is_live(op_parent_source(op)) || (!op->protects && source->mountpoint_missing &&
 						      op->kind != OP_TMPFS && !source->conceals))
 		return false;

@@ -6,6 +6,7 @@
 #include "base/fd.h"
 #include "base/signals.h"
 #include "base/user.h"
+#include "launcher/mount/image.h"
 #include "launcher/tree/remove.h"
 
 /*
@@ -75,7 +76,9 @@ int home_pin(struct sources *sources, const struct text_setting *kept, bool may_
 	bool taken = sources_find(sources, sources->home) != NULL;
 
 	if (!kept->value) {
-		if (!taken)
+		/* An image sets up its user's shell and tools there. */
+		if (!taken &&
+		    !(sources->image.tree && image_type_at(sources, sources->home) == S_IFDIR))
 			sources_add(sources, SOURCE_TMPFS, sources->home)->reason =
 				"the private home";
 		return 0;

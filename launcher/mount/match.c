@@ -35,9 +35,17 @@ struct search {
 	VEC(struct searched_rule) rules;
 };
 
-/* The workspace's and the absolute ones. A `show` of either cancels a `hide` of both. */
+/* An absolute pattern is searched for on the host, and in the image. */
+enum {
+	IN_HOST,
+	IN_WORKSPACE,
+	IN_IMAGE,
+	SEARCH_COUNT
+};
+
+/* A `show` of any cancels a `hide` of all. */
 struct searches {
-	struct search items[2];
+	struct search items[SEARCH_COUNT];
 };
 
 static void searches_cleanup(struct searches *searches)
@@ -324,7 +332,7 @@ static int settle_search(struct sources *sources, const struct searches *searche
 					  .key = action_names[searched->action],
 					  .pattern = &search->scan.patterns.items[i].pattern,
 					  .top = search->top,
-					  .is_absolute = search == &searches->items[0],
+					  .is_absolute = search == &searches->items[IN_HOST],
 					  .is_read_only = searched->action == ACTION_READ_ONLY,
 					  .miss = find_miss(sources, searches, search, i) };
 
@@ -348,22 +356,31 @@ int match_patterns(struct sources *sources, const struct policy *policy, struct 
 	const struct limit_setting *depth = &workspace->scan_depth;
 	size_t first = sources->protections.count;
 	AUTO(searches) struct searches searches = { { { .top = "/", .scan.sources = sources } } };
+	const struct source *image = sources->image.tree;
+	struct search *in_image = &searches.items[IN_IMAGE];
 	AUTO(fd) int root = fd_open(AT_FDCWD, "/", O_PATH);
 	int result = 0;
 
 	if (root < 0)
 		return error_errno(error, ERROR_IO, "can't open /");
-	if (run_search(&searches.items[0], root, absolute, depth, error) < 0)
+	if (run_search(&searches.items[IN_HOST], root, absolute, depth, error) < 0)
 		return -1;
 	if (sources->workspace) {
-		searches.items[1].top = sources->workspace->path;
-		if (run_search(&searches.items[1], sources->workspace->fd, relative, depth, error) <
-		    0)
+		searches.items[IN_WORKSPACE].top = sources->workspace->path;
+		if (run_search(&searches.items[IN_WORKSPACE], sources->workspace->fd, relative,
+			       depth, error) < 0)
 			return -1;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(searches.items); i++)
+	if (image) {
+		*in_image = (struct search){ .top = image->path, .scan.is_image = true };
+		if (run_search(in_image, image->fd, absolute, depth, error) < 0)
+			return -1;
+	}
+	for (size_t i = 0; i < SEARCH_COUNT; i++)
 		result |= apply_search(sources, &searches, &searches.items[i], error);
-	for (size_t i = 0; i < ARRAY_SIZE(searches.items) && !sources->overflowed; i++)
+	for (size_t i = 0; i < in_image->rules.count; i++)
+		searches.items[IN_HOST].rules.items[i].matched |= in_image->rules.items[i].matched;
+	for (size_t i = 0; i < IN_IMAGE && !sources->overflowed; i++)
 		result |= settle_search(sources, &searches, &searches.items[i], first, error);
 	return result;
 }

@@ -13,6 +13,7 @@ const char *op_kind_name(enum op_kind kind)
 		[OP_LINK] = "symlink",        [OP_LINK_MOUNT] = "symlink-mount",
 		[OP_HIDE_FILE] = "hide-file", [OP_HIDE_DIRECTORY] = "hide-directory",
 		[OP_REBIND] = "rebind",       [OP_REBIND_READ_ONLY] = "ro-rebind",
+		[OP_IMAGE] = "image",         [OP_IMAGE_READ_ONLY] = "ro-image",
 		[OP_DIRECTORY] = "directory", [OP_ANCHOR] = "anchor",
 		[OP_DEVPTS] = "devpts",       [OP_SEAL] = "seal",
 	};
@@ -26,7 +27,7 @@ bool op_is_writable(const struct mount_op *op)
 	if (op->kind == OP_BIND_READ_ONLY)
 		return !op->protection && op->source->mode == MOUNT_SOCKET;
 	return op->kind == OP_BIND || op->kind == OP_DEVICE || op->kind == OP_OVERLAY ||
-	       op->kind == OP_DRAFT || op->kind == OP_TMPFS;
+	       op->kind == OP_DRAFT || op->kind == OP_IMAGE || op->kind == OP_TMPFS;
 }
 
 bool op_is_directory(const struct mount_op *op)
@@ -43,6 +44,11 @@ bool op_hides(const struct mount_op *op)
 const struct source *op_parent_source(const struct mount_op *op)
 {
 	return op->parent ? op->parent->source : NULL;
+}
+
+bool op_is_image(const struct mount_op *op)
+{
+	return op && strcmp(op->target, "/") == 0;
 }
 
 mode_t op_tmpfs_mode(const char *target)

@@ -9,6 +9,9 @@ enum op_kind {
 	OP_DEVICE,
 	OP_OVERLAY, /* whose writes vanish */
 	OP_DRAFT,
+	OP_IMAGE,           /* an overlay whose writes vanish, and lie on disk until then */
+	OP_IMAGE_READ_ONLY, /* an overlay too, so that it has room for mount points */
+	OP_DIRECTORY,       /* read-only, and put together beforehand */
 	OP_TMPFS,
 	OP_PROC,
 	OP_DEV,
@@ -21,7 +24,6 @@ enum op_kind {
 	OP_REBIND, /* mounts what is there on itself, so that it can't be renamed or replaced */
 	/* No plan has these. attachment.h and the guard add them. */
 	OP_REBIND_READ_ONLY,
-	OP_DIRECTORY, /* read-only, and put together beforehand */
 	OP_DEVPTS,
 	OP_ANCHOR, /* any mount, under a second bind of the tree */
 	OP_SEAL,   /* makes one mount read-only, and none below it */
@@ -49,5 +51,7 @@ bool op_is_directory(const struct mount_op *op);
 bool op_hides(const struct mount_op *op);
 /* The source in whose tree the target lies, or NULL for the sandbox's own root. */
 const struct source *op_parent_source(const struct mount_op *op);
+/* Whether `op`, which may be NULL, mounts the root of [system], in whatever mode. */
+bool op_is_image(const struct mount_op *op);
 /* The permissions of a tmpfs at that place. */
 mode_t op_tmpfs_mode(const char *target);

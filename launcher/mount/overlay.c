@@ -126,19 +126,36 @@ static int make_mountpoint(int layer, const struct mount_op *op)
 	return mknodat(directory, path_name(path), S_IFREG | 0444, 0);
 }
 
+static bool lacks_mountpoint(const struct mount_op *op, const struct source *tree)
+{
+	return op_parent_source(op) == tree && !op->protects && op->source->mountpoint_missing;
+}
+
+const struct mount_op *overlay_fill(int layer, const struct plan *plan, const struct source *tree)
+{
+	VEC_EACH (op, &plan->ops)
+		if (lacks_mountpoint(op, tree) && make_mountpoint(layer, op) < 0)
+			return op;
+	return NULL;
+}
+
 int overlay_make_mountpoints(struct overlay *overlay, const struct plan *plan, struct error *error)
 {
-	VEC_EACH (op, &plan->ops) {
-		if (op_parent_source(op) != plan->sources->workspace || op->protects ||
-		    !op->source->mountpoint_missing)
-			continue;
-		if (!overlay->mountpoints.path && scratch_create(&overlay->mountpoints, error) < 0)
-			return -1;
-		if (make_mountpoint(overlay->mountpoints.fd, op) < 0)
-			return error_errno(error, ERROR_IO, "can't make a mount point for %s",
-					   op->target);
-	}
-	return 0;
+	const struct source *workspace = plan->sources->workspace;
+	bool any = false;
+
+	VEC_EACH (op, &plan->ops)
+		any |= lacks_mountpoint(op, workspace);
+	if (!any)
+		return 0;
+	if (scratch_create(&overlay->mountpoints, error) < 0)
+		return -1;
+
+	const struct mount_op *failed = overlay_fill(overlay->mountpoints.fd, plan, workspace);
+
+	return failed ? error_errno(error, ERROR_IO, "can't make a mount point for %s",
+				    failed->target)
+		      : 0;
 }
 
 void overlay_cleanup(struct overlay *overlay)

@@ -26,6 +26,8 @@ void overlay_pin(struct overlay *overlay, const char *upper, const char *work);
  */
 int overlay_fit(const struct overlay *overlay, const struct plan *plan, struct strings *omitted,
 		struct error *error);
+/* Makes in `layer` the mount points that `tree` lacks. Returns the one that failed, with errno. */
+const struct mount_op *overlay_fill(int layer, const struct plan *plan, const struct source *tree);
 /* Makes `mountpoints`, if any is missing. */
 int overlay_make_mountpoints(struct overlay *overlay, const struct plan *plan, struct error *error);
 void overlay_cleanup(struct overlay *overlay);

@@ -152,6 +152,24 @@ struct entry {
 	unsigned char type;
 };
 
+static int open_through_links(const struct scanner *scanner, const char *path, int flags)
+{
+	return scanner->scan->is_image ? fd_open_in_root(scanner->top_fd, path, flags)
+				       : openat(scanner->top_fd, path, flags | O_CLOEXEC);
+}
+
+static bool leads_to_directory(const struct scanner *scanner, const struct visit *visit,
+			       const struct entry *link)
+{
+	if (!scanner->scan->is_image)
+		return type_at(link->directory, link->name, 0) == DT_DIR;
+
+	AUTO(string) char *path = path_join(visit->path, link->name);
+	AUTO(fd) int directory = open_through_links(scanner, path, O_PATH | O_DIRECTORY);
+
+	return directory >= 0;
+}
+
 /* Takes a state whose part matches the entry one step further. */
 static void advance(struct scanner *scanner, const struct visit *visit, const struct state *state,
 		    const struct entry *entry)
@@ -164,7 +182,7 @@ static void advance(struct scanner *scanner, const struct visit *visit, const st
 	match.is_directory = entry->type == DT_DIR ||
 			     (entry->type == DT_LNK &&
 			      (is_last || strcmp(part_of(scanner, state), entry->name) == 0) &&
-			      type_at(entry->directory, entry->name, 0) == DT_DIR);
+			      leads_to_directory(scanner, visit, entry));
 	if (!match.is_directory && (!is_last || pattern->pattern.directory_only))
 		return;
 	if (only_looks(scanner, state)) {
@@ -271,7 +289,7 @@ static int open_visit(const struct scanner *scanner, const struct visit *visit, 
 
 	if (!visit->through_link)
 		return fd_open(scanner->top_fd, path, flags | O_DIRECTORY);
-	return openat(scanner->top_fd, path, flags | O_DIRECTORY | O_CLOEXEC);
+	return open_through_links(scanner, path, flags | O_DIRECTORY);
 }
 
 /* An earlier run may have closed a directory just to get what is in it past this search. */

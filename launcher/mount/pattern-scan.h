@@ -45,6 +45,7 @@ struct pattern_scan {
 	VEC(struct scan_match) matches;
 	/* Below its depth, the scan enters only what these could expose. NULL: everything. */
 	const struct sources *sources;
+	bool is_image; /* the top is the root for its links */
 };
 
 /*

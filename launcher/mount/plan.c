@@ -90,6 +90,10 @@ static const struct protection *covering(const struct sources *sources, const st
 			continue;
 		if (protection->kind == PROTECT_HIDE)
 			return protection;
+		if (protection->is_of_image || source == sources->image.tree) {
+			found = source->mode == MOUNT_RW ? protection : found;
+			continue;
+		}
 		if (is_writable &&
 		    (strcmp(source->path, protection->path) == 0 || source->best_effort ||
 		     !source_is_in_place(source, sources_parent(sources, source->target))))
@@ -107,17 +111,25 @@ static enum op_kind kind_for_protection(const struct protection *protection)
 	return S_ISLNK(type) ? OP_REBIND : OP_BIND_READ_ONLY;
 }
 
-static enum op_kind kind_for_source(const struct source *source, bool is_draft)
+static enum op_kind kind_for_source(const struct sources *sources, const struct source *source,
+				    bool is_draft)
 {
 	static const enum op_kind by_kind[] = { [SOURCE_TMPFS] = OP_TMPFS,
 						[SOURCE_LINK] = OP_LINK,
 						[SOURCE_PROC] = OP_PROC,
-						[SOURCE_DEV] = OP_DEV };
+						[SOURCE_DEV] = OP_DEV,
+						[SOURCE_DIRECTORY] = OP_DIRECTORY };
+	const struct source *image = sources->image.tree;
 
 	if (source->kind == SOURCE_COPY && source->link)
 		return OP_LINK_MOUNT;
 	if (source->kind == SOURCE_COPY)
-		return source->replaces ? OP_FILE_MOUNT : OP_FILE;
+		return source->replaces ||
+				       (image && sources_parent(sources, source->target) == image)
+			       ? OP_FILE_MOUNT
+			       : OP_FILE;
+	if (source == image && source->mode != MOUNT_RW)
+		return source->mode == MOUNT_OVERLAY ? OP_IMAGE : OP_IMAGE_READ_ONLY;
 	if (source->kind != SOURCE_HOST)
 		return by_kind[source->kind];
 	if (source->mode == MOUNT_DEVICE)
@@ -154,6 +166,24 @@ static void add_protections(struct plan *candidates, const struct source *source
 	}
 }
 
+static int refuse_read_only_image(const struct source *image, const struct protection *protection,
+				  struct error *error)
+{
+	error_set(error, ERROR_POLICY_CONFLICT, "can't write the image: %s is read-only (%s)",
+		  protection->path, protection->reason);
+	error_hint(error, "leave out that rule, or \"mode = rw\"");
+	error_path(error, image->path);
+	return error_at(error, protection->from.origin);
+}
+
+static bool holds_other(const struct sources *sources, const struct source *directory)
+{
+	VEC_EACH (source, &sources->mounts)
+		if (*source != directory && path_within((*source)->target, directory->target))
+			return true;
+	return false;
+}
+
 static int add_source(struct plan *candidates, const struct source *source, bool is_draft,
 		      struct error *error)
 {
@@ -161,13 +191,18 @@ static int add_source(struct plan *candidates, const struct source *source, bool
 
 	if (protection && protection->kind == PROTECT_HIDE)
 		return refuse_hidden(candidates->sources, source, source->path, protection, error);
+	if (protection && source == candidates->sources->image.tree)
+		return refuse_read_only_image(source, protection, error);
+	if (source->kind == SOURCE_DIRECTORY && !holds_other(candidates->sources, source))
+		return 0;
 	VEC_PUSH(&candidates->ops,
-		 (struct mount_op){ .kind = protection && source->kind == SOURCE_HOST
-						    ? OP_BIND_READ_ONLY
-						    : kind_for_source(source, is_draft),
-				    .target = xstrdup(source->target),
-				    .source = source,
-				    .protection = protection });
+		 (struct mount_op){
+			 .kind = protection && source->kind == SOURCE_HOST
+					 ? OP_BIND_READ_ONLY
+					 : kind_for_source(candidates->sources, source, is_draft),
+			 .target = xstrdup(source->target),
+			 .source = source,
+			 .protection = protection });
 	if (source->kind == SOURCE_HOST)
 		add_protections(candidates, source);
 	return 0;
@@ -259,7 +294,7 @@ static int admit(struct plan *plan, struct mount_op *op, struct error *error)
 	if (above && op_hides(above))
 		return refuse_hidden(plan->sources, source, source->target, above->protection,
 				     error);
-	if (above && source->mountpoint_missing && !op_is_writable(above))
+	if (above && source->mountpoint_missing && !op_is_writable(above) && !op_is_image(above))
 		return refuse_missing(source, above, error);
 	return 1;
 }
@@ -294,13 +329,17 @@ static bool is_attached(const struct plan *plan, const struct mount_op *op)
 {
 	const struct mount_op *parent = op->parent;
 
+	if (op->kind == OP_PROC)
+		return false;
+	if (op_is_image(op))
+		return true;
 	if (parent && (parent->attached || parent->kind != OP_TMPFS))
 		return true;
 	if (op->kind == OP_TMPFS)
 		return plan->tmp_size != LIMIT_NONE || !holds_named(plan->sources, op->target);
 	if (op->kind == OP_BIND || op->kind == OP_BIND_READ_ONLY || op->kind == OP_DEVICE)
 		return !is_named(op->source);
-	return op->kind != OP_PROC;
+	return true;
 }
 
 /*
@@ -311,7 +350,8 @@ static void add_anchors(struct plan *plan, const struct mount_op *op)
 {
 	const struct source *source = op->source;
 
-	if (!op->parent || op->parent->kind != OP_BIND)
+	if (!op->parent || op->parent->kind != OP_BIND ||
+	    (op_is_image(op->parent) && !op->protects))
 		return;
 	/* In a frozen copy, the directories above a missing target are made after the anchors. */
 	if (!op->protects && source->mountpoint_missing && source->replaces &&

@@ -10,6 +10,16 @@
 #include "policy/pattern.h"
 #include "policy/spell.h"
 
+/* A link in the image means what it does inside. */
+static int resolve(const struct sources *sources, const char *path, struct resolved *resolved)
+{
+	const struct source *image = sources->image.tree;
+
+	return image && path_within(path, image->path)
+		       ? resolve_in_root(image->path, path, resolved)
+		       : resolve_path(path, resolved);
+}
+
 bool protect_is_exposed(const struct sources *sources, const char *path)
 {
 	VEC_EACH (source, &sources->mounts)
@@ -81,7 +91,7 @@ int protect_exactly(struct sources *sources, const char *path, const char *reaso
 		    struct provenance from, struct error *error)
 {
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
-	int result = resolve_path(path, &resolved);
+	int result = resolve(sources, path, &resolved);
 	mode_t mode = resolved.status.st_mode;
 
 	if (resolved.links.count > 0) {
@@ -132,7 +142,7 @@ int protect_hide(struct sources *sources, const char *path, const char *reason,
 {
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 
-	if (resolve_path(path, &resolved) < 0)
+	if (resolve(sources, path, &resolved) < 0)
 		return missing_or_refuse(sources, &resolved, from, error);
 	/* Else the command could remove a link, and a later run would not know what to hide. */
 	if (protect_is_exposed(sources, resolved.path) &&
@@ -163,7 +173,7 @@ int protect_links_only(struct sources *sources, const char *path, const char *re
 {
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 
-	resolve_path(path, &resolved);
+	resolve(sources, path, &resolved);
 	return pin_links(sources, &resolved.links, reason, from, error);
 }
 
@@ -171,7 +181,7 @@ int protect_through_links(struct sources *sources, const char *path, const char 
 			  struct provenance from, struct error *error)
 {
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
-	int found = resolve_path(path, &resolved) < 0
+	int found = resolve(sources, path, &resolved) < 0
 			    ? missing_or_refuse(sources, &resolved, from, error)
 			    : 1;
 
@@ -185,7 +195,7 @@ static void watch(struct sources *sources, const char *path, struct watched_path
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 
 	/* Behind a dangling link, it is the link's destination that can appear. */
-	if (resolve_path(path, &resolved) < 0 && sources_writer(sources, resolved.path)) {
+	if (resolve(sources, path, &resolved) < 0 && sources_writer(sources, resolved.path)) {
 		watched.path = STEAL(resolved.path);
 		VEC_PUSH(&sources->watched, watched);
 	}

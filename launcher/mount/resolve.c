@@ -52,6 +52,46 @@ int resolve_path(const char *path, struct resolved *resolved)
 	return resolved->fd < 0 ? -1 : fd_stat(resolved->fd, &resolved->status);
 }
 
+/* Walks `*rest` from resolved->path, up to its first link. `*rest` is then what is left, or NULL.
+ */
+static void walk_to_link(const char *root, struct resolved *resolved, char **rest)
+{
+	AUTO(string) char *names = STEAL(*rest);
+
+	for (char *next = names, *name; (name = strsep(&next, "/"));) {
+		AUTO(string) char *path = path_join(resolved->path, name);
+		AUTO(string) char *text = NULL;
+
+		if (!path_within(path, root))
+			continue;
+		text = fd_read_link(AT_FDCWD, path);
+		if (text) {
+			*rest = xasprintf("%s/%s", text, next ? next : "");
+			strings_take(&resolved->links, STEAL(path));
+			return;
+		}
+		free(resolved->path);
+		resolved->path = STEAL(path);
+	}
+}
+
+int resolve_in_root(const char *root, const char *path, struct resolved *resolved)
+{
+	AUTO(string) char *rest = xasprintf("/%s", path_below(path, root));
+
+	*resolved = RESOLVED_NONE;
+	while (rest && resolved->links.count <= RESOLVE_MAX_LINKS) {
+		if (!resolved->path || rest[0] == '/') {
+			free(resolved->path);
+			resolved->path = xstrdup(root);
+		}
+		walk_to_link(root, resolved, &rest);
+	}
+	errno = ELOOP;
+	resolved->fd = rest ? -1 : fd_open(AT_FDCWD, resolved->path, O_PATH);
+	return resolved->fd < 0 ? -1 : fd_stat(resolved->fd, &resolved->status);
+}
+
 int resolve_hint(int cause, struct error *error)
 {
 	if (cause == EMFILE)

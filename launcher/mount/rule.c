@@ -28,14 +28,21 @@ const char *rule_type_name(mode_t mode)
 	}
 }
 
-/* What the mode needs in place of `type`, or NULL if it fits. */
-static const char *wanted_type(enum mount_mode mode, mode_t type)
+static bool is_root(const struct mount_rule *rule)
 {
+	return strcmp(rule->target, "/") == 0;
+}
+
+/* What the mode needs in place of `type`, or NULL if it fits. */
+static const char *wanted_type(const struct mount_rule *rule, mode_t type)
+{
+	enum mount_mode mode = rule->mode;
+
 	if (mode == MOUNT_SOCKET)
 		return S_ISSOCK(type) ? NULL : "a socket";
 	if (mode == MOUNT_DEVICE)
 		return S_ISCHR(type) || S_ISBLK(type) ? NULL : "a device";
-	if (mode == MOUNT_OVERLAY)
+	if (mode == MOUNT_OVERLAY || is_root(rule))
 		return S_ISDIR(type) ? NULL : "a directory";
 	return S_ISDIR(type) || S_ISREG(type) ? NULL : "a directory or a regular file";
 }
@@ -44,12 +51,14 @@ static int check_type(const struct mount_rule *rule, const struct resolved *reso
 		      struct error *error)
 {
 	mode_t type = resolved->status.st_mode;
-	const char *wanted = wanted_type(rule->mode, type);
+	const char *wanted = wanted_type(rule, type);
 
 	if (!wanted)
 		return 0;
 	error_set(error, ERROR_SOURCE_TYPE, "mount source is %s, not %s: %s", rule_type_name(type),
 		  wanted, resolved->path);
+	if (is_root(rule))
+		return error_hint(error, "unpack the image, and name its directory");
 	if (S_ISSOCK(type))
 		return error_hint(error, "use the mode \"socket\" for it");
 	if (S_ISCHR(type) || S_ISBLK(type))
@@ -82,7 +91,8 @@ static char *flag_advice(const struct mount_rule *rule, const char *flag)
 	if (rule->name)
 		return xasprintf("add --set 'mount %s.%s=yes'", rule->name, flag);
 	if (has_keys)
-		return xasprintf("add --set workspace.%s=yes", flag);
+		return xasprintf("add --set %s.%s=yes", is_root(rule) ? "system" : "workspace",
+				 flag);
 	return xasprintf("use --set mounts.%s,%s=PATH", policy_mode_name(rule->mode), flag);
 }
 
@@ -105,6 +115,10 @@ static int refuse_unavailable(const struct mount_rule *rule, const char *path, i
 
 	if (cause == ENOENT) {
 		error_set(error, ERROR_SOURCE_UNAVAILABLE, "mount source does not exist: %s", path);
+		if (is_root(rule))
+			return error_hint(
+				error,
+				"name the directory of an unpacked image; pinwrap fetches none");
 		if (rule->from.origin.line == 0 && strchr(path, ':'))
 			error_hint(error, "in SOURCE:TARGET, the target starts with /");
 		return error_hint(error, "correct the path, or %s", advice);

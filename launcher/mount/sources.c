@@ -30,7 +30,7 @@ static void source_free(struct source *source)
 	free(source);
 }
 
-void sources_remove(struct sources *sources, struct source *source)
+struct source *sources_take(struct sources *sources, struct source *source)
 {
 	size_t kept = 0;
 
@@ -40,7 +40,14 @@ void sources_remove(struct sources *sources, struct source *source)
 	sources->mounts.count = kept;
 	if (sources->workspace == source)
 		sources->workspace = NULL;
-	source_free(source);
+	if (sources->image.tree == source)
+		sources->image.tree = NULL;
+	return source;
+}
+
+void sources_remove(struct sources *sources, struct source *source)
+{
+	source_free(sources_take(sources, source));
 }
 
 int sources_add_text(struct sources *sources, const char *target, const struct buffer *content,
@@ -87,6 +94,13 @@ struct source *sources_parent(const struct sources *sources, const char *path)
 	AUTO(string) char *parent = path_parent(path);
 
 	return strcmp(path, "/") == 0 ? NULL : sources_deciding(sources, parent);
+}
+
+bool sources_is_own(const struct sources *sources, const char *path)
+{
+	const struct source *holder = sources_deciding(sources, path);
+
+	return !holder || holder->kind == SOURCE_DIRECTORY;
 }
 
 bool source_is_directory(const struct source *source)
@@ -150,6 +164,10 @@ void sources_free(struct sources *sources)
 		free(watched->path);
 		strings_cleanup(&watched->writable);
 	}
+	if (sources->image.named)
+		source_free(sources->image.named);
+	bundle_cleanup(&sources->image.bundle);
+	scratch_cleanup(&sources->image.layer);
 	free(sources->mounts.items);
 	free(sources->protections.items);
 	free(sources->watched.items);

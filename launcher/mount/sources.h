@@ -8,7 +8,12 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "launcher/mount/bundle.h"
+#include "launcher/tree/scratch.h"
 #include "policy/policy.h"
+
+/* Inside: holds files of pinwrap's that have no usual place. */
+#define SOURCES_OWN_DIRECTORY "/.pinwrap"
 
 /* In one sandbox, counting protected paths and their parents. */
 enum {
@@ -22,6 +27,7 @@ enum source_kind {
 	SOURCE_LINK,
 	SOURCE_PROC,
 	SOURCE_DEV,
+	SOURCE_DIRECTORY, /* in an image: read-only, and empty but for other sources */
 };
 
 struct source {
@@ -61,6 +67,7 @@ struct protection {
 	struct provenance from;
 	const struct source *stand_in; /* of `replace`: the copy that the workspace has there */
 	bool is_missing;               /* that copy's mount point is all that can be there */
+	bool is_of_image; /* holds for all that writes the host, and for nothing else */
 };
 
 /* A path that does not exist at launch, and matters if it comes to. */
@@ -72,22 +79,33 @@ struct watched_path {
 	struct strings writable; /* paths below it that may appear, and are no news */
 };
 
+/* Of [system] root. None when zeroed. */
+struct image {
+	struct source *tree;  /* one of the mounts, with the target "/" */
+	struct source *named; /* the bundle around it, which is no mount; or NULL */
+	struct bundle bundle;
+	struct scratch layer; /* see layer.h */
+};
+
 struct sources {
 	VEC(struct source *) mounts; /* no two have one target */
 	VEC(struct protection) protections;
 	bool overflowed; /* there were too many of those, and that has been refused */
 	VEC(struct watched_path) watched;
 	struct source *workspace; /* one of `mounts`, or NULL */
-	int home_lock;            /* keeps a kept home from being removed; or -1 */
-	char *home;               /* inside */
-	char *user;               /* the name, inside */
-	char *directory;          /* inside: where the command starts */
-	const char *git_config;   /* inside: the generated one, if git must be told of it */
+	struct image image;
+	int home_lock;          /* keeps a kept home from being removed; or -1 */
+	char *home;             /* inside */
+	char *user;             /* the name, inside */
+	char *directory;        /* inside: where the command starts */
+	const char *git_config; /* inside: the generated one, if git must be told of it */
 	struct strings warnings;
 };
 
 /* Adds a zeroed source without a descriptor. */
 struct source *sources_add(struct sources *sources, enum source_kind kind, const char *target);
+/* Hands the source over to the caller. */
+struct source *sources_take(struct sources *sources, struct source *source);
 void sources_remove(struct sources *sources, struct source *source);
 /* Adds a best-effort file that holds `content`, unless something has that target already. */
 int sources_add_text(struct sources *sources, const char *target, const struct buffer *content,
@@ -102,6 +120,9 @@ struct source *sources_find(const struct sources *sources, const char *path);
 struct source *sources_parent(const struct sources *sources, const char *path);
 /* The deepest source whose target is `path` or above it. */
 struct source *sources_deciding(const struct sources *sources, const char *path);
+
+/* Whether the path lies in a directory that only pinwrap fills. */
+bool sources_is_own(const struct sources *sources, const char *path);
 
 bool source_is_directory(const struct source *source);
 /* The host's path that a SOURCE_HOST shows at `inside`, in its tree. The caller frees it. */

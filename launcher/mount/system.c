@@ -1,17 +1,16 @@
 #include "launcher/mount/system.h"
 
-#include <grp.h>
-#include <pwd.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "launcher/mount/accounts.h"
+#include "launcher/mount/image.h"
 #include "launcher/mount/rule.h"
 #include "launcher/net/deny.h"
 
 enum {
-	LARGEST_HOST_FILE = 64 << 20,
-	NOBODY = 65534
+	LARGEST_HOST_FILE = 64 << 20
 };
 
 static const char generated[] = "generated for the sandbox";
@@ -23,7 +22,7 @@ static void add_kernel_mount(struct sources *sources, enum source_kind kind, con
 }
 
 /* The kernel lets uid 0 write sysctls such as core_pattern without any capability. */
-static int shield_sysctls(struct sources *sources, struct error *error)
+static int shield_sysctls(struct sources *sources, const struct policy *policy, struct error *error)
 {
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 
@@ -31,30 +30,10 @@ static int shield_sysctls(struct sources *sources, struct error *error)
 		error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't open /proc/sys");
 		return error_hint(error, "mount /proc");
 	}
-	if (resolved.status.st_uid == getuid())
+	if (resolved.status.st_uid == getuid() || policy->system.user == SYSTEM_USER_ROOT)
 		rule_adopt(sources, &resolved, "/proc/sys", MOUNT_RO)->reason =
 			"read-only for root";
 	return 0;
-}
-
-static int add_accounts(struct sources *sources, const char *shell, struct error *error)
-{
-	const struct group *group = getgrgid(getgid());
-	AUTO(buffer) struct buffer users = { 0 };
-	AUTO(buffer) struct buffer groups = { 0 };
-	bool home_fits = !strpbrk(sources->home, ":\n");
-
-	buffer_printf(&users, "%s:x:%u:%u::%s:%s\n", sources->user, getuid(), getgid(),
-		      home_fits ? sources->home : "/", shell);
-	buffer_printf(&groups, "%s:x:%u:\n", group ? group->gr_name : sources->user, getgid());
-	/* Everyone else's files show as this user's. */
-	if (getuid() != NOBODY)
-		buffer_printf(&users, "nobody:x:%d:%d::/nonexistent:/bin/false\n", NOBODY, NOBODY);
-	if (getgid() != NOBODY)
-		buffer_printf(&groups, "nogroup:x:%d:\n", NOBODY);
-	if (sources_add_text(sources, "/etc/passwd", &users, generated, error) < 0)
-		return -1;
-	return sources_add_text(sources, "/etc/group", &groups, generated, error);
 }
 
 /* The host's file, wherever its links lead, or nothing if there is none. */
@@ -124,6 +103,31 @@ const char *system_nsswitch_conf(enum network_mode mode)
 				    : "passwd: files\ngroup: files\nhosts: files dns\n";
 }
 
+static int cover_in_image(struct sources *sources, const char *target, const struct buffer *text,
+			  struct error *error)
+{
+	if (text->length == 0 || sources_deciding(sources, target) != sources->image.tree)
+		return 0;
+	if (sources_add_text(sources, target, text, generated, error) < 0)
+		return -1;
+	sources_find(sources, target)->replaces = true;
+	return 0;
+}
+
+/* apt checks that it has really become its own user, which the emulation can't give it. */
+static int add_apt_setting(struct sources *sources, const struct policy *policy,
+			   struct error *error)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+	bool is_root = policy->system.user == SYSTEM_USER_ROOT || getuid() == 0;
+
+	if (!sources->image.tree || !is_root ||
+	    image_type_at(sources, "/etc/apt/apt.conf.d") != S_IFDIR)
+		return 0;
+	buffer_printf(&text, "APT::Sandbox::User \"root\";\n");
+	return sources_add_text(sources, "/etc/apt/apt.conf.d/00pinwrap", &text, generated, error);
+}
+
 static int add_name_service(struct sources *sources, enum network_mode mode,
 			    const char *resolv_conf, struct error *error)
 {
@@ -141,6 +145,13 @@ static int add_name_service(struct sources *sources, enum network_mode mode,
 	}
 
 	const struct source *etc = sources_deciding(sources, "/etc");
+
+	/* Packages own the image's other files, and could not replace a mount. */
+	if (etc && etc == sources->image.tree)
+		return cover_in_image(sources, "/etc/hosts", &hosts, error) < 0
+			       ? -1
+			       : cover_in_image(sources, "/etc/resolv.conf", &resolver, error);
+
 	/* An /etc from elsewhere is left as it is, unless the allowlist's resolver must be found.
 	 */
 	bool is_needed = mode == NETWORK_ALLOWLIST ||
@@ -160,23 +171,14 @@ static int add_network_status(struct sources *sources, const char *status, struc
 {
 	AUTO(buffer) struct buffer text = { 0 };
 
-	if (!status || sources_deciding(sources, DENY_STATUS_FILE))
+	if (!status || !sources_is_own(sources, DENY_STATUS_FILE))
 		return 0;
 	buffer_printf(&text, "%s", status);
 	return sources_add_text(sources, DENY_STATUS_FILE, &text, generated, error);
 }
 
-static const char *name_of(const struct passwd *account)
+void system_pin_kernel(struct sources *sources)
 {
-	return account ? account->pw_name : "user";
-}
-
-void system_pin_kernel(struct sources *sources, const struct policy *policy)
-{
-	bool has_home = policy->home && strcmp(policy->home, "/") != 0;
-
-	sources->home = has_home ? xstrdup(policy->home)
-				 : xasprintf("/home/%s", name_of(getpwuid(getuid())));
 	add_kernel_mount(sources, SOURCE_PROC, "/proc");
 	add_kernel_mount(sources, SOURCE_DEV, "/dev");
 	add_kernel_mount(sources, SOURCE_TMPFS, "/dev/shm");
@@ -185,11 +187,9 @@ void system_pin_kernel(struct sources *sources, const struct policy *policy)
 int system_pin_files(struct sources *sources, const struct policy *policy, const char *resolv_conf,
 		     const char *network_status, struct error *error)
 {
-	const struct passwd *account = getpwuid(getuid());
-	const char *shell = account && account->pw_shell[0] ? account->pw_shell : "/bin/sh";
-
-	sources->user = xstrdup(name_of(account));
-	if (shield_sysctls(sources, error) < 0 || add_accounts(sources, shell, error) < 0 ||
+	if (shield_sysctls(sources, policy, error) < 0 ||
+	    accounts_pin(sources, policy, error) < 0 ||
+	    add_apt_setting(sources, policy, error) < 0 ||
 	    add_network_status(sources, network_status, error) < 0)
 		return -1;
 	return add_name_service(sources, policy->network.mode, resolv_conf, error);

@@ -5,8 +5,7 @@
 
 #define SANDBOX_HOST_NAME "pinwrap"
 
-/* Sets sources->home too. */
-void system_pin_kernel(struct sources *sources, const struct policy *policy);
+void system_pin_kernel(struct sources *sources);
 /*
  * Sets sources->user too. `resolv_conf` is the text of /etc/resolv.conf, which
  * the host's network ignores in favour of the host's own. `network_status` is that of

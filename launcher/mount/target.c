@@ -2,6 +2,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "launcher/mount/image.h"
 #include "launcher/mount/resolve.h"
 #include "launcher/mount/rule.h"
 
@@ -66,6 +67,11 @@ static bool is_displaced(const struct sources *sources, const struct source *sou
 {
 	const struct source *parent_mount = sources_parent(sources, source->target);
 
+	/* An image has room for a file that it lacks, but a link is no mount. */
+	if (parent_mount && parent_mount == sources->image.tree)
+		return source->kind == SOURCE_LINK ||
+		       (source->kind == SOURCE_COPY && !source->replaces &&
+			image_type_at(sources, source->target));
 	return source->kind == SOURCE_COPY && !source->replaces && parent_mount &&
 	       parent_mount->kind == SOURCE_HOST;
 }

@@ -68,6 +68,8 @@ static bool holds(const struct mount_op *op, const struct overlay *draft, int ro
 	case OP_BIND_READ_ONLY:
 	case OP_DEVICE:
 		return shows_pinned(op, &found);
+	case OP_IMAGE:
+	case OP_IMAGE_READ_ONLY:
 	case OP_OVERLAY: /* bwrap finds an overlay's directories by name, once more */
 		return keeps_lower(source);
 	case OP_DRAFT:

@@ -3,6 +3,7 @@ launcher_sources += files(
   'check.c',
   'deny.c',
   'log.c',
+  'low-ports.c',
   'network.c',
   'routes.c',
   'rules.c',

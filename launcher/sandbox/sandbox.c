@@ -135,7 +135,8 @@ static int mount_attached(struct sandbox *sandbox, struct error *error)
 			return -1;
 	}
 	if (attach(sandbox,
-		   (struct attacher_target){ -1, sandbox->bwrap.pipes, sandbox->init.control },
+		   (struct attacher_target){ -1, sandbox->bwrap.pipes, sandbox->init.control,
+					     launch->policy->network.mode != NETWORK_HOST },
 		   &attaching) == 0)
 		return 0;
 	/* If bwrap has failed, that is the cause. */
@@ -161,6 +162,15 @@ int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct e
 							 : mount_spelled_out(sandbox, error);
 }
 
+/* The init has named the root that it had before the image took its place. */
+static void find_root_again(struct init_client *init)
+{
+	AUTO(string) char *link = xasprintf("/proc/%d/root", init->pid);
+
+	fd_cleanup(&init->root);
+	init->root = open(link, O_PATH | O_CLOEXEC);
+}
+
 /* With the root that the attacher saw, the mounts are verified while the init starts. */
 static int verify_and_await_init(struct sandbox *sandbox, struct error *error)
 {
@@ -173,6 +183,8 @@ static int verify_and_await_init(struct sandbox *sandbox, struct error *error)
 	attacher_reap(&sandbox->attacher);
 	if (await_init(sandbox, error) < 0)
 		return -1;
+	if (attachments_change_root(&sandbox->attachments))
+		find_root_again(&sandbox->init);
 	if (fstat(root, &verified) < 0 || fstat(sandbox->init.root, &given) < 0 ||
 	    !fd_same_file(&verified, &given))
 		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
@@ -185,8 +197,8 @@ struct network_target sandbox_network_target(const struct sandbox *sandbox)
 	struct network_target target = { sandbox->init.network_namespace, -1 };
 
 	VEC_EACH (op, &sandbox->launch->plan->ops)
-		if (op->kind == OP_FILE && !op->parent && !op->source->rule &&
-		    strcmp(op->target, DENY_STATUS_FILE) == 0)
+		if (op->kind == OP_FILE && (!op->parent || op->parent->kind == OP_DIRECTORY) &&
+		    !op->source->rule && strcmp(op->target, DENY_STATUS_FILE) == 0)
 			target.mount_namespace = sandbox->init.mount_namespace;
 	return target;
 }

@@ -6,17 +6,17 @@
 
 int main(int argc, char **argv)
 {
-	static const struct seccomp_policy unchanged;
+	const struct seccomp_policy unchanged = { .fakes_root = argc == 3 };
 	AUTO(error) struct error error = { 0 };
 	AUTO(filter) struct filter filter = { 0 };
 	struct filter_request request = {
 		.policy = &unchanged,
-		.architecture = argc == 2 ? seccomp_arch_resolve_name(argv[1]) : 0,
+		.architecture = argc >= 2 ? seccomp_arch_resolve_name(argv[1]) : 0,
 		.refusal = FILTER_FAIL,
 	};
 
 	if (request.architecture != SCMP_ARCH_X86_64 && request.architecture != SCMP_ARCH_AARCH64) {
-		fputs("usage: filter-generate x86_64|aarch64\n", stderr);
+		fputs("usage: filter-generate x86_64|aarch64 [root]\n", stderr);
 		return 2;
 	}
 	if (filter_add_allowlist(&filter, &request, &error) < 0) {

@@ -225,6 +225,39 @@ static void add_group(struct stage *stage, enum syscall_group group, bool allowe
 	}
 }
 
+/* A 32-bit program has further names for many calls: chown32, stat64, mmap2, futex_time64. */
+static void add_other_names(struct stage *stage, const char *name, uint32_t action)
+{
+	static const char *const suffixes[] = { "2", "32", "64", "_64", "_time64" };
+	AUTO(strings) struct strings others = { 0 };
+
+	syscalls_list(SYSCALLS_MULTIARCH, &others);
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		AUTO(string) char *other = xasprintf("%s%s", name, suffixes[i]);
+
+		if (strings_contain(&others, other))
+			add_call(stage, other, action);
+	}
+}
+
+/* The sandbox has only one user, so changes of owner and identity succeed without effect. */
+static int add_fake_root(struct filter *filter, const struct filter_request *request,
+			 struct error *error)
+{
+	AUTO(stage) struct stage stage = stage_begin(request, SCMP_ACT_ALLOW);
+	AUTO(strings) struct strings calls = { 0 };
+
+	stage_widen(&stage);
+	syscalls_list(SYSCALLS_IDENTITY, &calls);
+	VEC_EACH (call, &calls) {
+		if (names(&request->policy->deny, *call))
+			continue;
+		add_call(&stage, *call, SCMP_ACT_ERRNO(0));
+		add_other_names(&stage, *call, SCMP_ACT_ERRNO(0));
+	}
+	return stage_end(&stage, filter, error);
+}
+
 int filter_add_allowlist(struct filter *filter, const struct filter_request *request,
 			 struct error *error)
 {
@@ -242,24 +275,10 @@ int filter_add_allowlist(struct filter *filter, const struct filter_request *req
 		if (!syscalls_find(syscalls_families, rule->text))
 			add_call(&stage, rule->text, SCMP_ACT_ALLOW);
 
-	if (add_argument_checks(filter, request, error) < 0)
+	if ((policy->fakes_root && add_fake_root(filter, request, error) < 0) ||
+	    add_argument_checks(filter, request, error) < 0)
 		return -1;
 	return stage_end(&stage, filter, error);
-}
-
-/* A 32-bit program has further names for many calls: chown32, stat64, mmap2, futex_time64. */
-static void deny_other_names(struct stage *stage, const char *name)
-{
-	static const char *const suffixes[] = { "2", "32", "64", "_64", "_time64" };
-	AUTO(strings) struct strings others = { 0 };
-
-	syscalls_list(SYSCALLS_MULTIARCH, &others);
-	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
-		AUTO(string) char *other = xasprintf("%s%s", name, suffixes[i]);
-
-		if (strings_contain(&others, other))
-			add_call(stage, other, refusal(stage, EPERM));
-	}
 }
 
 static void deny(struct stage *stage, const char *name)
@@ -272,7 +291,7 @@ static void deny(struct stage *stage, const char *name)
 		add_call(stage, name, SCMP_ACT_ERRNO(ENOSYS));
 	} else {
 		add_call(stage, name, refusal(stage, EPERM));
-		deny_other_names(stage, name);
+		add_other_names(stage, name, refusal(stage, EPERM));
 	}
 }
 

@@ -1,6 +1,6 @@
 filter_sources = files('bpf.c', 'filter.c', 'syscalls.c')
 
-# Building a filter takes milliseconds, so the default one is built here, once.
+# Building a filter takes milliseconds, so the default ones are built here, once.
 filter_generate = executable(
   'filter-generate',
   ['filter-generate.c', filter_sources, base_sources],
@@ -13,6 +13,11 @@ filter_generate = executable(
 launcher_sources += custom_target(
   output: 'default-filter.inc',
   command: [filter_generate, host_machine.cpu_family()],
+  capture: true,
+)
+launcher_sources += custom_target(
+  output: 'root-filter.inc',
+  command: [filter_generate, host_machine.cpu_family(), 'root'],
   capture: true,
 )
 

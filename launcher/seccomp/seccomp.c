@@ -11,6 +11,10 @@ static const struct sock_filter default_filter[] = {
 #include "launcher/seccomp/default-filter.inc"
 };
 
+static const struct sock_filter root_filter[] = {
+#include "launcher/seccomp/root-filter.inc"
+};
+
 static int check_name(const struct rule *rule, struct error *error)
 {
 	AUTO(strings) struct strings known = { 0 };
@@ -85,8 +89,14 @@ int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error
 
 	if (seccomp_filter_check(policy, error) < 0)
 		return -1;
-	if (policy->allow.count == 0 && !policy->nested_sandboxes.value && !policy->multiarch.value)
+
+	bool is_usual = policy->allow.count == 0 && !policy->nested_sandboxes.value &&
+			!policy->multiarch.value;
+
+	if (is_usual && !policy->fakes_root)
 		return store(default_filter, ARRAY_SIZE(default_filter), error);
+	if (is_usual && policy->deny.count == 0)
+		return store(root_filter, ARRAY_SIZE(root_filter), error);
 
 	struct filter_request request = seccomp_filter_request(policy, FILTER_FAIL);
 

@@ -87,6 +87,10 @@ static const char refused[] =
 	"kexec_file_load kexec_load lsm_set_self_attr open_by_handle_at quotactl quotactl_fd "
 	"reboot settimeofday swapoff swapon syslog vhangup ";
 
+static const char identity[] =
+	"chown fchown fchownat lchown setfsgid setfsuid setgid setgroups setregid setresgid "
+	"setresuid setreuid setuid ";
+
 const struct numbered syscalls_recent[] = {
 	{ "quotactl_fd", 443 },       { "landlock_create_ruleset", 444 },
 	{ "landlock_add_rule", 445 }, { "landlock_restrict_self", 446 },
@@ -117,10 +121,9 @@ const struct numbered syscalls_families[] = {
 void syscalls_list(enum syscall_group group, struct strings *names)
 {
 	static const char *const groups[SYSCALLS_GROUP_COUNT] = {
-		[SYSCALLS_ALLOWED] = allowed,
-		[SYSCALLS_MULTIARCH] = multiarch,
-		[SYSCALLS_NESTED] = nested,
-		[SYSCALLS_REFUSED] = refused,
+		[SYSCALLS_ALLOWED] = allowed,   [SYSCALLS_MULTIARCH] = multiarch,
+		[SYSCALLS_NESTED] = nested,     [SYSCALLS_REFUSED] = refused,
+		[SYSCALLS_IDENTITY] = identity,
 	};
 
 	strings_split(names, groups[group], " ");

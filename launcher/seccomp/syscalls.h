@@ -8,6 +8,7 @@ enum syscall_group {
 	SYSCALLS_MULTIARCH, /* allowed with "multiarch", else refused */
 	SYSCALLS_NESTED,    /* allowed with "nested-sandboxes", else refused */
 	SYSCALLS_REFUSED,
+	SYSCALLS_IDENTITY, /* those of the allowed that change an owner or a user */
 	SYSCALLS_GROUP_COUNT,
 };
 

@@ -1,9 +1,7 @@
 #include "launcher/trace/misses.h"
 
-#include <linux/openat2.h>
 #include <search.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -21,10 +19,7 @@ enum {
 /* The plan does not know what the command made in a tmpfs or an overlay; the sandbox does. */
 static int open_inside(const struct misses *misses, const char *path, bool follows)
 {
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC | (follows ? 0 : O_NOFOLLOW),
-				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
-
-	return (int)syscall(SYS_openat2, misses->root, path, &how, sizeof(how));
+	return fd_open_in_root(misses->root, path, O_PATH | (follows ? 0 : O_NOFOLLOW));
 }
 
 static bool is_absent(const struct misses *misses, const char *path)
