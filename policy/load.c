@@ -139,9 +139,9 @@ int policy_load_project(struct statements *flags, struct project *project, struc
 	layers_gather(flags, project, *policy, &layers, error);
 	apply_layers(&layers, *policy, error);
 	merge_lists(*policy, error);
-	system_finish(*policy, error);
 	workspace_finish(*policy, error);
 	imply_allowlist(&(*policy)->network);
+	system_finish(*policy, error);
 	limit_mounts(*policy, error);
 	check_collect(&(*policy)->output, error);
 	if (error->faults.count == earlier)

@@ -144,7 +144,8 @@ struct seccomp_policy {
 	struct rules deny;
 	struct switch_setting nested_sandboxes;
 	struct switch_setting multiarch;
-	bool fakes_root; /* of `user = root` */
+	bool fakes_root;    /* of `user = root` */
+	bool suspends_bind; /* for that root beside an allowlist: see shared-ports.h */
 };
 
 enum cgroup_mode {

@@ -5,13 +5,13 @@
 #include "base/path.h"
 #include "base/text.h"
 
-static bool is_host_system(const struct mount_rule *rule)
+bool system_holds(const char *path)
 {
 	static const char *const trees[] = { "/usr", "/etc",   "/bin",   "/sbin",
 					     "/lib", "/lib32", "/lib64", "/libx32" };
 
-	for (size_t i = 0; rule->from.built_in && i < ARRAY_SIZE(trees); i++)
-		if (path_within(rule->target, trees[i]))
+	for (size_t i = 0; i < ARRAY_SIZE(trees); i++)
+		if (path_within(path, trees[i]))
 			return true;
 	return false;
 }
@@ -21,7 +21,7 @@ static void drop_host_system(struct policy *policy)
 	size_t kept = 0;
 
 	VEC_EACH (mount, &policy->mounts) {
-		if (is_host_system(mount))
+		if (mount->from.built_in && system_holds(mount->target))
 			mount_rule_cleanup(mount);
 		else
 			policy->mounts.items[kept++] = *mount;
@@ -29,14 +29,15 @@ static void drop_host_system(struct policy *policy)
 	policy->mounts.count = kept;
 }
 
-/* They name locales that the host has installed. */
+/* They name locales and zones that the host has installed. */
 static void drop_host_locale(struct rules *keep)
 {
 	size_t kept = 0;
 
 	VEC_EACH (rule, keep) {
 		if (rule->from.built_in &&
-		    (text_starts_with(rule->text, "LANG") || text_starts_with(rule->text, "LC_")))
+		    (text_starts_with(rule->text, "LANG") || text_starts_with(rule->text, "LC_") ||
+		     strcmp(rule->text, "TZ") == 0))
 			free(rule->text);
 		else
 			keep->items[kept++] = *rule;
@@ -58,6 +59,8 @@ void system_finish(struct policy *policy, struct error *error)
 	struct mount_rule *root = &policy->system.root;
 
 	policy->seccomp.fakes_root = policy->system.user == SYSTEM_USER_ROOT;
+	policy->seccomp.suspends_bind =
+		policy->seccomp.fakes_root && policy->network.mode == NETWORK_ALLOWLIST;
 	root->from = root->set_by.source;
 	if (!root->source) {
 		/* A later layer that takes the root away takes its settings too. */

@@ -16,6 +16,7 @@
 #include "launcher/toolchain/shadow.h"
 #include "policy/load.h"
 #include "policy/profile.h"
+#include "policy/system.h"
 
 enum {
 	/* The kernel's limit for scripts that are interpreters. */
@@ -287,7 +288,14 @@ static char *hint_for_interpreter(const struct launch *launch, const char *comma
 static char *hint_for(const struct launch *launch, const char *command)
 {
 	AUTO(string) char *found = program_find(launch->policy, command);
+	const struct source *image = launch->sources->image.tree;
 
+	/* The host's programs would lack their libraries there. */
+	if (image && !strchr(command, ' ') &&
+	    (!found || !strchr(command, '/') || system_holds(found) ||
+	     is_inside(launch->plan, found)))
+		return xasprintf("the image %s lacks it, or its interpreter or loader",
+				 image->path);
 	if (!found)
 		return NULL;
 
@@ -374,7 +382,10 @@ void advice_print_lookups(const struct launch *launch, const struct lookups *see
 void advice_print_interpreter(const struct launch *launch, const char *command)
 {
 	AUTO(string) char *found = program_find(launch->policy, command);
-	AUTO(string) char *hint = found ? hint_for_interpreter(launch, command, found) : NULL;
+	AUTO(string)
+	char *hint =
+		found && !launch->sources->image.tree ? hint_for_interpreter(launch, command, found)
+						      : NULL;
 
 	if (hint)
 		print_hint(hint);

@@ -239,6 +239,21 @@ static char *start_directory(const struct sources *sources, const char *current)
 	return STEAL(inside);
 }
 
+static int check_start_directory(const struct sources *sources, struct error *error)
+{
+	const struct source *image = sources->image.tree;
+	const char *directory = sources->directory;
+
+	if (!image || sources_deciding(sources, directory) != image ||
+	    image_type_at(sources, directory) == S_IFDIR)
+		return 0;
+	error_set(error, ERROR_SOURCE_UNAVAILABLE,
+		  "the image has no directory %s, where its bundle starts", directory);
+	error_hint(error,
+		   "give the sandbox a workspace with -w, or correct process.cwd in config.json");
+	return error_at(error, image->from.origin);
+}
+
 int pin_main_sources(const struct pin_request *request, struct sources **out, struct error *error)
 {
 	const struct policy *policy = request->policy;
@@ -272,6 +287,8 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= system_pin_files(sources, policy, request->resolv_conf, request->network_status,
 				   error);
 	sources->directory = start_directory(sources, policy->directory);
+	if (!sources->workspace && sources->image.bundle.directory)
+		result |= check_start_directory(sources, error);
 
 	/* Git may add writable mounts, so each stage that asks what is writable comes after it. */
 	result |= git_mount(request->git, sources, policy, error);

@@ -7,6 +7,7 @@ launcher_sources += files(
   'network.c',
   'routes.c',
   'rules.c',
+  'shared-ports.c',
   'wire.c',
 )
 

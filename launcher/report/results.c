@@ -13,7 +13,7 @@ int results_attach(struct results *results, const struct policy *policy, int roo
 		int *fd = is_absolute ? &results->root : &results->workspace;
 
 		if (*fd < 0)
-			*fd = fd_open(root, is_absolute ? "." : top + 1, O_PATH | O_DIRECTORY);
+			*fd = fd_open_in_root(root, top, O_PATH | O_DIRECTORY);
 		if (*fd < 0)
 			return error_errno(error, ERROR_IO, "can't open %s in the sandbox", top);
 	}

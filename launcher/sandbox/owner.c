@@ -51,7 +51,7 @@ static int open_exec(struct owner *owner, const struct launch *launch, struct er
 		.output = launch->output,
 		.pipes = options->pipes,
 		.setup = { .files = launch->files,
-			   .wants_listener = launch->options.trace,
+			   .wants_listener = sandbox_suspends_calls(launch),
 			   .scopes_sockets = policy->network.mode == NETWORK_HOST &&
 					     landlock_can_scope_sockets() },
 	};
@@ -63,7 +63,7 @@ static int send_setup(struct owner *owner, struct error *error)
 {
 	struct sandbox *sandbox = &owner->sandbox;
 	const struct seccomp_policy *seccomp = &sandbox->launch->policy->seccomp;
-	bool denies = !sandbox->trace && seccomp->deny.count > 0;
+	bool denies = !sandbox->trace && (seccomp->deny.count > 0 || seccomp->suspends_bind);
 	AUTO(fd) int denials = denies ? seccomp_filter_open_denials(seccomp, error) : -1;
 
 	if (denies && denials < 0)
@@ -177,8 +177,8 @@ static int step(struct owner *owner, struct error *error)
 
 	if (exec_wait(exec, idle_deadline(owner), error) < 0)
 		return -1;
-	if (exec->listener >= 0 && sandbox->trace &&
-	    trace_attach(sandbox->trace, fd_steal(&exec->listener), sandbox->init.root, error) < 0)
+	if (exec->listener >= 0 &&
+	    notifier_attach(&sandbox->notifier, fd_steal(&exec->listener), error) < 0)
 		return -1;
 	/* The host went on changing files while pinwrap was stopped. */
 	if (exec->control.resumes && guard_check(sandbox->guard, error) < 0)

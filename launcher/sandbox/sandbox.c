@@ -215,6 +215,23 @@ static int join_network(struct sandbox *sandbox, struct error *error)
 	return network_commit(network, policy, sandbox->deadline, error);
 }
 
+bool sandbox_suspends_calls(const struct launch *launch)
+{
+	return launch->options.trace || launch->policy->seccomp.suspends_bind;
+}
+
+static int decide_call(struct notifier *notifier, const struct notification *call)
+{
+	struct sandbox *sandbox = CONTAINER_OF(notifier, struct sandbox, notifier);
+	const struct policy *policy = sandbox->launch->policy;
+
+	if (policy->seccomp.suspends_bind) {
+		shared_ports_admit(&sandbox->shared_ports, &policy->network, call);
+		shared_ports_admit(&sandbox->shared_ports, &sandbox->allowed, call);
+	}
+	return sandbox->trace ? trace_decide(sandbox->trace, call, sandbox->init.root) : 0;
+}
+
 int sandbox_verify(struct sandbox *sandbox, struct error *error)
 {
 	const struct launch *launch = sandbox->launch;
@@ -228,8 +245,9 @@ int sandbox_verify(struct sandbox *sandbox, struct error *error)
 	    usage_monitor_attach(&sandbox->monitor, launch->plan, init, error) < 0 ||
 	    (sandbox->network && join_network(sandbox, error) < 0))
 		return -1;
-	if (sandbox->trace)
-		trace_join(sandbox->trace, loop);
+	sandbox->notifier.decide = decide_call;
+	if (sandbox_suspends_calls(launch))
+		notifier_join(&sandbox->notifier, loop);
 	return 0;
 }
 
@@ -287,6 +305,8 @@ void sandbox_cleanup(struct sandbox *sandbox)
 	network_log_cleanup(&sandbox->refusals);
 	network_policy_cleanup(&sandbox->allowed);
 	network_cleanup(&sandbox->network);
+	notifier_cleanup(&sandbox->notifier);
+	shared_ports_cleanup(&sandbox->shared_ports);
 	trace_cleanup(&sandbox->trace);
 	guard_cleanup(&sandbox->guard);
 	git_session_cleanup(&sandbox->git);

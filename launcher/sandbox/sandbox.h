@@ -12,11 +12,12 @@
 #include "launcher/mount/attacher.h"
 #include "launcher/mount/guard.h"
 #include "launcher/net/network.h"
+#include "launcher/net/shared-ports.h"
 #include "launcher/trace/trace.h"
 
 struct sandbox {
 	const struct launch *launch;
-	struct loop loop;             /* has the guard and the trace */
+	struct loop loop;             /* has the guard and the notifier */
 	struct head_start head_start; /* for the launch's options */
 	char *outline;                /* the summary of what bwrap was given then, or NULL */
 	uint64_t deadline;            /* of the set-up */
@@ -33,13 +34,15 @@ struct sandbox {
 	struct network_policy allowed; /* since the launch */
 	struct network_log refusals;
 	struct trace *trace; /* or NULL */
+	struct shared_ports shared_ports;
+	struct notifier notifier; /* for those two */
 };
 
 #define SANDBOX_NONE                                                                  \
 	{                                                                             \
 		.head_start = { sandbox_take_head_start }, .bwrap = BWRAP_CHILD_NONE, \
 		.init = INIT_CLIENT_NONE, .attacher = ATTACHER_NONE,                  \
-		.monitor = USAGE_MONITOR_EMPTY                                        \
+		.monitor = USAGE_MONITOR_EMPTY, .notifier.events = -1                 \
 	}
 
 void sandbox_take_head_start(struct head_start *head_start, const struct launch *launch,
@@ -49,6 +52,8 @@ void sandbox_take_head_start(struct head_start *head_start, const struct launch 
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error);
 /* Compares the mounts with the plan, and has the guard, the monitor and the network join. */
 int sandbox_verify(struct sandbox *sandbox, struct error *error);
+/* Whether the filter of each command needs a listener, for `notifier`. */
+bool sandbox_suspends_calls(const struct launch *launch);
 struct network_target sandbox_network_target(const struct sandbox *sandbox);
 /* Frees what attaching took. That takes a moment, which is best spent once the command has started.
  */

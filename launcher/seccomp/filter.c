@@ -303,5 +303,7 @@ int filter_add_denials(struct filter *filter, const struct filter_request *reque
 	stage_widen(&stage);
 	VEC_EACH (rule, &request->policy->deny)
 		deny(&stage, rule->text);
+	if (request->policy->suspends_bind && !names(&request->policy->deny, "bind"))
+		add_call(&stage, "bind", SCMP_ACT_NOTIFY);
 	return stage_end(&stage, filter, error);
 }

@@ -17,7 +17,8 @@ struct filter_request {
 
 /*
  * Each of these appends to a program, which then allows only what all of its parts allow.
- * The first gives the allowlist with all keys but `deny`; the second refuses what `deny` names.
+ * The first gives the allowlist with all keys but `deny`; the second refuses what `deny` names, and
+ * suspends what the policy has pinwrap look at.
  */
 int filter_add_allowlist(struct filter *filter, const struct filter_request *request,
 			 struct error *error);

@@ -21,4 +21,4 @@ launcher_sources += custom_target(
   capture: true,
 )
 
-launcher_sources += filter_sources + files('seccomp.c')
+launcher_sources += filter_sources + files('notifier.c', 'seccomp.c')

@@ -48,9 +48,25 @@ static int check_denial(const struct rule *rule, struct error *error)
 	return error_at(error, rule->from.origin);
 }
 
+/* The call that hands the listener over would wait for that listener's answer, or fail. */
+int seccomp_check_listener(const struct seccomp_policy *policy, const char *user,
+			   struct error *error)
+{
+	VEC_EACH (rule, &policy->deny) {
+		if (strcmp(rule->text, "sendmsg") != 0)
+			continue;
+		error_set(error, ERROR_POLICY_CONFLICT, "%s can't start without sendmsg", user);
+		error_hint(error, "for this run, add: --set seccomp.allow=sendmsg");
+		return error_at(error, rule->from.origin);
+	}
+	return 0;
+}
+
 int seccomp_filter_check(const struct seccomp_policy *policy, struct error *error)
 {
-	int result = 0;
+	int result = policy->suspends_bind
+			     ? seccomp_check_listener(policy, "root with an allowlist", error)
+			     : 0;
 
 	VEC_EACH (rule, &policy->allow)
 		if (check_name(rule, error) < 0)

@@ -9,11 +9,15 @@
 /* Adds a fault for each name in `allow` and `deny` that can't be honoured. */
 int seccomp_filter_check(const struct seccomp_policy *policy, struct error *error);
 
+/* Refuses a policy under which the command's filter can have no listener, which `user` needs. */
+int seccomp_check_listener(const struct seccomp_policy *policy, const char *user,
+			   struct error *error);
+
 /* Checks the policy, and returns the allowlist for bwrap's --seccomp. It leaves `deny` out. */
 int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error);
 
 /*
- * Returns the program that enforces `deny`, for a checked policy that has such rules. It is loaded
+ * Returns the program that enforces `deny` and `suspends_bind`, for a checked policy. It is loaded
  * last thing before the command's execve, so that the init keeps the calls that it needs.
  */
 int seccomp_filter_open_denials(const struct seccomp_policy *policy, struct error *error);

@@ -166,6 +166,8 @@ bool shadow_is_link(const struct policy *policy, const struct plan *plan, const 
 {
 	AUTO(search) struct search search = { 0 };
 
+	if (plan->sources->image.tree)
+		return false;
 	search_begin(&search, policy, plan);
 	VEC_EACH (directory, &search.present) {
 		AUTO(string) char *path = path_join(*directory, tool);

@@ -4,11 +4,11 @@
 #include <seccomp.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/uio.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "launcher/seccomp/notifier.h"
 
 /* What the argument `detail` says about the use. */
 enum form {
@@ -110,15 +110,6 @@ bool calls_asks_for_listener(const struct calls *calls, const struct seccomp_dat
 	return false;
 }
 
-/* Stops short, without a failure, where the caller's memory ends. */
-static ssize_t peek(const struct seccomp_notif *request, uint64_t address, void *bytes, size_t size)
-{
-	struct iovec here = { bytes, size };
-	struct iovec there = { (void *)(uintptr_t)address, size };
-
-	return process_vm_readv((pid_t)request->pid, &here, 1, &there, 1, 0);
-}
-
 static void read_open_flags(uint64_t flags, struct path_use *path_use)
 {
 	path_use->follows = !(flags & O_NOFOLLOW);
@@ -137,7 +128,8 @@ static struct path_use read_use(const struct shape *shape, const struct seccomp_
 
 	/* The flags are the first member of struct open_how. */
 	if (shape->form == FORM_OPEN_FLAGS ||
-	    (shape->form == FORM_OPEN_HOW && peek(request, detail, &detail, sizeof(detail)) > 0))
+	    (shape->form == FORM_OPEN_HOW &&
+	     notification_peek(request, detail, &detail, sizeof(detail)) > 0))
 		read_open_flags(detail, &path_use);
 	else if (shape->form == FORM_AT_FLAGS)
 		path_use.follows = !(detail & AT_SYMLINK_NOFOLLOW);
@@ -153,12 +145,15 @@ static int read_name(const struct shape *shape, const struct seccomp_notif *requ
 	uint64_t address = request->data.args[shape->path - 1];
 
 	if (shape->form != FORM_ADDRESS)
-		return !address || peek(request, address, name, PATH_MAX - 1) >= 0 ? 0 : -1;
+		return !address || notification_peek(request, address, name, PATH_MAX - 1) >= 0
+			       ? 0
+			       : -1;
 
 	struct sockaddr_un peer = { 0 };
 	uint32_t size = (uint32_t)request->data.args[shape->detail - 1];
 
-	if (peek(request, address, &peer, size < sizeof(peer) ? size : sizeof(peer)) < 0)
+	if (notification_peek(request, address, &peer, size < sizeof(peer) ? size : sizeof(peer)) <
+	    0)
 		return -1;
 	if (peer.sun_family == AF_UNIX)
 		memcpy(name, peer.sun_path, sizeof(peer.sun_path));

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "launcher/mount/view.h"
 #include "launcher/trace/executable.h"
+#include "policy/system.h"
 
 enum {
 	MAX_BYTES = 8 << 20,
@@ -109,6 +110,12 @@ static bool is_of_a_process(const char *path)
 	       path_within(path, "/dev/pts") || text_starts_with(path, "/dev/std");
 }
 
+/* The host's system is of no use in an image, but its other files may be. */
+static bool could_be_mounted(const struct view *view)
+{
+	return op_is_image(view->op) ? !system_holds(view->path) : !misses_shows_host(view->op);
+}
+
 static enum miss_kind classify(const struct misses *misses, const struct view *view, enum use use,
 			       bool exists)
 {
@@ -119,7 +126,7 @@ static enum miss_kind classify(const struct misses *misses, const struct view *v
 	if (view->if_made == VIEW_HIDDEN)
 		return MISS_HIDDEN;
 	if (!exists && (use < USE_CREATE || is_absent(misses, parent)))
-		return misses_shows_host(view->op) ? MISS_NONE : MISS_ABSENT;
+		return could_be_mounted(view) ? MISS_ABSENT : MISS_NONE;
 	return use >= USE_WRITE && view->if_made == VIEW_READ_ONLY ? MISS_READ_ONLY : MISS_NONE;
 }
 

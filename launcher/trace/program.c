@@ -1,7 +1,6 @@
 #include "launcher/trace/program.h"
 
 #include <seccomp.h>
-#include <string.h>
 
 #include "launcher/seccomp/seccomp.h"
 
@@ -24,7 +23,7 @@ int program_build_untraced(const struct seccomp_policy *policy, struct filter *f
 
 static int errno_of(uint32_t action)
 {
-	if (action == SECCOMP_RET_ALLOW)
+	if (action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_USER_NOTIF)
 		return 0;
 	if ((action & SECCOMP_RET_ACTION_FULL) == SECCOMP_RET_ERRNO && (action & SECCOMP_RET_DATA))
 		return (int)(action & SECCOMP_RET_DATA);
@@ -65,14 +64,8 @@ int program_open_for_command(const struct seccomp_policy *policy, const struct c
 {
 	AUTO(filter) struct filter filter = { 0 };
 
-	/* The call that hands the listener over would wait for that listener's answer. */
-	VEC_EACH (rule, &policy->deny) {
-		if (strcmp(rule->text, "sendmsg") != 0)
-			continue;
-		error_set(error, ERROR_POLICY_CONFLICT, "--trace can't start without sendmsg");
-		error_hint(error, "for the traced run, add: --set seccomp.allow=sendmsg");
-		return error_at(error, rule->from.origin);
-	}
+	if (seccomp_check_listener(policy, "--trace", error) < 0)
+		return -1;
 	VEC_EACH (call, calls)
 		add_notify_rule(&filter, call);
 	return build(policy, FILTER_NOTIFY, &filter, error) < 0

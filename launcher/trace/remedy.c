@@ -38,6 +38,7 @@ static const char *const useless[] = { "/etc/locale.alias", "/etc/selinux*", "*/
 struct place {
 	const struct policy *policy;
 	const struct mount_op *op; /* that decides it, or NULL */
+	bool is_absent;            /* inside, so that an image has nothing to say of it */
 	char *inside;
 	char *host;
 	struct stat status;
@@ -64,8 +65,9 @@ static bool locate(struct place *place, const struct plan *plan, char *inside)
 
 	place_cleanup(place);
 	place->inside = inside;
-	place->host =
-		misses_shows_host(op) ? source_host_path(op->source, inside) : xstrdup(inside);
+	place->host = misses_shows_host(op) && !(place->is_absent && op_is_image(op))
+			      ? source_host_path(op->source, inside)
+			      : xstrdup(inside);
 	return stat(place->host, &place->status) == 0;
 }
 
@@ -150,6 +152,8 @@ static void offer_writing(struct finding *finding, const struct place *place,
 		offer_git(finding, workspace);
 	} else if (op && !op->protection && op->source == plan->sources->workspace) {
 		finding_offer(finding, "workspace", "mode", "rw", &workspace->mount.set_by.mode);
+	} else if (op_is_image(op)) {
+		finding_offer(finding, "system", "mode", "overlay", &op->source->rule->set_by.mode);
 	} else if (rule && rule->name && !op->protection) {
 		AUTO(string) char *section = xasprintf("mount %s", rule->name);
 
@@ -188,7 +192,8 @@ static bool fails_only_inside(const struct miss *miss, const struct place *place
 void remedy_find(const struct miss *miss, const struct policy *policy, const struct plan *plan,
 		 struct findings *findings)
 {
-	AUTO(place) struct place place = { .policy = policy };
+	AUTO(place)
+	struct place place = { .policy = policy, .is_absent = miss->kind == MISS_ABSENT };
 	struct finding finding = { .time = miss->time,
 				   .is_routine = is_among(routine, miss->path) };
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/loop.h"
+#include "launcher/seccomp/notifier.h"
 #include "launcher/trace/finding.h"
 
 struct trace;
@@ -16,10 +16,9 @@ int trace_open(const struct policy *policy, const struct plan *plan, struct trac
 int trace_init_filter(const struct trace *trace);
 int trace_command_filter(const struct trace *trace);
 
-/* Takes over a command's listener, and borrows the sandbox's root directory. */
-int trace_attach(struct trace *trace, int listener, int root, struct error *error);
-/* Has the loop answer each call. After a failure there, the run must end. */
-void trace_join(struct trace *trace, struct loop *loop);
+/* Records a suspended call, and answers it as a notifier's `decide` does. `root` is the sandbox's.
+ */
+int trace_decide(struct trace *trace, const struct notification *call, int root);
 
 /*
  * For after the run: only now is the host asked about the paths, so that the command can't learn

@@ -150,8 +150,10 @@ static int listen_at(int fd, const union address *address)
 {
 	const int on = 1;
 
+	/* The second lets a server inside have the port on 0.0.0.0: see shared-ports.h. */
 	if (!address_is_localhost(address) &&
-	    setsockopt(fd, IPPROTO_IP, IP_FREEBIND, &on, sizeof(on)) < 0)
+	    (setsockopt(fd, IPPROTO_IP, IP_FREEBIND, &on, sizeof(on)) < 0 ||
+	     setsockopt(fd, SOL_SOCKET, SO_REUSEPORT, &on, sizeof(on)) < 0))
 		return -1;
 	return address_listen(address, fd, SOCK_STREAM);
 }
