@@ -254,6 +254,29 @@ nothing is forgiven for being built in.
 *digest-cache* = _BOOL_
 	As in *[mount* _NAME_*]*.
 
+## [system]
+
+*root* = _DIRECTORY_
+	An unpacked image, or an OCI bundle, in the place of the host's /usr and /etc.
+	Its links resolve inside it, and an absolute *hide* or *read-only* matches in
+	it too. A bundle's environment and working directory are defaults; the rest of
+	its configuration is ignored. Built-in profiles then bring nothing of the
+	host's system, and keep no LANG, LC\_\* or TZ.
+
+*mode* = ro | rw | overlay
+	Default: *overlay*, whose writes lie in the state directory and vanish at exit.
+	Unless it is *rw*, the image is read-only through every mount.
+
+*follow* = _BOOL_++
+*digest* = _DIGEST_++
+*digest-cache* = _BOOL_
+	As in *[mount* _NAME_*]*. A bundle's digest is that of its whole directory.
+
+*user* = self | root
+	Default: *self*. With *root* the command is user 0, and passes over the
+	permissions of your own files. There is no second user: changes of owner and
+	identity succeed without effect. Hidden and read-only paths hold.
+
 ## [mounts]
 
 The target is the source's own path; *[mount* _NAME_*]* can give another, and a

@@ -251,6 +251,13 @@ such as two timeouts, are a *policy-conflict*.
 	Leaves out the policy that you *trust* here, and the line about one that you
 	don't.
 
+*--root* _DIR_
+	Uses an unpacked image or an OCI bundle in the place of the host's system.
+	Writes to it vanish. See *[system]* in *pinwrap-policy*(5).
+
+*--as-root*
+	Makes the command user 0, by emulation.
+
 *--ro* _SOURCE_[:_TARGET_]++
 *--rw* _SOURCE_[:_TARGET_]
 	Mounts a file or a directory, read-only or writable, at _TARGET_ or at its

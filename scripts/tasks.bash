@@ -12,8 +12,10 @@ INSPECT_VENV=$BUILD/venv-inspect
 # What "./dev check" runs: one launch from the policy to the report, and the stored formats.
 CHECK_FILES=(sandbox sources protect seccomp streams supervise release)
 # These run once more with the plan spelled out for bwrap, as where a system allows no attaching.
-MOUNT_FILES=(sandbox sources protect replace writable pinned frozen-overlay home git draft guard host-mounts swaps launch cp)
+MOUNT_FILES=(sandbox sources protect replace writable pinned frozen-overlay home git draft guard host-mounts swaps launch cp image)
 # And these, with "exec" in the place of "run".
+# These run once more with --as-root.
+ROOT_FILES=(protect patterns replace writable guard pinned git git-added git-config git-settings git-tracked seccomp)
 COMMAND_FILES=(streams terminal supervise)
 
 say() { echo "dev: $*" >&2; }
@@ -155,6 +157,7 @@ task_test() {
 	((EUID != 0)) || bats_unprivileged "as nobody" "$BUILD" "${FILES[@]}"
 	bats_again PINWRAP_MOUNTS=bwrap "${MOUNT_FILES[@]}"
 	bats_again PINWRAP_TESTS_VIA=exec "${COMMAND_FILES[@]}"
+	bats_again PINWRAP_TESTS_VIA=as-root "${ROOT_FILES[@]}"
 }
 
 # bats_again VARIABLE=VALUE NAME...: those of FILES that have one of these names.

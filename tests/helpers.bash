@@ -15,6 +15,7 @@ common_setup() {
 	mkdir "$HOME" "$T/project"
 	cd "$T/project" || return
 	[[ ${PINWRAP_TESTS_VIA-} != exec ]] || via_exec
+	[[ ${PINWRAP_TESTS_VIA-} != as-root ]] || export PINWRAP_REAL=$BUILD/pinwrap PATH=$REPO/tests/tools/as-root:$PATH
 }
 
 # "./dev test" runs the files on streams, the terminal and signals a second time, with each "pinwrap run"

@@ -83,8 +83,15 @@ int content_freeze(struct content *content, struct sources *sources, struct obse
 		if (observer && !begun)
 			observer->begin(observer);
 		begun = true;
-		if (settle(content, *source, observer, error) < 0)
-			result = error_at(error, (*source)->from.origin);
+
+		/* A bundle's digest covers its configuration too. */
+		bool has_bundle = *source == sources->image.tree && sources->image.named;
+		struct source *named = has_bundle ? sources->image.named : *source;
+
+		if (settle(content, named, observer, error) < 0)
+			result = error_at(error, named->from.origin);
+		if (has_bundle)
+			(*source)->digest = STEAL(named->digest);
 	}
 	if (observer && begun)
 		observer->end(observer);
