@@ -14,7 +14,7 @@ with_tracked_env() {
 
 is_hidden() {
 	run inside "$@" 'cat .env'
-	assert_contains "$output" "Permission denied"
+	assert_contains "$output" "$HIDDEN"
 }
 
 # The branch "theirs" changes, adds and removes a file in .vscode; "mine" is checked out.
@@ -134,7 +134,7 @@ with_vscode() {
 		hold
 		assert_equal "$(ask 'cat .env')" PORT=1
 		eval "$save"
-		eventually answers 'cat .env' "Permission denied"
+		eventually answers 'cat .env' "$HIDDEN"
 		let_go
 	done
 	git checkout -q .env
@@ -209,6 +209,8 @@ with_vscode() {
 	echo mine >.vscode/settings.json
 	git commit -qam conflict
 	run -1 git merge theirs
+	# The index records each file's owner, which is another for the emulated root.
+	[[ ${PINWRAP_TESTS_VIA-} != as-root ]] || pinwrap run git status >/dev/null
 	run -128 pinwrap run -p agent git merge --abort
 	assert_contains "$output" "git could not write .vscode/settings.json"
 	assert_lacks "$output" "  git "

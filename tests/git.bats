@@ -300,7 +300,7 @@ plants_nothing() {
 		git update-index --index-version "$version"
 		run inside 'cat src/.env'
 		assert_contains "$output" 'add "show = src/.env"'
-		assert_contains "$output" 'Permission denied'
+		assert_contains "$output" "$HIDDEN"
 		run -0 pinwrap run --set workspace.show=.env --hide private true
 		assert_contains "$output" 'add "show = a/private"'
 	done

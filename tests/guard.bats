@@ -12,7 +12,7 @@ save() {
 	mv "$T/saved" "$1"
 }
 
-stays_hidden() { eventually answers "cat $1" 'Permission denied'; }
+stays_hidden() { eventually answers "cat $1" "$HIDDEN"; }
 
 descriptors() { find "/proc/$HELD/fd" -mindepth 1 | wc -l; }
 has_at_most() { (($(descriptors) <= $1)); }
@@ -22,7 +22,7 @@ has_at_most() { (($(descriptors) <= $1)); }
 	save pkg/a/.env
 	hold
 	mv pkg pkg2
-	assert_contains "$(ask 'cat pkg2/a/.env')" 'Permission denied'
+	assert_contains "$(ask 'cat pkg2/a/.env')" "$HIDDEN"
 	for _ in 1 2; do
 		save pkg2/a/.env
 		stays_hidden pkg2/a/.env
@@ -155,11 +155,11 @@ has_at_most() { (($(descriptors) <= $1)); }
 	mv pkg pkg2
 	# Once this one is hidden again, the guard has seen the directory gone.
 	echo secret >new && mv new .env
-	eventually answers "cat $T/project/.env" 'Permission denied'
+	eventually answers "cat $T/project/.env" "$HIDDEN"
 	mv pkg2 pkg
 	echo secret >new && mv new .env
-	eventually answers "cat $T/project/.env" 'Permission denied'
+	eventually answers "cat $T/project/.env" "$HIDDEN"
 	echo secret >new && mv new pkg/a/.env
-	eventually answers 'cat .env' 'Permission denied'
+	eventually answers 'cat .env' "$HIDDEN"
 	let_go
 }

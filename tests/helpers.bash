@@ -6,6 +6,12 @@ bats_require_minimum_version 1.5.0
 REPO=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd -P)
 BUILD=${PINWRAP_BUILD:-$REPO/build}
 
+# What opening a hidden file says. The emulated root gets past its mode, and finds a socket.
+# shellcheck disable=SC2034 # for the tests
+HIDDEN='Permission denied'
+# shellcheck disable=SC2034
+[[ ${PINWRAP_TESTS_VIA-} != as-root ]] || HIDDEN='No such device or address'
+
 common_setup() {
 	T=$(cd "$BATS_TEST_TMPDIR" && pwd -P)
 	export HOME=$T/home PATH=$BUILD:$BUILD/tests:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin

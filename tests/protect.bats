@@ -217,7 +217,7 @@ load hints
 		mv .env.new .env
 		echo "new $round" >golden.new
 		mv golden.new golden
-		eventually answers 'cat .env' 'Permission denied'
+		eventually answers 'cat .env' "$HIDDEN"
 		eventually answers 'cat golden; touch golden' "new $round touch: cannot touch 'golden': Read-only"
 	done
 	let_go
@@ -228,7 +228,7 @@ load hints
 	hold --hide private
 	mv .env .env~
 	rm -r a private
-	assert_contains "$(ask 'cat .env~')" 'Permission denied'
+	assert_contains "$(ask 'cat .env~')" "$HIDDEN"
 	plant .env a/b/.env private/file
 	eventually answers 'grep -rls secret . | wc -l | sed s/^/count=/' count=0
 	assert_contains "$(ask 'mv a x')" busy
@@ -242,7 +242,7 @@ load hints
 	assert_equal "$(ask 'mv ~/src ~/moved && pwd -P')" "$HOME/moved/app"
 	plant new
 	mv new .env
-	eventually answers 'cat .env' 'Permission denied'
+	eventually answers 'cat .env' "$HIDDEN"
 	let_go
 }
 
@@ -253,7 +253,7 @@ load hints
 	mkdir vendor
 	eventually answers 'rm -f vendor/x; touch vendor/x' Read-only
 	plant vendor/.env
-	eventually answers 'cat vendor/.env' 'Permission denied'
+	eventually answers 'cat vendor/.env' "$HIDDEN"
 	let_go
 }
 

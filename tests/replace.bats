@@ -68,7 +68,7 @@ saves_stay_hidden() {
 		plant new
 		mv -f new app/conf
 		eventually answers 'cat app/conf' sample
-		eventually answers 'cat /alias/app/conf' 'Permission denied'
+		eventually answers 'cat /alias/app/conf' "$HIDDEN"
 	done
 	let_go
 	assert_equal "$(cat app/conf)" secret

@@ -30,6 +30,10 @@ static void add_namespaces(struct bwrap_call *call, const struct policy *policy)
 	if (policy->system.user == SYSTEM_USER_ROOT)
 		BWRAP_CALL_ADD(call, "--uid", "0", "--gid", "0", "--cap-add", "CAP_DAC_OVERRIDE",
 			       "--cap-add", "CAP_FOWNER");
+	/* User 0 needs it to enter a nested namespace. For the real root it would be real. */
+	if (policy->system.user == SYSTEM_USER_ROOT && policy->seccomp.nested_sandboxes.value &&
+	    getuid() != 0)
+		BWRAP_CALL_ADD(call, "--cap-add", "CAP_SETFCAP");
 }
 
 static void add_pipes(struct bwrap_call *call)
