@@ -125,7 +125,7 @@ has_at_most() { (($(descriptors) <= $1)); }
 	touch {1..100}.key
 	pinwrap() {
 		ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
-			strace -qq -o "$T/trace" -e trace=%file "$BUILD/pinwrap" "$@"
+			strace -qq -o "$T/trace" -e trace=%file pinwrap "$@"
 	}
 	hold --hide '*.key'
 	local before round

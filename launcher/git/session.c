@@ -64,12 +64,12 @@ static int update_cover(const struct git_run *run, const struct git_cover *cover
 
 	AUTO(fd) int content = fd_from_bytes(wanted.data, wanted.length);
 	struct source source = { .fd = content, .status = op->source->status };
-	struct mount_op copy = { .kind = OP_FILE_MOUNT, .target = op->target, .source = &source };
 
-	return guard_attach(
-		guard,
-		(struct attachment){ .kind = OP_FILE_MOUNT, .target = op->target, .op = &copy },
-		error);
+	return guard_attach(guard,
+			    (struct attachment){ .kind = OP_FILE_MOUNT,
+						 .target = op->target,
+						 .op = &(struct mount_op){ .source = &source } },
+			    error);
 }
 
 /* What was made after the listing, but before its directory was watched, brings no news. */

@@ -154,9 +154,14 @@ void attachments_from_plan(struct attachments *attachments, const struct plan *p
 	add(attachments, OP_SEAL, "/");
 }
 
+bool attachment_is_root(const struct attachment *attachment)
+{
+	return attachment->op && strcmp(attachment->target, "/") == 0;
+}
+
 bool attachments_change_root(const struct attachments *attachments)
 {
-	return attachments->list.count > 0 && op_is_image(attachments->list.items[0].op);
+	return attachments->list.count > 0 && attachment_is_root(&attachments->list.items[0]);
 }
 
 void attachments_cleanup(struct attachments *attachments)

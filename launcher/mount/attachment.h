@@ -37,6 +37,7 @@ struct attachments {
 
 void attachments_from_plan(struct attachments *attachments, const struct plan *plan,
 			   const struct overlay *overlay, enum mount_method method);
-/* Whether the first attachment takes the place of bwrap's root. */
+/* Whether it, or the first of them, takes the place of bwrap's root. */
+bool attachment_is_root(const struct attachment *attachment);
 bool attachments_change_root(const struct attachments *attachments);
 void attachments_cleanup(struct attachments *attachments);

@@ -76,7 +76,7 @@ int place_attachment(const struct attachment *attachment, int prepared, struct p
 {
 	if (attachment->kind == OP_LINK || attachment->kind == OP_FILE)
 		return create(attachment, prepared, last);
-	if (op_is_image(attachment->op))
+	if (attachment_is_root(attachment))
 		return detached_make_root(prepared);
 
 	AUTO(fd) int target = open_target(attachment, last);
