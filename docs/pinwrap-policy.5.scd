@@ -414,6 +414,10 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 *open-files* = _NUMBER_
 	Of each process, as its soft and hard limit. By default they are inherited.
 
+*cpus* = _NUMBER_ | _SET_
+	How many of pinwrap's own processors, or which: *0-3,8*, and *2-2* for one.
+	Inside, *sched_setaffinity*(2) then succeeds without effect.
+
 *cgroup* = auto | require | off
 	*auto* uses a delegated cgroup where there is one, and else samples.
 	*require* refuses to run without one.

@@ -116,6 +116,7 @@ static const struct key limits_keys[] = {
 	{ "output",    KEY_SIZE,   SETTING(limits.output), .may_be_zero = true },
 	{ "stack",     KEY_SIZE,   SETTING(limits.stack) },
 	{ "open-files", KEY_COUNT, SETTING(limits.open_files) },
+	{ "cpus",      KEY_CPUS,   SETTING(limits.cpus) },
 	{ "cgroup",    KEY_CHOICE, WITH(limits.cgroup, limits.cgroup_from),
 				   CHOICES("auto", "require", "off") },
 	{ 0 },

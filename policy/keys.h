@@ -11,6 +11,7 @@ enum key_type {
 	KEY_PATH,
 	KEY_TARGET,
 	KEY_DIGEST,
+	KEY_CPUS,
 	KEY_HOME_NAME,
 	/* ...a bool, an enum, or a uint64_t. */
 	KEY_BOOLEAN,

@@ -142,6 +142,7 @@ int policy_load_project(struct statements *flags, struct project *project, struc
 	workspace_finish(*policy, error);
 	imply_allowlist(&(*policy)->network);
 	system_finish(*policy, error);
+	(*policy)->seccomp.fixes_affinity = (*policy)->limits.cpus.value != NULL;
 	limit_mounts(*policy, error);
 	check_collect(&(*policy)->output, error);
 	if (error->faults.count == earlier)

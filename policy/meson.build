@@ -1,6 +1,7 @@
 subdir('profiles')
 
 policy_sources = files(
+  'cpus.c',
   'describe.c',
   'endpoint.c',
   'expand.c',

@@ -64,6 +64,7 @@ void policy_free(struct policy *policy)
 	free(policy->mistakes.items);
 	free(policy->mounts.items);
 	free(policy->kept_home.value);
+	free(policy->limits.cpus.value);
 	free(policy->output.stdout_file.value);
 	free(policy->output.stderr_file.value);
 	free(policy->output.collect_to.value);

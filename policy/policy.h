@@ -142,6 +142,7 @@ struct seccomp_policy {
 	/* Names of system calls, not yet looked up. None is in both lists. */
 	struct rules allow;
 	struct rules deny;
+	bool fixes_affinity; /* follows from [limits] cpus */
 	struct switch_setting nested_sandboxes;
 	struct switch_setting multiarch;
 	bool fakes_root;    /* of `user = root` */
@@ -165,6 +166,7 @@ struct limits_policy {
 	struct limit_setting output;
 	struct limit_setting stack;
 	struct limit_setting open_files;
+	struct text_setting cpus; /* that cpus_parse() accepts */
 	enum cgroup_mode cgroup;
 	struct provenance cgroup_from;
 };

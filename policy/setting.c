@@ -6,11 +6,25 @@
 
 #include "base/path.h"
 #include "base/user.h"
+#include "policy/cpus.h"
 #include "policy/units.h"
 
 static bool holds_text(const struct key *key)
 {
 	return key->type >= KEY_PATH && key->type <= KEY_HOME_NAME;
+}
+
+static int parse_cpus(const char *text, char **value, struct error *error)
+{
+	struct cpus cpus;
+
+	if (strcasecmp(text, "none") == 0)
+		return 0;
+	*value = xstrdup(text);
+	if (cpus_parse(text, &cpus) == 0)
+		return 0;
+	error_set(error, ERROR_POLICY_VALUE, "cpus can't be \"%s\"", text);
+	return error_hint(error, "write a count such as 2, a set such as 0-3,8 or 2-2, or none");
 }
 
 static int parse_text(const struct value_context *context, const char *text, char **value)
@@ -21,6 +35,8 @@ static int parse_text(const struct value_context *context, const char *text, cha
 	case KEY_TARGET:
 		*value = path_clean(text);
 		return value_check_target(text, context->error);
+	case KEY_CPUS:
+		return parse_cpus(text, value, context->error);
 	case KEY_DIGEST:
 		*value = units_parse_digest(text);
 		if (*value)

@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include "launcher/limits/affinity.h"
+
 static int check_grant(unsigned resource, const char *key, struct limit_setting limit,
 		       struct error *error)
 {
@@ -20,5 +22,6 @@ int grants_check(const struct limits_policy *limits, struct error *error)
 {
 	int result = check_grant(RLIMIT_STACK, "stack", limits->stack, error);
 
-	return result | check_grant(RLIMIT_NOFILE, "open-files", limits->open_files, error);
+	result |= check_grant(RLIMIT_NOFILE, "open-files", limits->open_files, error);
+	return result | affinity_check(limits, error);
 }

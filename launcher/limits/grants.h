@@ -1,4 +1,4 @@
-/* `stack` and `open-files` are promises as well as bounds: a program may need all of them. */
+/* `stack`, `open-files` and `cpus` are promises as well as bounds: a program may need it all. */
 #pragma once
 
 #include "policy/policy.h"

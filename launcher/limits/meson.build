@@ -1,4 +1,5 @@
 launcher_sources += files(
+  'affinity.c',
   'cgroup.c',
   'counter.c',
   'delegation.c',

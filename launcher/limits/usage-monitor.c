@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "base/fd.h"
+#include "launcher/limits/affinity.h"
 #include "launcher/limits/grants.h"
 #include "launcher/limits/sched-boost.h"
 
@@ -125,7 +126,8 @@ int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
 		if (op_is_writable(op) && !op->protects)
 			strings_add(&monitor->writable, op->target);
 	}
-	if (monitor->cgroup.fd >= 0 && cgroup_arm(&monitor->cgroup, limits, error) < 0)
+	if (affinity_apply(limits, init->pid, error) < 0 ||
+	    (monitor->cgroup.fd >= 0 && cgroup_arm(&monitor->cgroup, limits, error) < 0))
 		return -1;
 	if ((monitor->weighs_memory || is_set(limits->tmp_size)) &&
 	    tmpfs_open(&monitor->tmpfs, init->root, &in_memory, error) < 0)

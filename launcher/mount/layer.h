@@ -1,5 +1,4 @@
-/* The vanishing layer of an image with `mode = overlay`. It lies on disk, in the state directory.
- */
+/* The vanishing layer of an image with `mode = overlay`: on disk, in the state directory. */
 #pragma once
 
 #include "launcher/mount/sources.h"

@@ -63,7 +63,7 @@ static int send_setup(struct owner *owner, struct error *error)
 {
 	struct sandbox *sandbox = &owner->sandbox;
 	const struct seccomp_policy *seccomp = &sandbox->launch->policy->seccomp;
-	bool denies = !sandbox->trace && (seccomp->deny.count > 0 || seccomp->suspends_bind);
+	bool denies = !sandbox->trace && filter_has_denials(seccomp);
 	AUTO(fd) int denials = denies ? seccomp_filter_open_denials(seccomp, error) : -1;
 
 	if (denies && denials < 0)

@@ -301,6 +301,9 @@ int filter_add_denials(struct filter *filter, const struct filter_request *reque
 	AUTO(stage) struct stage stage = stage_begin(request, SCMP_ACT_ALLOW);
 
 	stage_widen(&stage);
+	/* It succeeds without effect, since OpenMP's libraries end the program if it fails. */
+	if (request->policy->fixes_affinity && !names(&request->policy->deny, "sched_setaffinity"))
+		add_call(&stage, "sched_setaffinity", SCMP_ACT_ERRNO(0));
 	VEC_EACH (rule, &request->policy->deny)
 		deny(&stage, rule->text);
 	if (request->policy->suspends_bind && !names(&request->policy->deny, "bind"))

@@ -24,3 +24,9 @@ int filter_add_allowlist(struct filter *filter, const struct filter_request *req
 			 struct error *error);
 int filter_add_denials(struct filter *filter, const struct filter_request *request,
 		       struct error *error);
+
+/* Whether the second has anything to add. */
+static inline bool filter_has_denials(const struct seccomp_policy *policy)
+{
+	return policy->deny.count > 0 || policy->fixes_affinity || policy->suspends_bind;
+}

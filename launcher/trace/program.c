@@ -10,7 +10,7 @@ static int build(const struct seccomp_policy *policy, enum filter_refusal refusa
 {
 	struct filter_request request = seccomp_filter_request(policy, refusal);
 
-	if (policy->deny.count > 0 && filter_add_denials(filter, &request, error) < 0)
+	if (filter_has_denials(policy) && filter_add_denials(filter, &request, error) < 0)
 		return -1;
 	return filter_add_allowlist(filter, &request, error);
 }
