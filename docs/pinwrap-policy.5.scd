@@ -407,6 +407,10 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 *tmp-size* = _SIZE_
 	Of the temporary file systems and vanishing overlays, together.
 
+*disk* = _SIZE_
+	What a draft and an image's vanishing layer may grow by, together. A
+	writable mount does not count.
+
 *output* = _SIZE_
 	Of standard output and standard error.
 

@@ -78,9 +78,9 @@ Starts a sandbox with no command of its own, and returns when it is ready. A nam
 has up to 56 letters, digits, dots, underscores and hyphens. Each user and home
 directory has names of its own.
 
-The limits *timeout* and *cpu-time* end the whole sandbox. *memory*, *processes*
-and *tmp-size* are shared: the command that passes one ends alone. *output* and
-*file-size* hold for each command. The keys *stdout* and *stderr* are refused.
+The limits *timeout* and *cpu-time* end the whole sandbox. *memory*, *processes*,
+*tmp-size* and *disk* are shared: the command that passes one ends alone.
+*output* and *file-size* hold for each command. The keys *stdout* and *stderr* are refused.
 The report, collected files and the list of *--trace* come when it ends.
 
 *--idle-timeout* _TIME_

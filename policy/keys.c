@@ -113,6 +113,7 @@ static const struct key limits_keys[] = {
 	{ "processes", KEY_COUNT,  SETTING(limits.processes) },
 	{ "file-size", KEY_SIZE,   SETTING(limits.file_size), .may_be_zero = true },
 	{ "tmp-size",  KEY_SIZE,   SETTING(limits.tmp_size) },
+	{ "disk",      KEY_SIZE,   SETTING(limits.disk) },
 	{ "output",    KEY_SIZE,   SETTING(limits.output), .may_be_zero = true },
 	{ "stack",     KEY_SIZE,   SETTING(limits.stack) },
 	{ "open-files", KEY_COUNT, SETTING(limits.open_files) },

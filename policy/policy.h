@@ -163,6 +163,7 @@ struct limits_policy {
 	struct limit_setting processes;
 	struct limit_setting file_size;
 	struct limit_setting tmp_size;
+	struct limit_setting disk;
 	struct limit_setting output;
 	struct limit_setting stack;
 	struct limit_setting open_files;

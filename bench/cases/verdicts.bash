@@ -6,21 +6,23 @@ head -c 200M /dev/zero >mapped
 
 # trial LABEL VERDICT LIMIT=VALUE SCRIPT: by `run`, and by `exec` in a sandbox with that limit.
 trial() {
-	local way round right
+	local way round right options=(--set "limits.$3")
+	[[ $3 != disk=* ]] || options+=(--draft trial)
 	for way in run exec; do
 		[[ $way == run || $3 != cpu-time=* ]] || continue
-		[[ $way == run ]] || pinwrap start box --parent $$ --set "limits.$3"
+		[[ $way == run ]] || pinwrap start box --parent $$ "${options[@]}"
 		right=0
 		for ((round = 0; round < rounds; round++)); do
 			if [[ $way == run ]]; then
-				pinwrap run --report "$T/report" --set "limits.$3" sh -c "$4" || true
+				pinwrap run --report "$T/report" "${options[@]}" sh -c "$4" || true
+				[[ $3 != disk=* ]] || pinwrap discard trial
 			else
 				pinwrap exec --report "$T/report" box sh -c "$4" || true
-				[[ $3 != tmp-size=* ]] || pinwrap exec box rm -f /tmp/fill
+				[[ $4 != *fill ]] || pinwrap exec box rm -f /tmp/fill fill
 			fi &>/dev/null
 			[[ $(<"$T/report") != *"$2"* ]] || ((++right))
 		done
-		[[ $way == run ]] || pinwrap stop box
+		[[ $way == run ]] || pinwrap stop box &>/dev/null
 		figure "$way: $1" "$((100 * right / rounds))" % '>= 100'
 	done
 }
@@ -48,6 +50,8 @@ over 'CPU time' cpu-time=100ms 'exec ./hog cpu 110'
 under 'CPU time' cpu-time=100ms 'exec ./hog cpu 90'
 over 'temporary files' tmp-size=10M 'exec head -c 11M /dev/zero >/tmp/fill'
 under 'temporary files' tmp-size=10M 'exec head -c 9M /dev/zero >/tmp/fill'
+over 'a draft' disk=10M 'exec head -c 11M /dev/zero >fill'
+under 'a draft' disk=10M 'exec head -c 9M /dev/zero >fill'
 over 'output' output=100K 'exec head -c 110K /dev/zero'
 under 'output' output=100K 'exec head -c 90K /dev/zero'
 over 'a file' file-size=100K 'exec head -c 110K /dev/zero >file'

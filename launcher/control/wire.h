@@ -17,7 +17,7 @@
 #include "launcher/init/protocol.h"
 
 /* Raise the last number with any change here, or to init/protocol.h. */
-#define CONTROL_RELEASE PINWRAP_VERSION "/3"
+#define CONTROL_RELEASE PINWRAP_VERSION "/4"
 
 struct control_hello {
 	char release[48];
@@ -36,7 +36,7 @@ enum control_type {
 	CONTROL_DONE,     /* the answers above */
 	CONTROL_FAULT,    /* `code`, MESSAGE, [HINT], [PATH] */
 	CONTROL_ENDING,   /* the answer to FINISH, also unasked: the sandbox is ending */
-	CONTROL_JUDGE,    /* after ENTER, once the command has ended: `subreaper` -> `verdict` */
+	CONTROL_JUDGE,    /* after ENTER, once the command has ended: `ended` -> `verdict` */
 	CONTROL_TYPE_COUNT,
 };
 
@@ -96,9 +96,13 @@ struct control_message {
 			int32_t exec_errno;
 			int32_t exit_code;
 		} ending;
-		int32_t subreaper; /* as the sandbox numbers it */
 		struct {
-			uint32_t cause; /* an enum eviction_cause */
+			uint64_t moment;
+			int32_t subreaper; /* as the sandbox numbers it */
+		} ended;
+		struct {
+			uint32_t cause;      /* an enum eviction_cause */
+			uint32_t is_pending; /* ask again */
 		} verdict;
 		uint64_t started;
 		uint64_t collect_size;

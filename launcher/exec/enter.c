@@ -69,7 +69,8 @@ static struct limits_policy limits_of(const struct enter_options *options,
 				       .output.value = admission->output,
 				       .cpu_time.value = LIMIT_NONE,
 				       .processes.value = admission->processes,
-				       .tmp_size.value = LIMIT_NONE };
+				       .tmp_size.value = LIMIT_NONE,
+				       .disk.value = LIMIT_NONE };
 }
 
 static int hand_over(struct enter *enter, const struct enter_options *options,
@@ -151,10 +152,14 @@ static int ask_verdict(struct enter *enter, struct error *error)
 	AUTO(control_packet) struct control_packet request = control_packet_of(CONTROL_JUDGE);
 	AUTO(control_packet) struct control_packet answer = control_packet_of(CONTROL_DONE);
 
-	request.message.subreaper = enter->exec.leader_inside;
-	if (control_client_ask(&enter->client, &request, clock_now() + summary_patience, &answer,
-			       error) < 0)
-		return -1;
+	request.message.ended.moment = clock_now();
+	request.message.ended.subreaper = enter->exec.leader_inside;
+	do {
+		control_packet_cleanup(&answer);
+		if (control_client_ask(&enter->client, &request, clock_now() + summary_patience,
+				       &answer, error) < 0)
+			return -1;
+	} while (answer.message.type == CONTROL_DONE && answer.message.verdict.is_pending);
 	if (answer.message.type == CONTROL_ENDING) {
 		enter->summary = answer;
 		answer = control_packet_of(CONTROL_DONE);
@@ -193,8 +198,7 @@ int enter_finish(struct enter *enter, struct outcome *outcome, struct error *err
 	while (enter->exec.running && enter->result == 0)
 		step(enter, error);
 	exec_end(&enter->exec, outcome);
-	if (enter->result == 0 && enter->needs_judging && outcome->ended &&
-	    !enter->exec.limits.reached)
+	if (enter->result == 0 && enter->needs_judging && outcome->ended)
 		enter->result = ask_verdict(enter, error);
 
 	int result = enter->result | exec_conclude(&enter->exec, &enter->loop, outcome, error);

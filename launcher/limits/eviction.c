@@ -48,9 +48,20 @@ static void add_up(const struct usage_monitor *monitor, struct shares *shares)
 			continue;
 		share->resident += row->resident_pages * page;
 		share->tasks += row->threads;
-		share->ticks += row->ticks + row->reaped_ticks;
-		if (monitor->tmpfs.mounts.count > 0)
+		share->activity +=
+			row->ticks + row->reaped_ticks + row->faults + row->reaped_faults;
+		if (monitor->tmpfs.mounts.count > 0 || monitor->disk.scanner)
 			share->written += counter_read(monitor->proc, io, "wchar: ");
+	}
+}
+
+/* Files can grow with no write, as by fallocate(), but not by a command that sleeps. */
+static void find_runners(const struct eviction *eviction, const struct shares *shares)
+{
+	VEC_EACH (share, shares) {
+		const struct share *known = find_share(&eviction->base, share->top);
+
+		share->has_run = !known || known->activity != share->activity;
 	}
 }
 
@@ -80,6 +91,8 @@ static enum eviction_cause find_cause(const struct eviction *eviction,
 	if (limits->tmp_size.value != LIMIT_NONE && files->bytes > eviction->base_files &&
 	    (files->full || files->bytes > limits->tmp_size.value))
 		return EVICTION_TMP_SIZE;
+	if (monitor->disk.growth > amount_most(eviction->base_disk, limits->disk.value))
+		return EVICTION_DISK;
 	return EVICTION_NONE;
 }
 
@@ -93,10 +106,10 @@ static uint64_t files_blamed_on(uint64_t written, uint64_t new_files)
 
 /* NULL if it is files that grew, and their writer has ended or can't be told. */
 static const struct share *find_culprit(const struct eviction *eviction, const struct shares *now,
-					enum eviction_cause cause, uint64_t files)
+					enum eviction_cause cause, uint64_t new_files)
 {
 	const struct share *culprit = NULL;
-	uint64_t new_files = amount_excess(files, eviction->base_files), most = 0, explained = 0;
+	uint64_t most = 0, explained = 0;
 
 	VEC_EACH (share, now) {
 		const struct share *known = find_share(&eviction->base, share->top);
@@ -125,31 +138,31 @@ static const struct share *find_culprit(const struct eviction *eviction, const s
 	return explained > 0 && explained >= new_files / 2 ? culprit : NULL;
 }
 
-/* Files can grow with no write, as by fallocate(), but not by a command that sleeps. */
-static bool has_run(const struct eviction *eviction, const struct share *share)
+/* Files are measured before processes, so a writer's work may have fallen to the reading before. */
+static bool was_asleep(const struct eviction *eviction, const struct share *share)
 {
-	const struct share *known = find_share(&eviction->base, share->top);
-
-	return !known || known->ticks != share->ticks;
+	return !share->has_run && !find_share(&eviction->base, share->top)->has_run;
 }
 
 static void evict(struct eviction *eviction, const struct usage_monitor *monitor,
 		  const struct shares *now, enum eviction_cause cause,
 		  const struct init_client *init)
 {
-	const struct share *culprit = find_culprit(eviction, now, cause, monitor->files.bytes);
+	uint64_t new_files = cause == EVICTION_DISK
+				     ? monitor->disk.growth - eviction->base_disk
+				     : amount_excess(monitor->files.bytes, eviction->base_files);
+	const struct share *culprit = find_culprit(eviction, now, cause, new_files);
 
 	if (monitor->races_forks)
 		sched_boost_grant(init->pid);
 	VEC_EACH (share, now)
-		if (culprit ? share == culprit
-			    : eviction->was_unexplained && has_run(eviction, share))
+		if (culprit ? share == culprit : eviction->was_unexplained && share->has_run)
 			init_client_evict(init, share->top, cause);
 	eviction->was_unexplained = !culprit;
 	shares_cleanup(&eviction->last.asleep);
 	eviction->last = (struct overrun){ cause, clock_now(), culprit ? culprit->top : 0, { 0 } };
 	VEC_EACH (share, now)
-		if (!has_run(eviction, share))
+		if (was_asleep(eviction, share))
 			VEC_PUSH(&eviction->last.asleep, *share);
 }
 
@@ -165,25 +178,30 @@ void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
 
 	reading_raise(&eviction->peak_memory, monitor->reading.memory);
 	add_up(monitor, &now);
+	find_runners(eviction, &now);
 	if (cause != EVICTION_NONE) {
-		if (cause != EVICTION_PROCESSES)
+		if (cause == EVICTION_MEMORY || cause == EVICTION_TMP_SIZE)
 			find_open_files(monitor, &now);
 		evict(eviction, monitor, &now, cause, init);
 		eviction->base_files = files;
+		if (cause == EVICTION_DISK)
+			eviction->base_disk = monitor->disk.growth;
 		eviction->base_memory += new_files;
 		if (new_files > 0)
 			eviction->allowance = amount_excess(eviction->base_memory + room, limit);
 		monitor->memory_sample.previous = 0;
-	} else if (amount_excess(total, eviction->allowance) <= limit) {
+	} else if (amount_excess(total, eviction->allowance) <= limit && monitor->disk.is_fresh) {
 		shares_cleanup(&eviction->base);
 		eviction->base = now;
 		now = (struct shares){ 0 };
 		eviction->base_files = files;
+		eviction->base_disk = monitor->disk.growth;
 		eviction->base_memory = total;
 		eviction->allowance =
 			amount_least(eviction->allowance, amount_excess(total + room, limit));
 		/* Or files that grow slowly would be given more room at every step. */
-		eviction->was_unexplained &= eviction->allowance > 0;
+		eviction->was_unexplained &= eviction->allowance > 0 ||
+					     monitor->disk.growth > monitor->limits->disk.value;
 	}
 	eviction->allowance = amount_least(eviction->allowance, files);
 	monitor->reading.tasks = 0;
@@ -196,8 +214,10 @@ enum eviction_cause eviction_claim(struct eviction *eviction, struct eviction_qu
 
 	if (last->moment < query.started)
 		return EVICTION_NONE;
-	if (!last->culprit && !find_share(&last->asleep, query.top))
+	if (!last->culprit && !find_share(&last->asleep, query.top)) {
 		last->culprit = query.top;
+		eviction->was_unexplained &= last->cause != EVICTION_DISK;
+	}
 	return last->culprit == query.top ? last->cause : EVICTION_NONE;
 }
 
@@ -207,6 +227,7 @@ const char *eviction_limit_name(enum eviction_cause cause)
 		[EVICTION_MEMORY] = "memory",
 		[EVICTION_PROCESSES] = "processes",
 		[EVICTION_TMP_SIZE] = "tmp-size",
+		[EVICTION_DISK] = "disk",
 	};
 
 	return names[cause];

@@ -12,7 +12,8 @@ struct share {
 	uint64_t resident; /* bytes */
 	uint64_t written;  /* bytes, to anything */
 	uint64_t tasks;
-	uint64_t ticks;     /* of CPU time */
+	uint64_t activity;  /* ticks and page faults, since a short command may get no tick */
+	bool has_run;       /* since the base */
 	bool has_open_file; /* a temporary one, for writing; looked up only past a limit */
 };
 
@@ -34,6 +35,7 @@ struct overrun {
 struct eviction_query {
 	pid_t top;
 	uint64_t started;
+	uint64_t ended;
 };
 
 /* Empty when zeroed. */
@@ -41,6 +43,7 @@ struct eviction {
 	struct overrun last;
 	struct shares base; /* at the last reading within the limits */
 	uint64_t base_files;
+	uint64_t base_disk;
 	uint64_t base_memory;
 	/* Memory over the limit, so that files that a killed command left can be removed. */
 	uint64_t allowance;

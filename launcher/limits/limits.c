@@ -22,7 +22,8 @@ static const uint64_t reader_patience = SECOND;
 static bool limits_amounts(const struct limits_policy *policy)
 {
 	return policy->cpu_time.value != LIMIT_NONE || policy->memory.value != LIMIT_NONE ||
-	       policy->processes.value != LIMIT_NONE || policy->tmp_size.value != LIMIT_NONE;
+	       policy->processes.value != LIMIT_NONE || policy->tmp_size.value != LIMIT_NONE ||
+	       policy->disk.value != LIMIT_NONE;
 }
 
 bool limits_need_watching(const struct limits_policy *policy)
@@ -41,7 +42,7 @@ void limits_start(struct limits *limits)
 	limits->quota.left = limits->policy->output.value;
 	limits->started = clock_now();
 	limits->terminate_at = clock_after(limits->started, limits->policy->timeout.value);
-	limits->next_reading = limits->kill_at = limits->force_at = NEVER;
+	limits->next_reading = limits->kill_at = limits->force_at = limits->empty_since = NEVER;
 	limits_wake(limits);
 }
 
@@ -93,6 +94,8 @@ static const char *exhausted(const struct limits *limits, struct figures *figure
 	      policy->memory, reading->out_of_memory);
 	judge(figures, &verdict, (struct figure){ .key = "tmp-size", .value = reading->files },
 	      policy->tmp_size, monitor->files.full && policy->tmp_size.value != LIMIT_NONE);
+	judge(figures, &verdict, (struct figure){ .key = "disk", .value = reading->disk },
+	      policy->disk, false);
 	return !verdict && limits->quota.exceeded ? "output" : verdict;
 }
 
@@ -106,6 +109,15 @@ static const char *expired(const struct limits *limits, uint64_t elapsed)
 static uint64_t own_cpu_time(void)
 {
 	return (uint64_t)clock() * (SECOND / CLOCKS_PER_SEC);
+}
+
+/* No process is left, and all that the last one wrote has been measured. */
+static bool is_at_rest(struct limits *limits, uint64_t now)
+{
+	bool is_empty = limits->monitor->proc_sample.members.count == 0;
+
+	limits->empty_since = is_empty ? clock_earlier(limits->empty_since, now) : NEVER;
+	return is_empty && disk_want(&limits->monitor->disk, limits->empty_since);
 }
 
 /* Readings are rarer where they are costly, and in a long run that is only reported. */
@@ -134,7 +146,7 @@ static int take_reading(struct limits *limits, struct error *error)
 	/* The timeout is not to wait for a reading. */
 	if (limits->next_reading + 2 * cost > limits->terminate_at)
 		reading_raise(&limits->next_reading, limits->terminate_at + 1);
-	if (is_shared && limits->monitor->proc_sample.members.count == 0)
+	if (is_shared && is_at_rest(limits, now))
 		limits->next_reading = NEVER;
 	return 0;
 }
@@ -267,9 +279,15 @@ int limits_conclude(struct limits *limits, const struct ending *ending, struct o
 int limits_find_eviction(struct limits *limits, struct eviction_query query,
 			 enum eviction_cause *cause, struct error *error)
 {
-	if (limits->monitor->scope == USAGE_SHARED && !limits->killed &&
-	    take_reading(limits, error) < 0)
+	struct disk *disk = &limits->monitor->disk;
+
+	if (limits->monitor->scope != USAGE_SHARED || limits->killed)
+		return 1;
+	disk_want(disk, query.ended);
+	if (take_reading(limits, error) < 0)
 		return -1;
+	if (!disk_want(disk, query.ended))
+		return 0;
 	*cause = eviction_claim(&limits->eviction, query);
 	return 1;
 }

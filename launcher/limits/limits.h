@@ -15,6 +15,7 @@ struct limits {
 	struct timespec started_by_files; /* by the clock that stamps them */
 	uint64_t started;
 	uint64_t next_reading;
+	uint64_t empty_since; /* for USAGE_SHARED */
 	uint64_t terminate_at;
 	uint64_t kill_at;
 	uint64_t force_at;
@@ -42,7 +43,10 @@ uint64_t limits_drain_deadline(const struct limits *limits);
 /* Output was lost to that deadline, so the run must not pass for a complete one. */
 void limits_note_late_reader(struct limits *limits);
 
-/* For the owner of a shared sandbox: whether a command that has just ended passed its limits. */
+/*
+ * For the owner of a shared sandbox: sets `cause` if a command that has just ended passed its
+ * limits. Returns 1, or 0 if that is not known yet.
+ */
 int limits_find_eviction(struct limits *limits, struct eviction_query query,
 			 enum eviction_cause *cause, struct error *error);
 /* For that command's client: the answer, which may be EVICTION_NONE. */

@@ -3,6 +3,8 @@ launcher_sources += files(
   'cgroup.c',
   'counter.c',
   'delegation.c',
+  'disk-scan.c',
+  'disk.c',
   'eviction.c',
   'grants.c',
   'limits.c',

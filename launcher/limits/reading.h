@@ -9,6 +9,7 @@ struct reading {
 	uint64_t memory; /* the most bytes at one time */
 	uint64_t tasks;  /* the most threads at one time */
 	uint64_t files;  /* the most bytes in temporary places */
+	uint64_t disk;   /* the most bytes that layers on disk had grown by */
 	bool out_of_memory;
 	bool out_of_tasks;
 };

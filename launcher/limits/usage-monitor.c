@@ -8,6 +8,8 @@
 #include "launcher/limits/grants.h"
 #include "launcher/limits/sched-boost.h"
 
+static const uint64_t scan_wait = 10 * MILLISECOND;
+
 static bool is_set(struct limit_setting limit)
 {
 	return limit.value != LIMIT_NONE;
@@ -33,7 +35,8 @@ static void choose_means(struct usage_monitor *monitor, bool reported)
 	bool sampled = monitor->cgroup.fd < 0;
 	bool polices = is_set(limits->processes) && !monitor->cgroup.limits_processes;
 
-	monitor->is_needed = reported || has_amounts(limits) || is_set(limits->tmp_size);
+	monitor->is_needed =
+		reported || has_amounts(limits) || is_set(limits->tmp_size) || is_set(limits->disk);
 	monitor->weighs_memory = sampled && (reported || is_set(limits->memory));
 	monitor->counts_processes = monitor->weighs_memory || polices ||
 				    (sampled && is_set(limits->cpu_time)) ||
@@ -62,7 +65,8 @@ bool usage_monitor_limits_files(const struct usage_monitor *monitor)
 {
 	const struct limits_policy *limits = monitor->limits;
 
-	return is_set(limits->tmp_size) || (monitor->weighs_memory && is_set(limits->memory));
+	return is_set(limits->tmp_size) || monitor->disk.scanner ||
+	       (monitor->weighs_memory && is_set(limits->memory));
 }
 
 uint64_t usage_monitor_most_tasks(const struct usage_monitor *monitor)
@@ -114,7 +118,8 @@ static int open_proc(struct usage_monitor *monitor, int segments, struct error *
 }
 
 int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
-			 const struct init_client *init, struct error *error)
+			 const struct disk_layers *layers, const struct init_client *init,
+			 struct error *error)
 {
 	const struct limits_policy *limits = monitor->limits;
 	AUTO(strings) struct strings in_memory = { 0 };
@@ -131,6 +136,9 @@ int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
 		return -1;
 	if ((monitor->weighs_memory || is_set(limits->tmp_size)) &&
 	    tmpfs_open(&monitor->tmpfs, init->root, &in_memory, error) < 0)
+		return -1;
+	if (is_set(limits->disk) &&
+	    disk_open(&monitor->disk, layers, init, limits->disk.value, error) < 0)
 		return -1;
 	if (monitor->races_forks && sched_boost_grant(0) < 0) {
 		error_errno(
@@ -166,6 +174,7 @@ static void read_totals(struct usage_monitor *monitor)
 {
 	monitor->files = tmpfs_measure(&monitor->tmpfs);
 	reading_raise(&monitor->reading.files, monitor->files.bytes);
+	reading_raise(&monitor->reading.disk, monitor->disk.growth);
 	if (monitor->cgroup.fd >= 0)
 		cgroup_read(&monitor->cgroup, &monitor->reading);
 	else
@@ -178,6 +187,10 @@ int usage_monitor_read(struct usage_monitor *monitor, struct error *error)
 	uint64_t most_tasks =
 		monitor->scope == USAGE_COMMAND ? LIMIT_NONE : usage_monitor_most_tasks(monitor);
 
+	/* Who has made a layer grow is told best by figures of one moment. */
+	if (disk_read(&monitor->disk, monitor->scope == USAGE_SHARED ? clock_now() + scan_wait : 0,
+		      error) < 0)
+		return -1;
 	read_totals(monitor);
 	if (monitor->counts_processes && proc_sample_take(&monitor->proc_sample, monitor->proc,
 							  most_tasks, &monitor->reading) < 0)
@@ -192,9 +205,11 @@ int usage_monitor_read(struct usage_monitor *monitor, struct error *error)
 int usage_monitor_finish(struct usage_monitor *monitor, const struct ending *ending,
 			 struct error *error)
 {
+	int result = disk_finish(&monitor->disk, error);
+
 	read_totals(monitor);
 	if (!ending)
-		return 0;
+		return result;
 	if (ending->lingers && monitor->is_needed && usage_monitor_read(monitor, error) < 0)
 		return -1;
 	if (monitor->memory_sample.spike)
@@ -207,11 +222,12 @@ int usage_monitor_finish(struct usage_monitor *monitor, const struct ending *end
 	if (ending->has_forked &&
 	    (monitor->scope == USAGE_RUN || monitor->limits->processes.value == 1))
 		reading_raise(&monitor->reading.tasks, 2);
-	return 0;
+	return result;
 }
 
 void usage_monitor_detach(struct usage_monitor *monitor)
 {
+	disk_cleanup(&monitor->disk);
 	tmpfs_cleanup(&monitor->tmpfs);
 	fd_cleanup(&monitor->proc);
 }

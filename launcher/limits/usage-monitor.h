@@ -4,6 +4,7 @@
 
 #include "launcher/init/client.h"
 #include "launcher/limits/cgroup.h"
+#include "launcher/limits/disk.h"
 #include "launcher/limits/memory-sample.h"
 #include "launcher/limits/tmpfs.h"
 #include "launcher/mount/plan.h"
@@ -29,13 +30,14 @@ struct usage_monitor {
 	struct memory_sample memory_sample;
 	struct spike spike;
 	struct tmpfs tmpfs;
+	struct disk disk;
 	struct reading reading;
 	struct tmpfs_use files;
 };
 
-#define USAGE_MONITOR_EMPTY                                    \
-	{                                                      \
-		.cgroup = CGROUP_EMPTY, .root = -1, .proc = -1 \
+#define USAGE_MONITOR_EMPTY                                                       \
+	{                                                                         \
+		.cgroup = CGROUP_EMPTY, .root = -1, .proc = -1, .disk = DISK_NONE \
 	}
 
 /* Chooses the means for a sandbox. One that is `reported` is measured even if no limit needs it. */
@@ -48,9 +50,10 @@ bool usage_monitor_needs_small_pages(uint64_t memory);
 bool usage_monitor_limits_files(const struct usage_monitor *monitor);
 /* The most that `reading.tasks` may be. */
 uint64_t usage_monitor_most_tasks(const struct usage_monitor *monitor);
-/* Once the sandbox is ready. */
+/* Once the sandbox is ready. `layers` are what [limits] disk counts. */
 int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
-			 const struct init_client *init, struct error *error);
+			 const struct disk_layers *layers, const struct init_client *init,
+			 struct error *error);
 
 /* One command of `exec`, whose subreaper has yet to start it. All is borrowed. */
 struct usage_command {
@@ -65,7 +68,7 @@ struct usage_command {
 int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_command *command,
 			 struct error *error);
 
-/* Brings `reading` and `files` up to date. */
+/* Brings `reading`, `files` and `disk` up to date. */
 int usage_monitor_read(struct usage_monitor *monitor, struct error *error);
 /* The last reading. `ending` is NULL if the init was killed. */
 int usage_monitor_finish(struct usage_monitor *monitor, const struct ending *ending,

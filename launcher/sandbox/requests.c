@@ -148,15 +148,18 @@ static int judge(const struct requests *requests, const struct connection *conne
 		 const struct control_message *request, struct control_packet *answer,
 		 struct error *error)
 {
-	struct eviction_query query = { request->subreaper, connection->granted_at };
+	struct eviction_query query = { request->ended.subreaper, connection->granted_at,
+					request->ended.moment };
 	enum eviction_cause cause = EVICTION_NONE;
 
 	if (!requests->own->running)
 		return 0;
-	if (limits_find_eviction(&requests->own->limits, query, &cause, error) < 0)
-		return -1;
+
+	int known = limits_find_eviction(&requests->own->limits, query, &cause, error);
+
 	answer->message.verdict.cause = cause;
-	return 1;
+	answer->message.verdict.is_pending = known == 0;
+	return known < 0 ? -1 : 1;
 }
 
 static void add_command(struct control_packet *answer, uint64_t started, const struct strings *argv)

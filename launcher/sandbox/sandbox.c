@@ -232,9 +232,25 @@ static int decide_call(struct notifier *notifier, const struct notification *cal
 	return sandbox->trace ? trace_decide(sandbox->trace, call, sandbox->init.root) : 0;
 }
 
-int sandbox_verify(struct sandbox *sandbox, struct error *error)
+static int attach_monitor(struct sandbox *sandbox, struct error *error)
 {
 	const struct launch *launch = sandbox->launch;
+	struct disk_layers layers = { 0 };
+
+	if (launch->draft)
+		VEC_PUSH(&layers, launch->overlay.upper.fd);
+	if (launch->sources->image.layer.path)
+		VEC_PUSH(&layers, launch->sources->image.layer.fd);
+
+	int result = usage_monitor_attach(&sandbox->monitor, launch->plan, &layers, &sandbox->init,
+					  error);
+
+	free(layers.items);
+	return result;
+}
+
+int sandbox_verify(struct sandbox *sandbox, struct error *error)
+{
 	const struct init_client *init = &sandbox->init;
 	struct loop *loop = &sandbox->loop;
 
@@ -242,11 +258,11 @@ int sandbox_verify(struct sandbox *sandbox, struct error *error)
 	    guard_join(sandbox->guard, init->root, init->mount_namespace, loop, error) < 0 ||
 	    (sandbox->method == MOUNTS_SPELLED_OUT &&
 	     guard_watch_mounts(sandbox->guard, init->pid, loop, error) < 0) ||
-	    usage_monitor_attach(&sandbox->monitor, launch->plan, init, error) < 0 ||
+	    attach_monitor(sandbox, error) < 0 ||
 	    (sandbox->network && join_network(sandbox, error) < 0))
 		return -1;
 	sandbox->notifier.decide = decide_call;
-	if (sandbox_suspends_calls(launch))
+	if (sandbox_suspends_calls(sandbox->launch))
 		notifier_join(&sandbox->notifier, loop);
 	return 0;
 }
