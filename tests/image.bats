@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # [system] root: an image in the place of the host's system.
-# shellcheck disable=SC2016,SC2154 # scripts for the sandbox; bats' run sets stderr
+# shellcheck disable=SC2016,SC2030,SC2031 # scripts for the sandbox; setup sets IMAGE for each test
 
 load helpers
 load image

@@ -381,11 +381,11 @@ void advice_print_lookups(const struct launch *launch, const struct lookups *see
 
 void advice_print_interpreter(const struct launch *launch, const char *command)
 {
+	if (launch->sources->image.tree)
+		return;
+
 	AUTO(string) char *found = program_find(launch->policy, command);
-	AUTO(string)
-	char *hint =
-		found && !launch->sources->image.tree ? hint_for_interpreter(launch, command, found)
-						      : NULL;
+	AUTO(string) char *hint = found ? hint_for_interpreter(launch, command, found) : NULL;
 
 	if (hint)
 		print_hint(hint);
