@@ -246,6 +246,23 @@ make_bundle() {
 	refused source-symlink run --root "$IMAGE" true
 }
 
+@test "a bundle's directory that the sandbox lacks is named" {
+	mkdir -p "$IMAGE/tmp/build" "$T/data"
+	make_bundle "$T/bundle" '{"process":{"cwd":"/tmp/build"}}'
+	refused source-unavailable check --root "$IMAGE" -p system
+	assert_contains "$output" 'starts in /tmp/build, but the sandbox has an empty /tmp'
+	run -0 inside -p system --set mounts.tmpfs= pwd
+	assert_equal "$output" /tmp/build
+	run -0 inside -p system --ro "$T/data:/tmp/build/data" pwd
+	assert_equal "$output" /tmp/build
+
+	echo '{"process":{"cwd":"/data/missing"}}' >"$IMAGE/config.json"
+	for _ in {1..10}; do
+		refused target-invalid run --root "$IMAGE" -p system --set limits.cpus=1 --ro "$T/data:/data" true
+		assert_contains "$output" "can't enter /data/missing"
+	done
+}
+
 @test "an image's own config.json makes it no bundle" {
 	echo '{"port": 80}' >"$IMAGE/config.json"
 	run -0 inside 'cat /config.json'

@@ -228,5 +228,8 @@ int main(int argc, char **argv)
 	    serve(&init) == 0)
 		return EXIT_SUCCESS;
 	leader_tell_failure(&init.leader);
+	/* The launcher is still setting up, and would stumble over an end before it reads why. */
+	if (init.leader.step == STEP_DIRECTORY)
+		TEMP_FAILURE_RETRY(poll(&(struct pollfd){ .fd = (int)control }, 1, -1));
 	return EXIT_FAILURE;
 }

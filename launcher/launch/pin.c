@@ -239,12 +239,30 @@ static char *start_directory(const struct sources *sources, const char *current)
 	return STEAL(inside);
 }
 
+static bool holds_target(const struct sources *sources, const char *directory)
+{
+	VEC_EACH (source, &sources->mounts)
+		if (path_within((*source)->target, directory))
+			return true;
+	return false;
+}
+
 static int check_start_directory(const struct sources *sources, struct error *error)
 {
 	const struct source *image = sources->image.tree;
 	const char *directory = sources->directory;
+	const struct source *cover = sources_deciding(sources, directory);
 
-	if (!image || sources_deciding(sources, directory) != image ||
+	if (cover && cover->kind == SOURCE_TMPFS && !holds_target(sources, directory)) {
+		error_set(error, ERROR_SOURCE_UNAVAILABLE,
+			  "the bundle starts in %s, but the sandbox has an empty %s of its own",
+			  directory, cover->target);
+		error_hint(error,
+			   "give the sandbox a workspace with -w, or keep the image's /tmp and "
+			   "/var/tmp with --set mounts.tmpfs=");
+		return error_at(error, image->from.origin);
+	}
+	if (cover != image || holds_target(sources, directory) ||
 	    image_type_at(sources, directory) == S_IFDIR)
 		return 0;
 	error_set(error, ERROR_SOURCE_UNAVAILABLE,
@@ -287,7 +305,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= system_pin_files(sources, policy, request->resolv_conf, request->network_status,
 				   error);
 	sources->directory = start_directory(sources, policy->directory);
-	if (!sources->workspace && sources->image.bundle.directory)
+	if (!sources->workspace && sources->image.tree && sources->image.bundle.directory)
 		result |= check_start_directory(sources, error);
 
 	/* Git may add writable mounts, so each stage that asks what is writable comes after it. */
