@@ -48,6 +48,30 @@ for _ in range(2):
 	assert_equal "$output" $'old\nnew'
 }
 
+@test "so does cp, but only inside, and not where a path is hidden or read-only" {
+	((EUID != 0)) || skip "the host's root goes by a file's mode"
+	mkdir closed kept "$T/frozen"
+	echo old | tee closed/file kept/file secret "$T/unreadable" >"$T/sent"
+	chmod 0 closed/file "$T/unreadable"
+	chmod 500 closed "$T/frozen"
+	pinwrap start box --parent $$
+	refused target-invalid cp "$T/sent" box:closed/
+	refused source-unavailable cp box:closed/file "$T/fetched"
+	pinwrap stop box
+
+	pinwrap start box --parent $$ --as-root --hide secret --set workspace.read-only=kept
+	pinwrap cp "$T/sent" box:closed/
+	pinwrap cp box:closed "$T/fetched"
+	assert_equal "$(cat "$T"/fetched/{file,sent})" $'old\nold'
+	refused target-invalid cp "$T/sent" box:kept/file
+	refused target-invalid cp "$T/sent" box:secret
+	refused source-type cp box:secret "$T/leaked"
+	refused source-unavailable cp "$T/unreadable" box:
+	run -1 pinwrap cp box:closed/sent "$T/frozen/"
+	assert_contains "$output" 'Permission denied'
+	pinwrap stop box
+}
+
 @test "changes of owner and identity succeed without effect" {
 	touch file
 	tar -cf foreign.tar --owner=77 --group=78 file

@@ -158,7 +158,7 @@ peer() { python3 "$REPO/tests/tools/peer.py" "$@"; }
 }
 
 @test "a client hands nothing to a listener in another namespace" {
-	unshare --user --map-current-user python3 "$REPO/tests/tools/peer.py" listen "$(address_of box)" 0.1.0/4 >"$T/heard" 3>&- &
+	unshare --user --map-current-user python3 "$REPO/tests/tools/peer.py" listen "$(address_of box)" 0.1.0/5 >"$T/heard" 3>&- &
 	eventually grep -q listening "$T/heard"
 	refused sandbox-unavailable exec box true
 	assert_contains "$output" 'other namespaces'

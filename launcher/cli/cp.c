@@ -1,11 +1,13 @@
 #include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "launcher/cli/print.h"
 #include "launcher/cli/progress-line.h"
 #include "launcher/control/client.h"
 #include "launcher/copy/copy-in.h"
 #include "launcher/copy/copy-out.h"
+#include "launcher/launch/capabilities.h"
 #include "launcher/tree/criteria.h"
 #include "launcher/tree/fault.h"
 
@@ -106,19 +108,23 @@ static int cp(const struct arguments *arguments, struct error *error)
 	if (control_client_call(&client, name, &question, &answer, error) < 0)
 		return -1;
 
-	uint64_t bound = answer.message.collect_size, most = criteria_default().max_size;
+	uint64_t bound = answer.message.copy.collect_size, most = criteria_default().max_size;
+	/* In the sandbox's namespace the real root would lose its rights on the host. */
+	bool borrows = answer.message.copy.fakes_root && geteuid() != 0;
 	struct copy_request request = {
 		.inside = { name, answer.fds[SLOT_ROOT],
 			    control_packet_word(&answer, WORD_DIRECTORY) },
 		.source = is_outward ? path : source,
 		.destination = is_outward ? destination : path,
 		.max_size = bound < most ? bound : most,
+		.confine = borrows ? capabilities_override : capabilities_suspend,
 	};
 
 	if (!request.inside.directory || request.inside.root < 0 || answer.fds[SLOT_MOUNTS] < 0)
 		return error_set(error, ERROR_SANDBOX_UNAVAILABLE,
 				 "can't understand the sandbox %s", name);
-	if (copy(request, is_outward, client.socket, &result, error) < 0)
+	if ((borrows && capabilities_borrow(answer.fds[SLOT_MOUNTS], error) < 0) ||
+	    copy(request, is_outward, client.socket, &result, error) < 0)
 		return -1;
 	print_result(&result, source, arguments_have(arguments, "json"));
 	return 0;

@@ -17,7 +17,7 @@
 #include "launcher/init/protocol.h"
 
 /* Raise the last number with any change here, or to init/protocol.h. */
-#define CONTROL_RELEASE PINWRAP_VERSION "/4"
+#define CONTROL_RELEASE PINWRAP_VERSION "/5"
 
 struct control_hello {
 	char release[48];
@@ -28,7 +28,7 @@ struct control_hello {
 enum control_type {
 	CONTROL_ENTER, /* ARGUMENT…, [REPORT] -> `admission`, DIRECTORY, SHELL, VARIABLE…, … */
 	/* The sandbox is in use until the client goes, and ENDING follows if it ends first. */
-	CONTROL_OPEN,     /* -> `collect_size`, DIRECTORY, SLOT_ROOT and SLOT_MOUNTS */
+	CONTROL_OPEN,     /* -> `copy`, DIRECTORY, SLOT_ROOT and SLOT_MOUNTS */
 	CONTROL_FINISH,   /* after ENTER: `ending` -> NOTICE…, BLOCKED…, [MOUNTS], … */
 	CONTROL_DESCRIBE, /* -> `started`, [WORKSPACE], [DRAFT], then COMMAND ARGUMENT… for each */
 	CONTROL_ALLOW,    /* `private`, ALLOW…, FORWARD…, PUBLISH… -> once they hold */
@@ -104,8 +104,11 @@ struct control_message {
 			uint32_t cause;      /* an enum eviction_cause */
 			uint32_t is_pending; /* ask again */
 		} verdict;
+		struct {
+			uint64_t collect_size;
+			uint32_t fakes_root;
+		} copy;
 		uint64_t started;
-		uint64_t collect_size;
 		uint32_t on_terminal;
 		uint32_t private;
 		uint32_t failed;

@@ -5,7 +5,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "launcher/launch/capabilities.h"
 #include "launcher/tree/fault.h"
 #include "launcher/tree/operand.h"
 
@@ -204,14 +203,14 @@ static int put_entry(struct importer *importer, struct error *error)
 	    (walk->type == S_IFREG && reader_open_pinned(&reader, walk->parent, walk->name, &stamp,
 							 (uint64_t)walk->status.st_size) < 0))
 		return walk_fail(walk, "read", error);
-	if (capabilities_suspend(true, error) < 0)
+	if (importer->request->confine(true, error) < 0)
 		return -1;
 
 	int result = link                    ? put_link(importer, path, link, error)
 		     : walk->type == S_IFDIR ? put_directory(importer, path, error)
 					     : put_file(importer, path, &reader, error);
 
-	return result | capabilities_suspend(false, error);
+	return result | importer->request->confine(false, error);
 }
 
 static int put_entries(struct importer *importer, struct error *error)
@@ -240,7 +239,7 @@ static int choose_path(struct importer *importer, bool is_tree, struct error *er
 	const struct copy_request *request = importer->request;
 	struct stat status;
 
-	if (capabilities_suspend(true, error) < 0)
+	if (request->confine(true, error) < 0)
 		return -1;
 
 	AUTO(fd) int fd = inside_open(&request->inside, request->destination, &status);
@@ -250,12 +249,12 @@ static int choose_path(struct importer *importer, bool is_tree, struct error *er
 			     : 0;
 
 	importer->result->path = copy_choose_path(request, fd >= 0 && S_ISDIR(status.st_mode));
-	return result | capabilities_suspend(false, error);
+	return result | request->confine(false, error);
 }
 
 static int take_back(const struct importer *importer, struct error *error)
 {
-	if (capabilities_suspend(true, error) < 0)
+	if (importer->request->confine(true, error) < 0)
 		return -1;
 	for (size_t i = importer->created.count; i-- > 0;) {
 		const struct created *created = &importer->created.items[i];
@@ -263,7 +262,7 @@ static int take_back(const struct importer *importer, struct error *error)
 		inside_remove(&importer->request->inside, created->path, created->device,
 			      created->inode);
 	}
-	capabilities_suspend(false, error);
+	importer->request->confine(false, error);
 	return -1;
 }
 

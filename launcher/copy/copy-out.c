@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "launcher/launch/capabilities.h"
 #include "launcher/tree/operand.h"
 #include "launcher/tree/publish.h"
 #include "policy/units.h"
@@ -10,13 +9,13 @@
 static int open_source(const struct copy_request *request, const char *shown, struct stat *status,
 		       struct error *error)
 {
-	if (capabilities_suspend(true, error) < 0)
+	if (request->confine(true, error) < 0)
 		return -1;
 
 	AUTO(fd) int fd = inside_open(&request->inside, request->source, status);
 	int number = errno;
 
-	if (capabilities_suspend(false, error) < 0)
+	if (request->confine(false, error) < 0)
 		return -1;
 	if (fd < 0) {
 		error_set(error,
@@ -80,7 +79,7 @@ int copy_out(const struct copy_request *request, struct copy_result *result, str
 				  .omissions = &result->omissions };
 	struct publication publication = {
 		.destination = { parent.place.parent, name[0] ? name : ".", result->path },
-		.confine = capabilities_suspend,
+		.confine = request->confine,
 	};
 
 	if (publish_copy(&spec, &publication, &listing, error) < 0)

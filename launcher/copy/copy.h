@@ -11,6 +11,8 @@ struct copy_request {
 	const char *destination;
 	uint64_t max_size; /* on the way out */
 	struct observer *observer;
+	/* Takes on the rights of the sandbox's commands, or goes back to the caller's. */
+	int (*confine)(bool confined, struct error *error);
 };
 
 /* Empty when zeroed. */

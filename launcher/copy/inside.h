@@ -1,6 +1,6 @@
 /*
- * A running sandbox's files, reached from outside through its root. Call these with root's
- * capabilities suspended. A failure is -1 with errno.
+ * A running sandbox's files, reached from outside through its root. Call these with the
+ * rights of its commands. A failure is -1 with errno.
  *
  * Nothing else may rename or unlink there: the kernel protects a mount point only from processes of
  * its own mount namespace, so from here a hidden or read-only file could be replaced.

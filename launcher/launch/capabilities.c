@@ -1,10 +1,15 @@
 #include "launcher/launch/capabilities.h"
 
 #include <linux/capability.h>
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+
+#include "base/fd.h"
 
 enum change {
 	DROP_ALL,
@@ -60,4 +65,27 @@ int capabilities_drop(struct error *error)
 int capabilities_suspend(bool suspend, struct error *error)
 {
 	return geteuid() == 0 ? change_sets(suspend ? SUSPEND : RESUME, error) : 0;
+}
+
+int capabilities_borrow(int mount_namespace, struct error *error)
+{
+	AUTO(fd) int owner = ioctl(mount_namespace, NS_GET_USERNS);
+
+	if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
+				   "can't take on the rights of the sandbox's root");
+	return capabilities_override(false, error);
+}
+
+int capabilities_override(bool is_on, struct error *error)
+{
+	const unsigned of_root = CAP_TO_MASK(CAP_DAC_OVERRIDE) | CAP_TO_MASK(CAP_FOWNER);
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {
+		{ .effective = is_on ? of_root : 0, .permitted = of_root }
+	};
+
+	if (syscall(SYS_capset, &header, sets) < 0)
+		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE, "can't change capabilities");
+	return 0;
 }

@@ -16,3 +16,10 @@ int capabilities_drop(struct error *error);
 
 /* Sets root's capabilities aside, to see only what a sandbox can; or takes them up again. */
 int capabilities_suspend(bool suspend, struct error *error);
+
+/*
+ * Enters the user namespace that owns a sandbox's mounts. There an ordinary user can pass over the
+ * permissions of their own files, as the emulated root does, while capabilities_override() is on.
+ */
+int capabilities_borrow(int mount_namespace, struct error *error);
+int capabilities_override(bool is_on, struct error *error);

@@ -34,7 +34,8 @@ static int open_for_copy(const struct requests *requests, struct control_packet 
 {
 	const struct sandbox *sandbox = requests->sandbox;
 
-	answer->message.collect_size = sandbox->launch->policy->output.collect_size.value;
+	answer->message.copy.collect_size = sandbox->launch->policy->output.collect_size.value;
+	answer->message.copy.fakes_root = sandbox->launch->policy->system.user == SYSTEM_USER_ROOT;
 	answer->fds[SLOT_MOUNTS] = fd_duplicate(sandbox->init.mount_namespace);
 	if (answer->fds[SLOT_MOUNTS] < 0)
 		return error_errno(error, ERROR_LIMIT_EXCEEDED, "can't admit one more client");
