@@ -44,16 +44,16 @@ static int read_process(const json_t *process, const char *path, struct bundle *
 	return 0;
 }
 
-static int read_root(const json_t *root, const char *path, struct bundle *bundle,
+static int read_root(const json_t *root, const char *directory, struct bundle *bundle,
 		     struct error *error)
 {
 	const char *named = json_string_value(json_object_get(root, "path"));
-	AUTO(string) char *whole = path_join(path, named ? named : "rootfs");
-	const char *below = path_below(whole, path);
+	AUTO(string) char *whole = path_join(directory, named ? named : "rootfs");
+	const char *below = path_below(whole, directory);
 
 	/* Else an image could choose any directory of the host. */
 	if (!below)
-		return refuse(path, "root.path leads out of the bundle", error);
+		return refuse(directory, "root.path leads out of the bundle", error);
 	bundle->root = xstrdup(below);
 	return 0;
 }

@@ -48,10 +48,14 @@ static void move(struct sources *sources, const struct source *source, const cha
 
 	VEC_EACH (other, &sources->mounts) {
 		const char *below = path_below((*other)->target, old);
-		AUTO(string) char *former = below ? (*other)->target : NULL;
 
-		if (below)
-			(*other)->target = path_join(target, below);
+		if (!below)
+			continue;
+
+		char *moved = path_join(target, below);
+
+		free((*other)->target);
+		(*other)->target = moved;
 	}
 }
 
@@ -76,8 +80,7 @@ static int settle(struct sources *sources, struct source *source, struct error *
 	if (!obstacle)
 		return 0;
 
-	/* As when /var/tmp is a link to /tmp. A file that must cover the image's is not left out.
-	 */
+	/* As when /var/tmp is a link to /tmp. A file that must cover the image's is needed. */
 	int result = source->best_effort && !source->replaces
 			     ? 0
 			     : refuse(source, target, obstacle, error);

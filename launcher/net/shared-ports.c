@@ -100,8 +100,7 @@ void shared_ports_admit(struct shared_ports *shared, const struct network_policy
 
 	struct shared_port *entry = find_or_add(shared, port);
 
-	/* A second server must find the port in use, and not take half of the first one's clients.
-	 */
+	/* A second server must find the port in use, not take half of the first one's clients. */
 	if (entry->socket && is_still_open(call, entry->socket))
 		return;
 	entry->socket = status.st_ino;

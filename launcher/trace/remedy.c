@@ -152,7 +152,7 @@ static void offer_writing(struct finding *finding, const struct place *place,
 		offer_git(finding, workspace);
 	} else if (op && !op->protection && op->source == plan->sources->workspace) {
 		finding_offer(finding, "workspace", "mode", "rw", &workspace->mount.set_by.mode);
-	} else if (op_is_image(op)) {
+	} else if (op && op_is_image(op)) {
 		finding_offer(finding, "system", "mode", "overlay", &op->source->rule->set_by.mode);
 	} else if (rule && rule->name && !op->protection) {
 		AUTO(string) char *section = xasprintf("mount %s", rule->name);
