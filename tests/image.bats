@@ -285,6 +285,33 @@ make_bundle() {
 	refused digest-mismatch check --root "$IMAGE" --set system.digest="$digest"
 }
 
+@test "the emulated root writes in a frozen image, and anyone else is told how to" {
+	pinwrap freeze --keep-links "$IMAGE" "$T/frozen"
+	IMAGE=$T/frozen
+	run -0 inside --as-root 'touch /opt/new && echo more >>/etc/os-release'
+	assert_equal "$output" ''
+	pinwrap verify "$IMAGE"
+	run -1 inside 'touch /opt/new'
+	assert_contains "$output" "$IMAGE is frozen, so only the emulated root can write in it"
+	run -0 inside --set system.mode=ro true
+	assert_equal "$output" ''
+	refused source-unavailable check --root "$IMAGE" --as-root --set system.mode=rw
+	assert_contains "$output" "pinwrap thaw $IMAGE"
+	pinwrap thaw "$IMAGE"
+	run -0 inside 'touch /opt/new'
+	assert_equal "$output" ''
+}
+
+@test "mode rw refuses an image whose top is read-only, as Fedora's is, with a way out" {
+	chmod 555 "$IMAGE"
+	inside --as-root 'touch /new'
+	refused source-unavailable run --root "$IMAGE" --as-root --set system.mode=rw true
+	assert_contains "$output" "chmod -R u+rwX $IMAGE"
+	chmod -R u+rwX "$IMAGE"
+	inside --as-root --set system.mode=rw 'touch /new'
+	[[ -e $IMAGE/new ]]
+}
+
 @test "what is no image is refused by run and check, with a way out" {
 	mkdir -p "$T/empty" "$T/notes/src" "$T/images"
 	touch "$T/notes/src/main.c" "$T/image.tar"

@@ -176,13 +176,42 @@ static void warn_of_other_owners(struct sources *sources)
 	}
 }
 
+/* A copy, as under another overlay, would make a launch as slow as the image is large. */
+static void warn_of_frozen(struct sources *sources)
+{
+	strings_take(&sources->warnings,
+		     xasprintf("%s is frozen, so only the emulated root can write in it; add "
+			       "--as-root or --set system.mode=ro, or thaw it",
+			       sources->image.tree->path));
+}
+
+/* Its mount points are made in the image itself. */
+static int check_writable(const struct image *image, struct error *error)
+{
+	const struct source *tree = image->tree;
+
+	if (tree->mode != MOUNT_RW || faccessat(tree->fd, ".", W_OK, AT_EACCESS) == 0)
+		return 0;
+
+	bool is_closed = errno == EACCES && tree->status.st_uid == geteuid();
+
+	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "mode rw needs to write in %s", tree->path);
+
+	AUTO(string) char *word = text_quote((image->named ? image->named : tree)->path);
+
+	if (!is_closed)
+		return error_hint(error, "set up a copy of your own, or use the mode overlay");
+	return error_hint(error, "run \"%s %s\", or use the mode overlay",
+			  tree->is_frozen ? "pinwrap thaw" : "chmod -R u+rwX", word);
+}
+
 static int examine(struct sources *sources, struct error *error)
 {
 	struct image *image = &sources->image;
 
 	if (bundle_read(image->tree->fd, image->tree->path, &image->bundle, error) < 0 ||
 	    (image->bundle.root && enter_bundle(sources, error) < 0) ||
-	    check_is_image(sources, error) < 0)
+	    check_is_image(sources, error) < 0 || check_writable(image, error) < 0)
 		return -1;
 	return overlay_check_lower(image->tree, error);
 }
@@ -201,6 +230,9 @@ int image_pin(struct sources *sources, const struct system_policy *system, struc
 	}
 	if (system->user == SYSTEM_USER_ROOT && system->root.mode != MOUNT_RO)
 		warn_of_other_owners(sources);
+	if (system->user != SYSTEM_USER_ROOT && system->root.mode == MOUNT_OVERLAY &&
+	    sources->image.tree->is_frozen)
+		warn_of_frozen(sources);
 	sources_add(sources, SOURCE_DIRECTORY, SOURCES_OWN_DIRECTORY)->reason = "pinwrap's files";
 	return 0;
 }

@@ -127,7 +127,7 @@ bool source_is_in_place(const struct source *source, const struct source *parent
 
 bool source_needs_thaw(const struct source *source)
 {
-	/* Nobody asked for a profile's cache, and a root's files are not a user's to write. */
+	/* Nobody asked for a profile's cache, and an image is too large to copy. */
 	return source->is_frozen && source->mode == MOUNT_OVERLAY && !source->best_effort &&
 	       strcmp(source->target, "/") != 0 && !(source->rule && source->rule->freeze);
 }
