@@ -9,7 +9,7 @@ load ../named
 # unpack DIRECTORY: as docs/images.md has it.
 unpack() {
 	mkdir -p "$1"
-	tar -x --no-same-owner --exclude='dev/*' --exclude='./dev/*' -f "$PINWRAP_DEBIAN/root.tar" -C "$1"
+	tar -x --no-same-owner --anchored --exclude='dev/*' --exclude='./dev/*' -f "$PINWRAP_DEBIAN/root.tar" -C "$1"
 	echo 'deb [trusted=yes] file:/repository ./' >"$1/etc/apt/sources.list"
 }
 
