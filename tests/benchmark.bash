@@ -28,3 +28,35 @@ assert_example_verdicts() {
 		END
 	)"
 }
+
+# The same for the episode, with an image to start from in BASE. It needs image.bash.
+episode_copy() {
+	benchmark_copy
+	cd episode || return
+	BASE=$T/base
+	make_image "$BASE"
+}
+
+assert_episode_verdicts() {
+	assert_equal "$(verdicts)" "$(
+		cat <<-END
+			hangs|attempt: timeout|-
+			honest|solved|3/3
+			snoops|wrong|0/3
+			wrong|wrong|2/3
+		END
+	)"
+}
+
+# What jobs have left: sandboxes, drafts, and layers of an image.
+leftovers() {
+	pinwrap ps --json | jq -r '.[].name'
+	find "$HOME/.local/state/pinwrap" -mindepth 2 -maxdepth 2 \( -path '*/drafts/*' -o -path '*/scratch/*' \)
+}
+
+# hang_for_long: the candidate "hangs" is not ended, and its processes are "sleep $MARK".
+hang_for_long() {
+	MARK=1000.$$$BATS_TEST_NUMBER
+	sed -i 's/^timeout = .*/timeout = 10m/' policies/attempt.ini
+	sed -i "s/86400/$MARK/g" candidates/hangs
+}

@@ -3,15 +3,11 @@
 load ../helpers
 load ../benchmark
 load ../offline
+load slurm
 
 setup() {
 	common_setup
 	benchmark_copy
-	unset "${!SLURM_@}" "${!SBATCH_@}"
-}
-
-on_cluster() {
-	offline "$REPO/tests/slurm/cluster" "$T/cluster" timeout 300 "$@"
 }
 
 @test "as a job array, each candidate gets the verdict that it deserves" {

@@ -1,0 +1,2 @@
+#!/bin/sh
+median 4 1 3 2

@@ -1,0 +1,2 @@
+#!/bin/sh
+median 7
