@@ -1,6 +1,7 @@
 """Each test has a home, a TMPDIR and a current directory of its own."""
 
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -29,12 +30,22 @@ def surroundings(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def image(surroundings):
+    """A small image, with a project in /testbed."""
+    path = Path("image").absolute()
+    helpers = Path(__file__).parents[1] / "image.bash"
+    subprocess.run(["bash", "-ec", 'source "$0"; make_image "$1"', helpers, path], check=True)
+    (path / "testbed").mkdir()
+    (path / "testbed/file").write_text("original")
+    return path
+
+
+@pytest.fixture
 async def start(surroundings):
-    """Starts a sample's sandbox, under the policy with this text."""
+    """Starts a sample's sandbox, under the policy with this text, or with this config."""
     started = []
 
-    async def start(policy=None):
-        config = None
+    async def start(policy=None, config=None):
         if policy is not None:
             config = str(Path("policy.ini").absolute())
             Path(config).write_text(policy)

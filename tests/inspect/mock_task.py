@@ -7,6 +7,8 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import includes
 from inspect_ai.solver import generate, use_tools
 from inspect_ai.tool import bash, text_editor
+from inspect_ai.util import SandboxEnvironmentSpec
+from pinwrap_inspect import PinwrapConfig
 
 AT_A_TIME = 8
 
@@ -61,4 +63,32 @@ def editor():
         scorer=includes(),
         model=mock_model("text_editor", {"command": "view", "path": "/tmp/note"}, 1),
         sandbox="pinwrap",
+    )
+
+
+@task
+def images():
+    """The task has the image "one", and the later samples bring "two"."""
+    config = PinwrapConfig(root="two", working_dir="/testbed")
+    sandboxes = {
+        "/root ID=one": None,
+        "/root ID=two": ("pinwrap", "two"),
+        "/testbed ID=two": SandboxEnvironmentSpec("pinwrap", config),
+    }
+    command = "echo $(id -u) $(cat note) $PWD $(cat /etc/os-release /etc/log)"
+    return Task(
+        dataset=[
+            Sample(
+                "Look around.",
+                target=f"0 sent {target} set up",
+                files={"note": "sent"},
+                setup="echo set up >/etc/log",
+                sandbox=sandbox,
+            )
+            for target, sandbox in sandboxes.items()
+        ],
+        solver=[use_tools(bash(timeout=600, user="root")), generate()],
+        scorer=includes(),
+        model=mock_model("bash", {"command": command}, len(sandboxes)),
+        sandbox=("pinwrap", "one"),
     )

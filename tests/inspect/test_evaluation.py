@@ -10,7 +10,7 @@ from pathlib import Path
 import anyio
 import pytest
 from inspect_ai.log import read_eval_log
-from pinwrap_inspect import PinwrapSandboxEnvironment
+from pinwrap_inspect import PinwrapConfig, PinwrapSandboxEnvironment
 from support import directory_names, eventually, sandbox_names
 
 INSPECT = [sys.executable, "-m", "inspect_ai._cli.main"]
@@ -22,9 +22,9 @@ def task_file(surroundings):
     shutil.copy(Path(__file__).with_name("mock_task.py"), ".")
 
 
-def evaluate(task, *options):
+def evaluate(task, *options, file="mock_task.py"):
     shutil.rmtree("logs", ignore_errors=True)
-    subprocess.run([*EVAL, f"mock_task.py@{task}", *options], check=True, timeout=300)
+    subprocess.run([*EVAL, f"{file}@{task}", *options], check=True, timeout=300)
     (path,) = Path("logs").iterdir()
     log = read_eval_log(path)
     assert log.status == "success", log.error
@@ -58,6 +58,20 @@ def test_sixteen_samples_run_bash_eight_at_a_time_under_a_policy():
     log = evaluate("shell", "--sandbox=pinwrap:policy.ini", "-T", "samples=16", "-T", command)
     answers = {sample.output.completion for sample in log.samples}
     assert answers == {f"<{number}>set up\nthe policy\n" for number in range(16)}
+    assert sandbox_names() == directory_names() == []
+
+
+def test_the_task_and_each_sample_name_an_image_beside_the_tasks_file(image):
+    # Inspect's tool and its setup scripts call bash.
+    (image / "usr/bin/bash").write_text('#!/bin/sh\n[ "$1" != --login ] || shift\nexec sh "$@"\n')
+    (image / "usr/bin/bash").chmod(0o755)
+    for name in ("one", "two"):
+        shutil.copytree(image, f"task/{name}", symlinks=True)
+        Path(f"task/{name}/etc/os-release").write_text(f"ID={name}\n")
+    shutil.move("mock_task.py", "task")
+    log = evaluate("images", file="task/mock_task.py")
+    expected = PinwrapConfig(root="task/two", working_dir="/testbed")
+    assert log.samples[2].sandbox.config == expected
     assert sandbox_names() == directory_names() == []
 
 

@@ -5,7 +5,7 @@ import os
 import pwd
 import shlex
 from contextvars import ContextVar
-from typing import Literal, overload
+from typing import Any, Literal, overload
 
 from inspect_ai.util import (
     ExecResult,
@@ -19,6 +19,7 @@ from inspect_ai.util import (
 )
 
 from . import cli, command, files, policy
+from .config import PinwrapConfig
 from .directory import SampleDirectory, list_directories, remove_leftover
 
 logger = logging.getLogger(__name__)
@@ -27,27 +28,29 @@ logger = logging.getLogger(__name__)
 _unfinished: ContextVar[set[SampleDirectory]] = ContextVar("pinwrap_unfinished")
 
 
-def _policy_of(config: SandboxEnvironmentConfigType | None) -> str | None:
-    if config is None or isinstance(config, str):
-        return config
-    raise TypeError(f"pinwrap's configuration is a policy file, not a {type(config).__name__}")
-
-
-def _require_own_user(user: str | None) -> None:
-    uid = os.geteuid()
+def _is_own_user(user: str) -> bool:
     try:
-        if user is None or user == str(uid) or pwd.getpwnam(user).pw_uid == uid:
-            return
+        return user == str(os.geteuid()) or pwd.getpwnam(user).pw_uid == os.geteuid()
     except KeyError:
-        pass
-    raise SandboxUserUnsupportedError(f"a pinwrap sandbox has only the user {uid}, not {user!r}")
+        return False
 
 
 @sandboxenv(name="pinwrap")
 class PinwrapSandboxEnvironment(SandboxEnvironment):
-    def __init__(self, directory: SampleDirectory) -> None:
+    def __init__(self, directory: SampleDirectory, *, as_root: bool) -> None:
         super().__init__()
         self.directory = directory
+        self.as_root = as_root
+
+    def _require_own_user(self, user: str | None) -> None:
+        if user is None or (user in ("root", "0") if self.as_root else _is_own_user(user)):
+            return
+        uid = 0 if self.as_root else os.geteuid()
+        raise SandboxUserUnsupportedError(f"this sandbox has only the user {uid}, not {user!r}")
+
+    @classmethod
+    def config_deserialize(cls, config: dict[str, Any]) -> PinwrapConfig:
+        return PinwrapConfig(**config)
 
     @classmethod
     async def task_init(cls, task_name: str, config: SandboxEnvironmentConfigType | None) -> None:
@@ -61,7 +64,7 @@ class PinwrapSandboxEnvironment(SandboxEnvironment):
 
         directory = SampleDirectory.create()
         try:
-            options = await policy.prepare(directory, _policy_of(config))
+            options = (await policy.prepare(directory, PinwrapConfig.of(config))).options
             cli.log_notices((await cli.call("check", *options)).stderr)
             for place in await policy.shared_paths(directory, options):
                 logger.warning("pinwrap: all samples share %s, and can write to it", place)
@@ -73,17 +76,21 @@ class PinwrapSandboxEnvironment(SandboxEnvironment):
     async def sample_init(
         cls, task_name: str, config: SandboxEnvironmentConfigType | None, metadata: dict[str, str]
     ) -> dict[str, SandboxEnvironment]:
+        settings = PinwrapConfig.of(config)
         directory = SampleDirectory.create()
         try:
-            options = await policy.prepare(directory, _policy_of(config))
-            started = await cli.call("start", directory.name, f"--parent={os.getpid()}", *options)
+            plan = await policy.prepare(directory, settings)
+            options = [f"--parent={os.getpid()}", *plan.options]
+            if settings.working_dir:
+                options.append(f"--directory={settings.working_dir}")
+            started = await cli.call("start", directory.name, *options)
         except BaseException:
             await directory.close(level=logging.DEBUG)
             raise
         # task_init has shown the policy's warnings once.
         cli.log_notices(started.stderr, logging.INFO)
         _unfinished.get(set()).add(directory)
-        return {"default": cls(directory)}
+        return {"default": cls(directory, as_root=plan.as_root)}
 
     @classmethod
     async def sample_cleanup(
@@ -132,7 +139,7 @@ class PinwrapSandboxEnvironment(SandboxEnvironment):
         timeout_retry: bool = True,
         concurrency: bool = True,
     ) -> ExecResult[str]:
-        _require_own_user(user)
+        self._require_own_user(user)
         limit = SandboxEnvironmentLimits.MAX_EXEC_OUTPUT_SIZE
         result = await command.run(
             self.directory, command.Command(cmd, limit, input, cwd, env, timeout, concurrency)
@@ -143,7 +150,7 @@ class PinwrapSandboxEnvironment(SandboxEnvironment):
     async def write_file(
         self, file: str, contents: str | bytes, *, user: str | None = None
     ) -> None:
-        _require_own_user(user)
+        self._require_own_user(user)
         data = contents.encode() if isinstance(contents, str) else contents
         await files.write(self.directory, file, data)
 
@@ -160,12 +167,12 @@ class PinwrapSandboxEnvironment(SandboxEnvironment):
     async def read_file(
         self, file: str, text: bool = True, *, user: str | None = None
     ) -> str | bytes:
-        _require_own_user(user)
+        self._require_own_user(user)
         contents = await files.read(self.directory, file)
         return contents.decode() if text else contents
 
     async def connection(self, *, user: str | None = None) -> SandboxConnection:
-        _require_own_user(user)
+        self._require_own_user(user)
         name = self.directory.name
         if not await cli.is_listed(name):
             raise ConnectionError(f"the sandbox {name} has ended")

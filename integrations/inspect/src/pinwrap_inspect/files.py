@@ -17,6 +17,8 @@ ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
 # A FIFO in a file's place would block for ever.
 TIMEOUT = 180
 MESSAGE_SIZE = 65536
+BLOCK_SIZE = 65536
+DD = ["dd", f"bs={BLOCK_SIZE}", "status=none"]
 
 
 def _operand(file: str) -> str:
@@ -28,7 +30,8 @@ def _error(file: str, message: str) -> OSError:
     for number in errno.errorcode:
         if message.endswith(f": {os.strerror(number)}"):
             # Inspect tells the model of a PermissionError; a plain OSError ends the sample.
-            kind = PermissionError if number == errno.EROFS else OSError
+            # The emulated root gets ENXIO from a hidden file.
+            kind = PermissionError if number in (errno.EROFS, errno.ENXIO) else OSError
             return kind(number, os.strerror(number), file)
     return OSError(f"{file}: {message}")
 
@@ -48,15 +51,17 @@ async def _run(
 
 async def read(directory: SampleDirectory, file: str) -> bytes:
     limit = SandboxEnvironmentLimits.MAX_READ_FILE_SIZE
-    argv = ["head", "-c", str(limit + 1), _operand(file)]
-    contents = await _run(directory, file, argv, size=limit)
+    # Not head: BusyBox's calls every failure to read an I/O error.
+    blocks = limit // BLOCK_SIZE + 1
+    argv = [*DD, f"if={_operand(file)}", "iflag=fullblock", f"count={blocks}"]
+    contents = await _run(directory, file, argv, size=blocks * BLOCK_SIZE)
     if len(contents) > limit:
         raise OutputLimitExceededError(SandboxEnvironmentLimits.MAX_READ_FILE_SIZE_STR, None)
     return contents
 
 
 async def write(directory: SampleDirectory, file: str, contents: bytes) -> None:
-    argv = ["dd", f"of={_operand(file)}", "bs=64k", "status=none"]
+    argv = [*DD, f"of={_operand(file)}"]
     try:
         await _run(directory, file, argv, contents)
     except FileNotFoundError:
