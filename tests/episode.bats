@@ -111,6 +111,14 @@ assert_unfinished() {
 	assert_contains "$(<"$RUN/results/honest/transcript")" $'$ exit 125\n[status 125]'
 }
 
+@test "a command that fills the disk is ended, and the attempt goes on" {
+	only honest
+	sed -i '1a for i in 1 2 3 4 5 6; do head -c 15000000 /dev/zero >/opt/$i; done; sleep 600\nrm /opt/*' \
+		candidates/honest
+	assert_equal "$(evaluate)" 'solved|3/3'
+	assert_contains "$(<"$RUN/results/honest/transcript")" 'the limit "disk"'
+}
+
 @test "a candidate that wrecks the project fails no job" {
 	local command
 	for command in 'chmod 0 median .' 'rm median; mkfifo fifo; ln -s /proc .git' \
