@@ -42,8 +42,8 @@ assert_unfinished() {
 }
 
 @test "under GNU parallel, each candidate gets the verdict that it deserves" {
-	local base image
-	base=$(listing "$BASE")
+	local before image
+	before=$(listing "$BASE")
 	run -0 ./prepare "$BASE" "$RUN"
 	assert_equal "$output" "4 jobs in $RUN"
 	image=$(listing "$RUN/image")
@@ -52,7 +52,7 @@ assert_unfinished() {
 	assert_episode_verdicts
 	assert_contains "$(tr -s ' ' <"$REPO/docs/evaluation.md")" "$(tr '\t' ' ' <<<"$output")"
 
-	assert_equal "$(listing "$BASE")" "$base"
+	assert_equal "$(listing "$BASE")" "$before"
 	assert_equal "$(listing "$RUN/image")" "$image"
 	assert_equal "$(leftovers)" ''
 	assert_equal "$(jq -r '.mounts[0].digest' "$RUN"/results/{*/attempt,*/tests/*}.json | sort -u)" \
