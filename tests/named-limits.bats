@@ -250,3 +250,23 @@ cut_short() {
 		in_box 'rm /tmp/fill; exec head -c 900K /dev/zero >/tmp/fill'
 	done
 }
+
+@test "exec returns only once its command has given back all of the processes" {
+	start --set limits.processes=1
+	init=$(init_of box)
+	mkfifo "$T/go"
+	pinwrap exec box sh -c 'echo ready; read -r _' <"$T/go" >"$T/out" 3>&- &
+	client=$!
+	{
+		eventually grep -qs ready "$T/out"
+		kill -STOP "$init"
+		echo
+	} >"$T/go"
+	eventually pgrep -P "$init" --runstates Z
+	sleep 0.2
+	run has_ended "$client"
+	kill -CONT "$init"
+	assert_equal "$status" 1
+	wait "$client"
+	in_box :
+}

@@ -4,6 +4,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/signals.h"
 #include "launcher/launch/environment.h"
 #include "launcher/limits/amount.h"
 
@@ -193,6 +194,19 @@ static int ask_summary(struct enter *enter, struct outcome *outcome, struct erro
 			  enter->client.name);
 }
 
+/* Until the init has reaped it, it would take one of the next command's processes. */
+static void await_subreaper(const struct enter *enter)
+{
+	AUTO(string) char *path = xasprintf("proc/%d", enter->exec.leader_inside);
+	uint64_t deadline = clock_now() + summary_patience;
+
+	for (uint64_t pause = 50 * MICROSECOND;
+	     faccessat(enter->subreaper.root, path, F_OK, 0) == 0 && clock_now() < deadline &&
+	     !signals_pending_fatal();
+	     pause = clock_earlier(2 * pause, 10 * MILLISECOND))
+		signals_wait_readable(-1, clock_now() + pause);
+}
+
 int enter_finish(struct enter *enter, struct outcome *outcome, struct error *error)
 {
 	while (enter->exec.running && enter->result == 0)
@@ -202,6 +216,9 @@ int enter_finish(struct enter *enter, struct outcome *outcome, struct error *err
 		enter->result = ask_verdict(enter, error);
 
 	int result = enter->result | exec_conclude(&enter->exec, &enter->loop, outcome, error);
+
+	if (enter->limits.processes.value != LIMIT_NONE && !enter->exec.ending.lingers)
+		await_subreaper(enter);
 
 	/* Asking would be a tenth of a short command's time. */
 	bool is_plain = outcome->status == OUTCOME_EXITED && outcome->exit_code == 0 &&
