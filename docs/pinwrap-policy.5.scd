@@ -187,7 +187,8 @@ nothing is forgiven for being built in.
 
 *mode* = ro | rw | overlay
 	Default: *rw*. With *overlay*, writes vanish at exit. A later
-	mount of the workspace itself sets this too.
+	mount of the workspace itself sets this too. With *--draft*, *ro* and
+	*overlay* view the draft without changing it.
 
 *git* = commit | read-only | open
 	*commit*, the default: commits work, hooks are read-only, and .git/config is

@@ -21,8 +21,8 @@ pinwrap - run a command in a sandbox that a short policy describes
 *pinwrap freeze* [_OPTIONS_] _SOURCE_ _DEST_++
 *pinwrap verify* [_OPTIONS_] _DEST_++
 *pinwrap thaw* [_OPTIONS_] _DEST_ [_COPY_]++
-*pinwrap diff* [_OPTIONS_] _DRAFT_++
-*pinwrap apply* [_OPTIONS_] _DRAFT_++
+*pinwrap diff* [_OPTIONS_] _DRAFT_ [_PATH_...]++
+*pinwrap apply* [_OPTIONS_] _DRAFT_ [_PATH_...]++
 *pinwrap discard* [_OPTIONS_] [_DRAFT_...]++
 *pinwrap list* [_OPTIONS_]++
 *pinwrap help* [_NAME_]++
@@ -310,7 +310,11 @@ such as two timeouts, are a *policy-conflict*.
 
 *--draft* _NAME_
 	Keeps the changes to the workspace apart, for *diff* and *apply*. The next
-	run with that name goes on from there.
+	run with that name goes on from there. If the workspace's *mode* is ro or
+	overlay, the run sees the draft and does not change it.
+
+*--from* _DRAFT_
+	Starts the new draft of *--draft* as a copy of this one.
 
 *--report* _FILE_
 	Writes how the run ended as JSON, atomically, and also for a refusal. It
@@ -429,7 +433,25 @@ and makes a verified writable copy, sharing blocks where the file system can.
 
 Prints a draft's changes as a patch against the real tree, which *git apply*
 takes. On a terminal it is coloured and paged. Conflicts, and what will never be
-applied, go to standard error. Of the first four flags, give at most one.
+applied, go to standard error. It works while the draft is in use.
+
+With a _PATH_, only the changes at or below it are selected. It counts from the
+current directory if that is in the workspace, and else from the workspace's top.
+
+*--exclude* _PATTERN_
+	Leaves out what matches, as in a _.gitignore_ at the top. Repeatable.
+
+*--no-ignored*
+	Leaves out what git ignores, by the real tree's rules and never the draft's.
+
+*--merge*
+	Merges a file that the workspace has changed too, and shows the result.
+
+*--branch*
+	Shows the commits of the draft's HEAD that the workspace's lacks, in the
+	place of its files. It takes no selection.
+
+Of the next four flags, give at most one.
 
 *--stat*
 	Shows how much each file changes.
@@ -448,10 +470,22 @@ applied, go to standard error. Of the first four flags, give at most one.
 
 ## apply
 
-Brings all of a draft's changes into the real tree, or none, and removes the
-draft. It refuses if the workspace has changed a path that the draft changes.
-Nothing under a _.git_ is applied, nor special files or setuid bits, and a draft
-that holds commits is kept.
+Brings all of the selected changes into the real tree, or none. It refuses if the
+workspace has changed a path that they change. The draft is removed, unless it
+holds other changes or commits. Nothing under a _.git_ is applied, nor special
+files or setuid bits.
+
+*--exclude* _PATTERN_++
+*--no-ignored*++
+*--merge*
+	As for *diff*, like each _PATH_. What it shows with them is what is applied.
+
+*-i*, *--interactive*
+	Shows each change on the terminal, and asks whether to apply it.
+
+*--branch* _NAME_
+	Brings the commits of *diff --branch* to this new branch, and changes no
+	file. *--digest* and *--within* hold for them. The draft stays.
 
 *--digest* _DIGEST_
 	Only if the changes are exactly those that *diff* gave this digest for.
@@ -473,7 +507,8 @@ that holds commits is kept.
 
 ## discard
 
-Drops each _DRAFT_ and all of its changes.
+Drops each _DRAFT_ and all of its changes, and says on standard error what
+those were.
 
 *--home* _NAME_
 	Removes a kept home. Repeatable.

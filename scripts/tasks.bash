@@ -12,7 +12,7 @@ INSPECT_VENV=$BUILD/venv-inspect
 # What "./dev check" runs: one launch from the policy to the report, and the stored formats.
 CHECK_FILES=(sandbox sources protect seccomp streams supervise release)
 # These run once more with the plan spelled out for bwrap, as where a system allows no attaching.
-MOUNT_FILES=(sandbox sources protect replace writable pinned frozen-overlay home git draft guard host-mounts swaps launch cp image)
+MOUNT_FILES=(sandbox sources protect replace writable pinned frozen-overlay home git draft draft-commits draft-views guard host-mounts swaps launch cp image)
 # These run once more with --as-root.
 ROOT_FILES=(protect patterns replace writable guard pinned git git-added git-config git-settings git-tracked seccomp)
 # And these, with "exec" in the place of "run".

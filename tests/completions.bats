@@ -104,6 +104,9 @@ commands() { pinwrap --help | awk '/^  / { print $1 }'; }
 	offers 'pinwrap apply ' first second
 	offers 'pinwrap diff --stat s' second
 	offers 'pinwrap run --draft ' first second
+	offers 'pinwrap run --from ' first second
+	touch sample
+	offers 'pinwrap apply --digest D first s' sample
 	offers 'pinwrap discard --home ' agent
 }
 

@@ -175,6 +175,14 @@ T to-link'
 	assert_contains "$(pinwrap diff fix)" $'+safe\e[2K\revil'
 }
 
+@test "a full standard output is named as such" {
+	edit 'seq 100000 >long'
+	for form in --text --name-status --json --digest; do
+		run -1 sh -c "pinwrap diff fix $form >/dev/full"
+		assert_contains "$output" "can't write to standard output: No space left on device"
+	done
+}
+
 @test "--text shows what a NUL byte would hide" {
 	edit 'printf "# \0\nevil\n" >script'
 	assert_contains "$(PAGER='' on_terminal 'pinwrap diff fix')" 'Binary files'

@@ -4,21 +4,32 @@ load draft-helpers
 
 WRITES=write,fsync,renameat,renameat2,mkdirat,symlinkat,unlinkat,fchmod,fchown,chmod,fchmodat
 
-# Has each kind of swap and of mode step. Sets BEFORE and AFTER.
+# Has each kind of swap and of mode step. Sets BEFORE and AFTER. With SELECTION, a merge as well, and
+# changes that are to stay.
 make_draft() {
 	mkdir -p gone locked mode "$DRAFTS/../journals"
 	echo one | tee edited gone/file locked/file >to-dir
 	chmod 555 locked
+	if [[ -v SELECTION ]]; then
+		seq 20 >merged
+		edit 'sed -i 1d merged; mkdir new; touch new/taken new/left left'
+		sed -i 20d merged
+	fi
 	BEFORE=$(snapshot)
 	edit 'rm -r gone to-dir; mkdir to-dir; echo two | tee edited locked/file >to-dir/file
 		ln -s edited link; chmod 500 mode to-dir'
 	cp -a "$T/project" "$T/project.saved"
 	chmod -R u+rwx "$DRAFTS/fix/work"
 	cp -a "$DRAFTS/fix" "$T/draft.saved"
-	traced pinwrap apply fix
+	ALL=$(remaining)
+	# What a merge makes in the state directory only once is no step.
+	pinwrap diff fix "${SELECTION[@]}" >/dev/null
+	traced pinwrap apply fix "${SELECTION[@]}"
 	AFTER=$(snapshot)
 	cp "$T/trace" "$T/whole"
 }
+
+remaining() { pinwrap diff --name-status fix 2>/dev/null | xargs; }
 
 reset_draft() {
 	chmod -R u+rwX . "$DRAFTS"
@@ -42,8 +53,15 @@ notices() {
 settle() {
 	NOTICE=$(notices)
 	case $(snapshot) in
-	"$BEFORE") STATE=before && [[ -d $DRAFTS/fix ]] ;;
-	"$AFTER") STATE=after && [[ ! -d $DRAFTS/fix ]] ;;
+	"$BEFORE") STATE=before && [[ -d $DRAFTS/fix ]] && { [[ ! -v SELECTION ]] || assert_equal "$(remaining)" "$ALL"; } ;;
+	"$AFTER")
+		STATE=after
+		if [[ -v SELECTION ]]; then
+			assert_equal "$(remaining)" 'A left A new/left'
+		else
+			[[ ! -d $DRAFTS/fix ]]
+		fi
+		;;
 	*) fail "neither before nor after:" "$(snapshot)" "$NOTICE" ;;
 	esac
 }
@@ -56,7 +74,7 @@ fails_cleanly() {
 		echo "$call $number"
 		reset_draft
 		code=0
-		traced -e "inject=$call:error=$2:when=$number" pinwrap apply fix 2>"$T/said" || code=$?
+		traced -e "inject=$call:error=$2:when=$number" pinwrap apply fix "${SELECTION[@]}" 2>"$T/said" || code=$?
 		cat "$T/said"
 		grep -q INJECTED "$T/trace"
 		((code == 0)) || assert_equal "$code $(snapshot)" "1 $BEFORE"
@@ -75,13 +93,13 @@ fails_cleanly() {
 	fails_cleanly openat2,openat,read,readlinkat,getdents64 EIO
 }
 
-@test "after kill -9 at any step, the next command brings the tree to before or after, and says which" {
+survives_kills() {
+	local said='' left
 	make_draft
-	said=
 	while read -r call number; do
 		echo "$call $number"
 		reset_draft
-		run -137 traced -e "inject=$call:signal=KILL:when=$number" pinwrap apply fix
+		run -137 traced -e "inject=$call:signal=KILL:when=$number" pinwrap apply fix "${SELECTION[@]}"
 		left=$(snapshot)
 		settle
 		case $STATE:$NOTICE in
@@ -91,6 +109,30 @@ fails_cleanly() {
 		esac
 	done < <(steps "$WRITES")
 	assert_contains "$said" beforeafter
+}
+
+@test "after kill -9 at any step, the next command brings the tree to before or after, and says which" {
+	survives_kills
+}
+
+@test "a partial apply with a merge survives a failed write at any step, and the rest stays" {
+	SELECTION=(--merge --exclude left)
+	fails_cleanly "$WRITES" ENOSPC
+}
+
+@test "a partial apply with a merge survives kill -9 at any step, and the rest stays" {
+	SELECTION=(--merge --exclude left)
+	survives_kills
+}
+
+@test "a run beside an apply that is removing its draft takes that for no crash" {
+	edit 'touch new'
+	pause_apply renameat 4
+	[[ ! -d $DRAFTS/fix && -e $DRAFTS/../journals/fix ]]
+	said=$(pinwrap run true 2>&1)
+	resume_apply
+	assert_equal "$said$output $status" ' 0'
+	assert_equal "$(ls -A "$DRAFTS/../journals")" ''
 }
 
 @test "a rollback that is killed at any step is taken up again" {
@@ -251,9 +293,20 @@ two_edits() {
 	assert_equal "$(ls -A dir; cat dir/file; stat -c %a dir)" $'file\nnew\n500'
 }
 
+@test "a journal that keeps its draft counts all of it as applied in format 1, and the listed paths in 2" {
+	mkdir -p "$DRAFTS/../journals"
+	edit 'touch a b'
+	printf '%s\0' "pinwrap-journal 2 2 1 00000000000000ab $PWD" 'applied a' >"$DRAFTS/../journals/fix"
+	assert_contains "$(notices)" finished
+	assert_equal "$(remaining)" 'A b'
+	printf '%s\0' "pinwrap-journal 1 2 1 00000000000000ab $PWD" >"$DRAFTS/../journals/fix"
+	assert_contains "$(notices)" finished
+	assert_equal "$(pinwrap diff --name-status fix)" ''
+}
+
 @test "a journal of a later format is left to the release that wrote it" {
 	mkdir -p "$DRAFTS/../journals"
-	printf '%s\0' 'pinwrap-journal 2 anything' >"$DRAFTS/../journals/fix"
-	assert_contains "$(notices)" 'the journal of draft fix has format 2'
+	printf '%s\0' 'pinwrap-journal 3 anything' >"$DRAFTS/../journals/fix"
+	assert_contains "$(notices)" 'the journal of draft fix has format 3'
 	[[ -s $DRAFTS/../journals/fix ]]
 }

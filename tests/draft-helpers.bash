@@ -30,10 +30,10 @@ unapplied() {
 	refused "$code" apply fix "$@" && assert_equal "$(snapshot)" "$before" && [[ -d $DRAFTS/fix ]]
 }
 
-# start_edit SCRIPT: runs it in the draft, and keeps that run going until end_edit.
+# start_edit SCRIPT [OPTION...]: runs it in the draft, and keeps that run going until end_edit.
 start_edit() {
 	mkfifo "$T/hold"
-	pinwrap run --draft fix -- bash -ec "$1; echo ready; read -r" <"$T/hold" >"$T/ready" 3>&- &
+	pinwrap run --draft fix "${@:2}" -- bash -ec "$1; echo ready; read -r" <"$T/hold" >"$T/ready" 3>&- &
 	RUN_PID=$!
 	exec {HOLD}>"$T/hold"
 	eventually grep -qs ready "$T/ready"
@@ -46,16 +46,16 @@ end_edit() {
 	rm "$T/hold" "$T/ready"
 }
 
-# traced STRACE_OPTION... pinwrap ...: the trace goes to $T/trace.
+# traced STRACE_OPTION... pinwrap ...: the trace goes to $T/trace. Git, which merges, is left alone.
 traced() {
 	# LeakSanitizer can't work under a tracer.
-	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -f -qq -o "$T/trace" "$@"
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -f --detach-on=execve -qq -o "$T/trace" "$@"
 }
 
-# pause_apply SYSCALL N: starts an apply, and stops it after that call until resume_apply.
+# pause_apply SYSCALL N [OPTION...]: starts an apply, and stops it after that call until resume_apply.
 pause_apply() {
 	rm -f "$T/trace"
-	traced -e "trace=$1" -e "inject=$1:signal=STOP:when=$2" pinwrap apply fix >"$T/said" 2>&1 3>&- &
+	traced -e "trace=$1" -e "inject=$1:signal=STOP:when=$2" pinwrap apply fix "${@:3}" >"$T/said" 2>&1 3>&- &
 	TRACER_PID=$!
 	eventually grep -qs 'stopped by SIGSTOP' "$T/trace"
 	read -r APPLY_PID _ <"$T/trace"

@@ -40,3 +40,11 @@ try_seed() {
 		grep -aq "$kind" "$T/all"
 	done
 }
+
+@test "with edits on both sides, applying in parts equals applying at once, and no edit is lost" {
+	python3 "$REPO/tests/tools/draft-parts.py" "$T/parts" "${DRAFT_FIRST_SEED:-1}" "${DRAFT_SEEDS:-20}"
+}
+
+@test "what counts as ignored is what git ignores" {
+	python3 "$REPO/tests/tools/draft-ignores.py" "$T/ignores" "${DRAFT_FIRST_SEED:-1}" "${DRAFT_SEEDS:-40}"
+}

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # Runs in a draft, and the drafts' store.
-# shellcheck disable=SC2016 # scripts are quoted for the shell in the sandbox
+# shellcheck disable=SC2016,SC2154 # scripts for the sandbox; bats' run sets stderr
 load draft-helpers
+load runs
 
 @test "a run in a draft leaves the real tree as it is, and the next one goes on from there" {
 	echo one >file
@@ -110,7 +111,7 @@ load draft-helpers
 @test "a second user of a draft gets draft-busy" {
 	start_edit 'touch new'
 	refused draft-busy run --draft fix true
-	for command in diff apply discard; do
+	for command in apply discard; do
 		refused draft-busy "$command" fix
 	done
 	end_edit
@@ -124,7 +125,7 @@ load draft-helpers
 	sandbox=$!
 	birth=$(cut -d ' ' -f 22 "/proc/$sandbox/stat")
 	printf '%s\0' "$sandbox $birth 1 0 " >"$DRAFTS/fix/running"
-	run pinwrap diff fix
+	run pinwrap apply fix
 	busy=$output
 	# Another process with the same number holds nothing.
 	printf '%s\0' "$sandbox 1 1 0 " >"$DRAFTS/fix/running"
@@ -284,13 +285,82 @@ write_format_1() {
 	assert_equal "$(ls; cat edited; stat -c %a 'new file')" $'edited\nnew file\ntwo\n200'
 }
 
-@test "a run writes format 1" {
+@test "a run writes format 2, which has the files of format 1" {
 	write_format_1
 	mv "$DRAFTS/fix" "$T/expected"
+	printf '%s\0' "pinwrap-draft 2 $PWD" >"$T/expected/record"
 	edit 'echo two | tee edited >"new file"; chmod 200 "new file"; rm removed'
 	for file in record baselines modes; do
 		cmp "$DRAFTS/fix/$file" "$T/expected/$file"
 	done
+	assert_equal "$(cat "$DRAFTS"/fix/bases/2c8b08da*)" one
+}
+
+@test "a run turns format 1 into 2 with every change, and with the bases that the workspace still has" {
+	write_format_1
+	digest=$(pinwrap diff --digest fix)
+	rm -r "$DRAFTS/fix/bases"
+	edit true
+	assert_equal "$(tr -d '\0' <"$DRAFTS/fix/record")" "pinwrap-draft 2 $PWD"
+	assert_equal "$(pinwrap diff --digest fix)" "$digest"
+	assert_equal "$(cat "$DRAFTS"/fix/bases/*)" one
+}
+
+@test "a draft of format 1 can be viewed, copied and applied in parts" {
+	write_format_1
+	assert_equal "$(pinwrap run --draft fix --set workspace.mode=ro sh -c 'stat -c %a new*; cat edited')" $'200\ntwo'
+	pinwrap run --draft copy --from fix true
+	assert_equal "$(pinwrap diff --digest copy)" "$(pinwrap diff --digest fix)"
+	pinwrap apply fix edited
+	assert_equal "$(pinwrap diff --name-status fix)" $'A\tnew file\nD\tremoved'
+}
+
+@test "TERM ends a run that has removed a huge file, which is not read and not lost" {
+	truncate -s 200G sparse
+	start_edit 'rm sparse; echo kept >new'
+	kill -TERM "$RUN_PID"
+	eventually has_ended "$RUN_PID"
+	assert_equal "$(pinwrap diff --name-status fix --exclude sparse)" $'A\tnew'
+	run -0 pinwrap discard fix
+	assert_contains "$output" 'dropped: D sparse'
+}
+
+@test "a large file is in conflict once the host has touched it, and a copy of it is no change" {
+	truncate -s 257M removed touched copied
+	edit 'rm removed touched; touch copied'
+	echo x | dd of=touched conv=notrunc status=none
+	assert_equal "$(pinwrap diff --json fix | jq -c '[.changes[] | [.path, .conflict != null]]')" \
+		'[["removed",false],["touched",true]]'
+	pinwrap apply fix removed
+	assert_equal "$(ls)" $'copied\ntouched'
+}
+
+@test "a signal that comes while the baselines are recorded leaves them to the next command" {
+	echo one | tee a b >c
+	run traced -P "$PWD/b" -e inject=read:signal=TERM pinwrap run --draft fix sh -c 'rm a b c'
+	[[ -e $DRAFTS/fix/running && ! -e $DRAFTS/fix/baselines ]]
+	pinwrap apply fix
+	assert_equal "$(ls)" ''
+}
+
+@test "the end of a run that changed nothing reads no file of the draft again" {
+	mkdir build
+	echo one | tee build/rebuilt >build/same
+	edit 'echo two | tee build/rebuilt >build/new; touch build/same'
+	traced -y -e trace=read pinwrap run --draft fix true
+	grep -q "$DRAFTS/fix/baselines" "$T/trace"
+	run -1 grep "$DRAFTS/fix/upper/build/" "$T/trace"
+	edit 'touch -r build/same /tmp/time; echo six >build/same; touch -r /tmp/time build/same'
+	assert_equal "$(pinwrap diff --name-status fix | xargs)" 'A build/new M build/rebuilt M build/same'
+}
+
+@test "discard says what it dropped" {
+	echo one | tee edited >removed
+	edit 'echo two >edited; rm removed; mkdir many; touch "$(printf "a\033")" many/{1..30}'
+	run -0 --separate-stderr pinwrap discard fix
+	assert_equal "$output" ''
+	assert_contains "$stderr" $'dropped: A a\\x1b\npinwrap: dropped: M edited\n'
+	assert_contains "$stderr" $'dropped: 13 more\npinwrap: discarded draft fix: 31 added, 1 changed, 1 deleted'
 }
 
 @test "a later format and a damaged file are refused, and can still be listed and discarded" {
@@ -298,9 +368,9 @@ write_format_1() {
 	truncate -s -1 "$DRAFTS/fix/baselines"
 	unapplied draft-refused
 	assert_contains "$output" damaged
-	printf '%s\0' "pinwrap-draft 2 $PWD" >"$DRAFTS/fix/record"
+	printf '%s\0' "pinwrap-draft 3 $PWD" >"$DRAFTS/fix/record"
 	unapplied draft-refused
-	assert_contains "$output" 'format 2'
+	assert_contains "$output" 'format 3'
 	rm "$DRAFTS/fix/record"
 	refused draft-refused run --draft fix true
 	[[ -e $DRAFTS/fix/upper/edited ]]

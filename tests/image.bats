@@ -89,6 +89,11 @@ make_bundle() {
 	assert_equal "$(find image -name new | wc -l)" 2
 }
 
+@test "a private copy of a directory of the image is writable" {
+	inside -w "$IMAGE/opt" --set workspace.freeze=yes 'touch made'
+	[[ ! -e $IMAGE/opt/made ]]
+}
+
 @test "a directory of the image can be the workspace of a draft" {
 	mkdir "$IMAGE/testbed"
 	echo old >"$IMAGE/testbed/file"

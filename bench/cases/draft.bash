@@ -42,3 +42,17 @@ contender apply-in-100000 pinwrap apply large
 contender apply-in-10 pinwrap apply small
 race 20 make_drafts
 ratio apply-in-100000 apply-in-10 '<= 1.5'
+
+# A build of 20,000 ignored files beside the 10 changes.
+echo build/ >.git/info/exclude
+pinwrap run --draft built bash -c "$CHANGE"'; mkdir -p build/{1..100}; for d in build/*; do echo "$d" | tee "$d"/{1..200}.o >/dev/null; done'
+sync
+contender diff-no-ignored pinwrap diff built --no-ignored
+contender git-status git status
+race 20
+ratio diff-no-ignored git-status '<= 1'
+
+contender run-beside-build pinwrap run --draft built true
+contender run pinwrap run true
+race 20
+ratio run-beside-build run

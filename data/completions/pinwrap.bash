@@ -25,7 +25,7 @@ _pinwrap_sandboxes() {
 # _pinwrap_value FLAG PLACEHOLDER
 _pinwrap_value() {
 	case $1:$2 in
-	--draft:*) _pinwrap_kept drafts ;;
+	--draft:* | *:DRAFT) _pinwrap_kept drafts ;;
 	--home:*) _pinwrap_kept homes ;;
 	--git:*) _pinwrap_offer commit read-only open ;;
 	--net:*) _pinwrap_offer none allowlist host ;;
@@ -63,7 +63,7 @@ _pinwrap_arguments() {
 	help=$(command pinwrap help "${words[1]}" 2>/dev/null) || return
 	usage=${help%%$'\n'*}
 	_pinwrap_read_flags
-	[[ $usage != *'] NAME '* ]] || lacks_name=1
+	[[ $usage != *'] NAME '* && $usage != *'] DRAFT '* ]] || lacks_name=1
 
 	for (( ; i < cword; i++)); do
 		case ${words[i]} in
@@ -79,13 +79,15 @@ _pinwrap_arguments() {
 		_pinwrap_value "$prev" "${placeholders[$prev]-}"
 	elif [[ $cur == -* ]]; then
 		_pinwrap_offer "${flags[@]}"
+	elif [[ $lacks_name && $usage == *DRAFT* ]]; then
+		_pinwrap_kept drafts
 	elif [[ $lacks_name ]]; then
 		_pinwrap_sandboxes
 	else
 		case $usage in
 		*NAME...*) _pinwrap_sandboxes ;;
 		*COMMAND*) _pinwrap_wrapped "$i" ;;
-		*DRAFT*) _pinwrap_kept drafts ;;
+		*DRAFT...*) _pinwrap_kept drafts ;;
 		*PATH* | *DEST* | *FILE*) _filedir ;;
 		esac
 	fi

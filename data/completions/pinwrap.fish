@@ -69,7 +69,7 @@ function __pinwrap_add_flag -a command letter flag placeholder text
     test -n "$letter"; and set -a how -s $letter
     switch $flag:$placeholder
         case '*:'
-        case 'draft:*'
+        case 'draft:*' '*:DRAFT'
             set -a how -xa '(__pinwrap_kept drafts)'
         case 'home:*'
             set -a how -xa '(__pinwrap_kept homes)'
@@ -88,7 +88,7 @@ function __pinwrap_add_flag -a command letter flag placeholder text
         case '*'
             set -a how -x
     end
-    test -n "$placeholder"; and contains $command run exec allow; and set -ga __pinwrap_valued --$flag -$letter
+    test -n "$placeholder"; and contains $command run exec allow diff apply; and set -ga __pinwrap_valued --$flag -$letter
     complete -c pinwrap -n "__pinwrap_takes_flags $command" $how
 end
 
@@ -108,6 +108,9 @@ function __pinwrap_add_command -a command
             complete -c pinwrap -n "__pinwrap_after $command; and __pinwrap_lacks_name" -a '(__pinwrap_sandboxes)'
         case '*COMMAND*'
             complete -c pinwrap -n "__pinwrap_after $command" -a '(__pinwrap_complete_wrapped)'
+        case '*] DRAFT *'
+            complete -c pinwrap -n "__pinwrap_after $command; and __pinwrap_lacks_name" -a '(__pinwrap_kept drafts)'
+            complete -c pinwrap -n "__pinwrap_after $command; and not __pinwrap_lacks_name" -F
         case '*DRAFT*'
             complete -c pinwrap -n "__pinwrap_after $command" -a '(__pinwrap_kept drafts)'
         case '*PATH*' '*DEST*' '*FILE*'

@@ -12,7 +12,6 @@ struct bwrap_request {
 	const char *program;
 	const struct policy *policy;
 	const struct plan *plan;
-	const struct overlay *overlay;
 	enum mount_method method;
 	int control;      /* the init's end of its socket */
 	int filter;       /* a seccomp program in place of the policy's, or -1 */

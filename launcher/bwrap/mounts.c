@@ -35,17 +35,23 @@ static void add_anchors(struct bwrap_call *call, const struct mount_op *op)
 
 /* bwrap checks the identity of a bind but not of a lower directory, so a bind goes first. */
 static void add_overlay(struct bwrap_call *call, const struct mount_op *op,
-			const struct overlay *draft)
+			const struct draft_layers *draft)
 {
 	add_bind(call, op, false);
-	if (draft && draft->mountpoints.path)
+	if (draft->mountpoints.path)
 		BWRAP_CALL_ADD(call, "--overlay-src", draft->mountpoints.path);
 	BWRAP_CALL_ADD(call, "--overlay-src");
 	add_source_fd(call, "/proc/self/fd/", op);
-	if (draft)
+	if (draft->snapshot.path)
+		BWRAP_CALL_ADD(call, "--overlay-src", draft->snapshot.path);
+	if (draft->use == DRAFT_CHANGE) {
 		BWRAP_CALL_ADD(call, "--overlay", draft->upper.path, draft->work.path, op->target);
-	else
-		BWRAP_CALL_ADD(call, "--tmp-overlay", op->target);
+		return;
+	}
+	if (draft->use)
+		BWRAP_CALL_ADD(call, "--overlay-src", draft->upper.path);
+	BWRAP_CALL_ADD(call, op->kind == OP_DRAFT_READ_ONLY ? "--ro-overlay" : "--tmp-overlay",
+		       op->target);
 }
 
 static void add_image(struct bwrap_call *call, const struct mount_op *op, const struct image *image)
@@ -53,9 +59,11 @@ static void add_image(struct bwrap_call *call, const struct mount_op *op, const 
 	const char *layer = image->layer.path ? image->layer.path : "LAYER";
 	AUTO(string) char *upper = path_join(layer, LAYER_UPPER);
 	AUTO(string) char *work = path_join(layer, LAYER_WORK);
-	struct overlay overlay = { .upper.path = upper, .work.path = work };
 
-	add_overlay(call, op, op->kind == OP_IMAGE ? &overlay : NULL);
+	add_overlay(call, op,
+		    &(struct draft_layers){ .use = op->kind == OP_IMAGE ? DRAFT_CHANGE : DRAFT_NONE,
+					    .upper.path = upper,
+					    .work.path = work });
 }
 
 static void add_permissions(struct bwrap_call *call, mode_t mode)
@@ -112,7 +120,8 @@ static void add_op(struct bwrap_call *call, const struct bwrap_request *request,
 		break;
 	case OP_OVERLAY:
 	case OP_DRAFT:
-		add_overlay(call, op, op->kind == OP_DRAFT ? request->overlay : NULL);
+	case OP_DRAFT_READ_ONLY:
+		add_overlay(call, op, &op->source->draft);
 		break;
 	case OP_IMAGE:
 	case OP_IMAGE_READ_ONLY:
@@ -149,7 +158,7 @@ static void add_op(struct bwrap_call *call, const struct bwrap_request *request,
 
 static bool is_cache(const struct mount_op *op)
 {
-	return op->kind == OP_OVERLAY && op->source->best_effort;
+	return op->kind == OP_OVERLAY && op->source->best_effort && !op->source->draft.use;
 }
 
 static bool must_forgo_caches(const struct bwrap_request *request)

@@ -2,12 +2,16 @@
 
 #include <unistd.h>
 
+#include "launcher/cli/branch.h"
 #include "launcher/cli/drafts.h"
+#include "launcher/cli/interactive.h"
 #include "launcher/cli/print.h"
+#include "launcher/cli/selection-flags.h"
 #include "launcher/draft/preflight.h"
-#include "launcher/draft/review.h"
 
 static const struct flag flags[] = {
+	{ "interactive", 'i', NULL, "show each change, and ask whether to apply it" },
+	{ "branch", 0, "NAME", "bring the draft's commits to this new branch, and no file" },
 	{ "digest", 0, "DIGEST", "only if the changes are those that \"diff --digest\" saw" },
 	{ "within", 0, "PATH",
 	  "only if all changes are in this part of the workspace; repeatable" },
@@ -31,6 +35,10 @@ static void print_result(const struct draft *draft, const struct changes *change
 		print_notice("applied draft %s to %s: %zu added, %zu changed, %zu deleted",
 			     draft->name, draft->workspace_path, summary.added, summary.modified,
 			     summary.deleted);
+	drafts_print_ignored(changes, "they were applied too");
+	if (changes->unselected > 0)
+		print_notice("draft %s is kept, with %zu more change%s", draft->name,
+			     changes->unselected, changes->unselected == 1 ? "" : "s");
 	if (summary.holds_commits)
 		drafts_print_commits(draft, "is kept, as it holds commits");
 }
@@ -48,10 +56,14 @@ static int run(const struct arguments *arguments, struct error *error)
 		.allow_links = arguments_have(arguments, "allow-links"),
 		.allow_new = arguments_have(arguments, "allow-new"),
 	};
+	bool asks = arguments_have(arguments, "interactive");
 
 	arguments_values(arguments, "within", &within);
-	drafts_recover();
-	if (review_load(arguments->operands.items[0], &draft, &changes, error) < 0 ||
+	if (arguments_have(arguments, "branch"))
+		return branch_apply(arguments, &options, error);
+	if ((asks && interactive_check(error) < 0) ||
+	    selection_flags_load(arguments, false, &draft, &changes, error) < 0 ||
+	    (asks && interactive_choose(draft, &changes, error) < 0) ||
 	    preflight_check(draft, &changes, &options, error) < 0)
 		return -1;
 
@@ -65,13 +77,14 @@ static int run(const struct arguments *arguments, struct error *error)
 
 const struct command command_apply = {
 	.name = "apply",
-	.operands = "DRAFT",
+	.operands = "DRAFT [PATH...]",
 	.summary = "Bring a draft's changes into the real tree",
 	.details =
-		"Applies all of the changes or none, and removes the draft. Refuses if the workspace\n"
-		"has changed a path that the draft changes.\n",
-	.flags = { flags },
+		"Applies all of the selected changes or none. The others stay in the draft, which is\n"
+		"removed once nothing is left in it. Refuses if the workspace has changed a path that\n"
+		"the draft changes, unless --merge can keep both edits.\n",
+	.flags = { selection_flags, flags },
 	.min_operands = 1,
-	.max_operands = 1,
+	.max_operands = SIZE_MAX,
 	.run = run,
 };

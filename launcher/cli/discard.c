@@ -2,6 +2,8 @@
 
 #include "launcher/cli/command.h"
 #include "launcher/cli/drafts.h"
+#include "launcher/cli/print.h"
+#include "launcher/draft/discard.h"
 #include "launcher/mount/home.h"
 
 static const struct flag flags[] = {
@@ -9,10 +11,43 @@ static const struct flag flags[] = {
 	{ 0 },
 };
 
+static void print_dropped(const char *name, const struct changes *changes)
+{
+	struct draft_summary summary = changes_count(changes);
+	AUTO(strings) struct strings lines = { 0 };
+
+	VEC_EACH (change, &changes->list)
+		if (changes_stands_alone(changes, change))
+			strings_take(&lines,
+				     xasprintf("%c %s%s", changes_status(change), change->path,
+					       changes_is_directory(change) ? "/" : ""));
+	VEC_EACH (path, &changes->baselines.upper.closed)
+		strings_take(&lines, xasprintf("? %s", *path));
+	drafts_print_some("dropped:", &lines);
+	print_notice("discarded draft %s: %zu added, %zu changed, %zu deleted%s", name,
+		     summary.added, summary.modified, summary.deleted,
+		     summary.holds_commits ? ", and commits" : "");
+}
+
+static int discard(const char *name, struct error *error)
+{
+	AUTO(discarded) struct discarded discarded = { 0 };
+	int result = discard_draft(name, &discarded, error);
+
+	if (discarded.gave_up_apply)
+		print_notice(
+			"gave up the unfinished apply of draft %s; the files named above stay as they are",
+			name);
+	if (discarded.existed && discarded.is_known)
+		print_dropped(name, &discarded.changes);
+	else if (discarded.existed)
+		print_notice("discarded draft %s, whose changes could not be listed", name);
+	return result;
+}
+
 static int run(const struct arguments *arguments, struct error *error)
 {
 	AUTO(strings) struct strings homes = { 0 };
-	AUTO(strings) struct strings notices = { 0 };
 	int result = 0;
 
 	arguments_values(arguments, "home", &homes);
@@ -22,10 +57,9 @@ static int run(const struct arguments *arguments, struct error *error)
 	}
 	drafts_recover();
 	VEC_EACH (name, &arguments->operands)
-		result |= draft_discard(*name, &notices, error);
+		result |= discard(*name, error);
 	VEC_EACH (name, &homes)
 		result |= home_remove(*name, error);
-	drafts_print_notices(&notices);
 	return result;
 }
 

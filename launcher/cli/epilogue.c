@@ -65,21 +65,26 @@ void epilogue_print_limit(const struct outcome *outcome, const char *what)
 			     error_code_name(ERROR_LIMIT_EXCEEDED));
 }
 
-int epilogue_finish_draft(const struct launch *launch, bool may_print, struct error *error)
+int epilogue_finish_draft(const struct launch *launch, const struct outcome *outcome,
+			  bool may_print, struct error *error)
 {
 	const char *name = launch->options.draft;
 	struct draft_summary summary;
 
-	if (draft_finish(launch->draft, &summary, error) < 0)
+	if (launch->sources->workspace->draft.use != DRAFT_CHANGE)
+		return 0;
+	if (draft_finish(launch->draft, outcome->signal_from_outside, &summary, error) < 0)
 		return -1;
 	if (!may_print)
 		return 0;
 
 	bool changes_nothing = summary.added + summary.modified + summary.deleted == 0;
 
-	if (changes_nothing && summary.holds_commits)
+	if (summary.is_unknown)
+		print_notice("draft %s is kept; next: pinwrap diff %s", name, name);
+	else if (changes_nothing && summary.holds_commits)
 		print_notice(
-			"draft %s holds commits, and no change to apply; next: pinwrap diff %s",
+			"draft %s holds commits, and no change to apply; next: pinwrap diff %s --branch",
 			name, name);
 	else if (changes_nothing)
 		print_notice("draft %s holds no change to apply; next: pinwrap discard %s", name,

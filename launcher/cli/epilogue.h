@@ -13,4 +13,5 @@ void epilogue_print_advice(const struct launch *launch, const char *program,
 void epilogue_print(const struct sandbox *sandbox, const struct outcome *outcome);
 void epilogue_print_limit(const struct outcome *outcome, const char *what);
 /* Settles the launch's draft, and may say what it holds and what to type next. */
-int epilogue_finish_draft(const struct launch *launch, bool may_print, struct error *error);
+int epilogue_finish_draft(const struct launch *launch, const struct outcome *outcome,
+			  bool may_print, struct error *error);

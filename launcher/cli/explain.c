@@ -194,7 +194,7 @@ static int explain_argv(const struct launch *launch, bool as_json, struct error 
 
 	if (launch_rehearse_call(launch, &call, error) < 0)
 		return -1;
-	attachments_from_plan(&attachments, launch->plan, &launch->overlay, launch->options.method);
+	attachments_from_plan(&attachments, launch->plan, launch->options.method);
 	if (as_json) {
 		print_json(json_pack("{s:o, s:o}", "argv", json_texts(&call.argv), "attached",
 				     json_attachments(&attachments)));

@@ -9,6 +9,7 @@ const struct flag launch_flags[] = {
 	{ "repo", 'r', NULL, "use the top of the enclosing repository as the workspace" },
 	{ "no-project", 0, NULL, "leave out the project's trusted policy" },
 	{ "draft", 0, "NAME", "keep the changes to the workspace apart, for review" },
+	{ "from", 0, "DRAFT", "start that draft as a copy of this one" },
 	{ "report", 0, "FILE", "write how the run ended, as JSON" },
 	{ "label", 0, "KEY=VALUE", "add this to the report" },
 	{ 0 },
@@ -48,6 +49,7 @@ int launch_from_arguments(struct launch *launch, const struct arguments *argumen
 			  struct launch_options options, struct error *error)
 {
 	options.draft = arguments_value(arguments, "draft");
+	options.from = arguments_value(arguments, "from");
 	options.report = arguments_value(arguments, "report");
 	options.command = options.is_shared ? NULL : &arguments->operands;
 	options.trace = arguments_have(arguments, "trace");
@@ -56,6 +58,10 @@ int launch_from_arguments(struct launch *launch, const struct arguments *argumen
 
 	int result = launch_read_labels(arguments, &options.labels, error);
 
+	if (options.from && !options.draft) {
+		error_set(error, ERROR_USAGE, "--from needs --draft");
+		result = error_hint(error, "as in --draft NEW --from %s", options.from);
+	}
 	result |= read_method(&options.method, error);
 	result |= policy_flags_read(arguments, &options.statements, error);
 	result |= launch_load(launch, options, error);

@@ -136,7 +136,9 @@ static int print_epilogue(const struct owning *owning, struct error *error)
 	}
 	if (may_print && sandbox->trace)
 		trace_print(sandbox->trace, owning->arguments);
-	return launch->draft ? epilogue_finish_draft(launch, may_print && is_watched, error) : 0;
+	return launch->draft
+		       ? epilogue_finish_draft(launch, outcome, may_print && is_watched, error)
+		       : 0;
 }
 
 int owning_finish(struct owning *owning, int result, struct error *error)

@@ -50,16 +50,23 @@ static int compare_steps(const void *one, const void *other)
 	return top_first ? top_first : path_compare(first, second);
 }
 
+bool apply_keeps_draft(const struct changes *changes)
+{
+	return changes->baselines.upper.holds_commits || changes->unselected > 0;
+}
+
 static void plan(const struct draft *draft, const struct changes *changes, struct journal *journal)
 {
 	const char *top = NULL;
 
-	journal->keeps_draft = changes->baselines.upper.holds_commits;
+	journal->lists_applied = journal->keeps_draft = apply_keeps_draft(changes);
 	journal->workspace_path = xstrdup(draft->workspace_path);
 	VEC_EACH (change, &changes->list) {
 		bool is_directory = change->after.type == NODE_DIRECTORY;
 		bool stays = is_directory && change->before.type == NODE_DIRECTORY;
 
+		if (journal->lists_applied)
+			strings_add(&journal->applied, change->path);
 		if (stays || (is_directory && (change->after.mode & S_IRWXU) != S_IRWXU))
 			plan_mode(journal, change->path, &change->before, &change->after);
 		if (stays || (top && path_within(change->path, top)))
@@ -147,8 +154,9 @@ static int swap_one(int workspace, const struct changes *changes, const struct j
 
 	step_fault("replace", swap->path, error);
 	if (unsupported)
-		error_hint(error, "this file system can't exchange that; pipe \"pinwrap diff\" "
-				  "into \"git apply\"");
+		error_hint(error,
+			   "this file system can't exchange that; pipe \"pinwrap diff --merge\" "
+			   "into \"git apply\"");
 	return -1;
 }
 

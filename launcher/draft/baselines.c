@@ -2,10 +2,14 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/path.h"
+#include "launcher/draft/bases.h"
+#include "launcher/draft/copy-ups.h"
 #include "launcher/draft/record.h"
 #include "launcher/draft/running.h"
 #include "launcher/tree/walk.h"
+#include <unistd.h>
 
 static const char file[] = "baselines";
 
@@ -28,12 +32,22 @@ static int compare_to_entry(const void *path, const void *entry)
 	return path_compare(path, ((const struct baseline_entry *)entry)->path);
 }
 
-static struct baseline_entry *find(const struct baselines *baselines, const char *path)
+struct baseline_entry *baselines_find(const struct baselines *baselines, const char *path)
 {
 	return baselines->entries.count == 0
 		       ? NULL
 		       : bsearch(path, baselines->entries.items, baselines->entries.count,
 				 sizeof(struct baseline_entry), compare_to_entry);
+}
+
+/* The path is borrowed. */
+static const char *parse(const char *text, struct baseline_entry *entry)
+{
+	*entry = (struct baseline_entry){ .after = NODE_NOTHING };
+	return node_take(&text, &entry->baseline) && record_take_flag(&text, &entry->unsure) &&
+			       record_take_flag(&text, &entry->is_opaque) && record_is_path(text)
+		       ? text
+		       : NULL;
 }
 
 static int load(const struct draft *draft, struct baselines *baselines, struct error *error)
@@ -44,12 +58,10 @@ static int load(const struct draft *draft, struct baselines *baselines, struct e
 	if (store_read(draft, file, &content, error) < 0)
 		return -1;
 	for (const char *record = NULL; (record = record_next(&content, record));) {
-		struct baseline_entry entry = { .after = NODE_NOTHING };
-		const char *text = record;
+		struct baseline_entry entry;
+		const char *text = parse(record, &entry);
 
-		if (!node_take(&text, &entry.baseline) || !record_take_flag(&text, &entry.unsure) ||
-		    !record_take_flag(&text, &entry.is_opaque) || !record_is_path(text) ||
-		    (previous && path_compare(previous, text) >= 0))
+		if (!text || (previous && path_compare(previous, text) >= 0))
 			return store_damaged(draft, file, error);
 		previous = text;
 		entry.path = xstrdup(text);
@@ -121,8 +133,14 @@ static void record_baseline(struct update *update, const char *path)
 	struct baseline_entry *entry = add(update, path);
 	int workspace = update->draft->workspace;
 
+	update->baselines->is_partial |= store_is_out_of_time(update->draft);
+	if (update->baselines->is_partial)
+		return;
+	entry->unsure = node_stat(workspace, path, &entry->baseline) < 0;
+	if (entry->baseline.size > NODE_LARGE)
+		entry->baseline.hash = node_identity(&entry->baseline);
 	/* In this order, so that a change during the read is seen too. */
-	entry->unsure = node_read(workspace, path, &entry->baseline) < 0 ||
+	entry->unsure = entry->unsure || node_hash(workspace, path, &entry->baseline) < 0 ||
 			host_changes_may_include(update->host_changes, workspace, path);
 	baselines_normalize(update->draft, &entry->baseline);
 }
@@ -130,19 +148,25 @@ static void record_baseline(struct update *update, const char *path)
 /* What this can't read gets no entry, and then keeps its directory from being removed. */
 static void record_baselines_below(struct update *update, const char *top)
 {
+	const struct baseline_entry *covered = baselines_find(update->baselines, top);
+
+	if (covered && covered->is_opaque)
+		return;
+
 	AUTO(fd) int directory = fd_open(update->draft->workspace, top, O_PATH | O_DIRECTORY);
 	AUTO(walk) struct walk walk = walk_start(directory, "", top, WALK_ONE_MOUNT);
 	AUTO(error) struct error ignored = { 0 };
 	int more;
 
-	while (directory >= 0 && (more = walk_next(&walk, &ignored)) != 0) {
+	while (directory >= 0 && !update->baselines->is_partial &&
+	       (more = walk_next(&walk, &ignored)) != 0) {
 		bool is_new = more > 0 && !walk.leaving;
 		AUTO(string) char *path = is_new ? path_join(top, walk.path) : NULL;
 
 		if (!path || strlen(path) > DRAFT_MAX_PATH)
 			continue;
 
-		const struct baseline_entry *known = find(update->baselines, path);
+		const struct baseline_entry *known = baselines_find(update->baselines, path);
 
 		if (!known)
 			record_baseline(update, path);
@@ -166,6 +190,35 @@ static void merge_found(struct update *update)
 	baselines->dirty = true;
 }
 
+/* A record that was cut short, and each but one for a path, are passed over. */
+static void add_early(struct update *update)
+{
+	AUTO(buffer) struct buffer content = { 0 };
+	size_t kept = 0;
+
+	fd_read_file(update->draft->directory, COPY_UPS_FILE, SIZE_MAX, &content);
+	for (const char *record = NULL; (record = record_next(&content, record));) {
+		struct baseline_entry entry;
+		const char *path = parse(record, &entry);
+
+		if (!path || baselines_find(update->baselines, path))
+			continue;
+		baselines_normalize(update->draft, &entry.baseline);
+		add(update, path)->baseline = entry.baseline;
+	}
+	if (update->found.count > 1)
+		qsort(update->found.items, update->found.count, sizeof(struct baseline_entry),
+		      compare_entries);
+	VEC_EACH (entry, &update->found) {
+		if (kept > 0 && compare_entries(entry, &update->found.items[kept - 1]) == 0)
+			free(entry->path);
+		else
+			update->found.items[kept++] = *entry;
+	}
+	update->found.count = kept;
+	merge_found(update);
+}
+
 static void add_missing(struct update *update)
 {
 	const char *opaque_top = NULL;
@@ -178,7 +231,7 @@ static void add_missing(struct update *update)
 	VEC_EACH (entry, &update->baselines->upper.entries) {
 		bool saw_nothing = is_below_opaque(entry, &opaque_top);
 
-		if (find(update->baselines, entry->path))
+		if (baselines_find(update->baselines, entry->path))
 			continue;
 		if (saw_nothing)
 			add(update, entry->path);
@@ -191,7 +244,7 @@ static void add_missing(struct update *update)
 static void attach_upper(const struct draft *draft, struct baselines *baselines)
 {
 	VEC_EACH (upper, &baselines->upper.entries) {
-		struct baseline_entry *entry = find(baselines, upper->path);
+		struct baseline_entry *entry = baselines_find(baselines, upper->path);
 
 		baselines->dirty |= entry->is_opaque != upper->is_opaque;
 		entry->is_opaque = upper->is_opaque;
@@ -200,11 +253,24 @@ static void attach_upper(const struct draft *draft, struct baselines *baselines)
 			baselines_normalize(draft, &entry->after);
 		/* Whatever the command saw, the draft agrees with the baseline from here on. */
 		if (entry->unsure && node_alike(&entry->baseline, &entry->after) &&
+		    entry->after.size <= NODE_LARGE &&
 		    node_hash(draft->upper, entry->path, &entry->after) == 0 &&
 		    node_same(&entry->baseline, &entry->after)) {
 			entry->unsure = false;
 			baselines->dirty = true;
 		}
+	}
+}
+
+static void keep_bases(const struct draft *draft, struct baselines *baselines, uint64_t since)
+{
+	VEC_EACH (entry, &baselines->entries) {
+		if (entry->after.type != NODE_FILE || entry->after.changed < since ||
+		    entry->baseline.type != NODE_FILE || entry->unsure)
+			continue;
+		baselines->is_partial |= store_is_out_of_time(draft);
+		if (!baselines->is_partial)
+			bases_keep(draft, draft->workspace, entry->path, &entry->baseline);
 	}
 }
 
@@ -219,12 +285,21 @@ int baselines_update(const struct draft *draft, struct baselines *baselines, str
 
 	if (load(draft, baselines, error) < 0 || upper_scan(draft, &baselines->upper, error) < 0)
 		return -1;
+	add_early(&update);
 	prune(baselines);
 	add_missing(&update);
 	free(update.found.items);
 	attach_upper(draft, baselines);
+	if (draft->is_shared)
+		return 0;
+	/* Format 1 kept none. */
+	if (marked || draft->format == 1)
+		keep_bases(draft, baselines, draft->format == 1 ? 0 : clock_nanoseconds(start));
+	if (baselines->is_partial)
+		return 0;
 	if (baselines->dirty && baselines_save(draft, baselines, error) < 0)
 		return -1;
+	unlinkat(draft->directory, COPY_UPS_FILE, 0);
 	return marked ? running_clear(draft, error) : 0;
 }
 

@@ -14,21 +14,24 @@ struct baseline_entry {
 	bool unsure;       /* the command may have seen something other than the baseline */
 	/* The draft hides all below this path, and each hidden path has an entry. */
 	bool is_opaque;
+	bool is_ignored; /* by git, once a selection has looked */
 };
 
 /* Empty when zeroed. */
 struct baselines {
 	VEC(struct baseline_entry) entries; /* by path_compare() */
 	struct upper upper;
-	bool dirty; /* differs from what is stored */
+	bool dirty;      /* differs from what is stored */
+	bool is_partial; /* the end of a run was out of time: some are wrong, and none is stored */
 };
 
 /*
  * Reads the stored baselines, records the missing ones, and clears the marker of the last run.
  * Without `draft->host_changes` that run was killed, and each path that the host has changed since
- * it began is marked `unsure`.
+ * it began is marked `unsure`. Of a shared draft, nothing is stored or cleared.
  */
 int baselines_update(const struct draft *draft, struct baselines *baselines, struct error *error);
+struct baseline_entry *baselines_find(const struct baselines *baselines, const char *path);
 int baselines_save(const struct draft *draft, const struct baselines *baselines,
 		   struct error *error);
 /*

@@ -75,6 +75,11 @@ const char *conflict_text(enum conflict conflict)
 		[CONFLICT_NO_PARENT] = "is in a directory that the workspace no longer has",
 		[CONFLICT_NOT_EMPTY] =
 			"holds something in the workspace that the draft can't remove",
+		[CONFLICT_OVERLAP] = "has edits in the workspace that overlap the draft's",
+		[CONFLICT_NO_BASE] =
+			"can't be merged: the version that the draft started from was not kept, as the workspace's changed first",
+		[CONFLICT_NOT_TEXT] =
+			"has changed on both sides, and only text files of up to 16 MiB can be merged",
 	};
 
 	return texts[conflict];

@@ -1,7 +1,4 @@
-/*
- * Lets git compare the two sides of the changes, in a bare repository made for the purpose, with
- * no environment, configuration or attribute of the user, the workspace or the draft.
- */
+/* Lets git compare the two sides of the changes, in a repository of pinwrap's own. */
 #pragma once
 
 #include "launcher/draft/changes.h"

@@ -1,6 +1,6 @@
 /*
  * A draft is the upper directory of an overlay on one workspace, kept from run to run. This is what
- * `run`, `list` and `discard` need of it; `diff` and `apply` start at review.h.
+ * `run` and `list` need of it; `diff` and `apply` start at review.h.
  */
 #pragma once
 
@@ -13,33 +13,42 @@
 
 struct draft;
 
-/*
- * Makes or continues the draft for a run, and locks it (`draft-busy`). `workspace` may be an
- * O_PATH descriptor, and `workspace_path` is its canonical path.
- */
-int draft_open(const char *name, int workspace, const char *workspace_path, struct draft **draft,
-	       struct error *error);
+/* All of it is borrowed. */
+struct draft_request {
+	const char *name;
+	const char *from;           /* the draft that a new one starts as a copy of, or NULL */
+	int workspace;              /* may be an O_PATH descriptor */
+	const char *workspace_path; /* canonical */
+	bool is_view;               /* the draft must exist, and will not change */
+};
+
+/* Makes or continues the draft for a run, and locks it (`draft-busy`). */
+int draft_open(const struct draft_request *request, struct draft **draft, struct error *error);
 /* The same checks, for a run that is only planned: makes, locks and writes nothing. */
-int draft_peek(const char *name, const char *workspace_path, struct draft **draft,
-	       struct error *error);
-/* After draft_peek(): refuses a draft that is in use. */
+int draft_peek(const struct draft_request *request, struct draft **draft, struct error *error);
+/* After draft_peek(): refuses a draft that is in use, unless it is to be viewed. */
 int draft_check_idle(const struct draft *draft, struct error *error);
-/* Host paths for the overlay. After draft_peek() they need not exist. */
-const char *draft_upper_path(const struct draft *draft);
-const char *draft_work_path(const struct draft *draft);
+/* Whether it is a view of a draft in which a command runs. */
+bool draft_is_changing(const struct draft *draft);
+/*
+ * The host's directory with the layers `upper` and `work` of the workspace; or with those of a
+ * repository that lies outside it. After draft_peek() it need not exist. The caller frees it.
+ */
+char *draft_layers_path(const struct draft *draft, bool of_repository);
 /*
  * Call it before the command starts, with the sandbox's PID 1 as the host numbers it. The draft
  * stays busy for as long as that process lives, also if pinwrap does not.
  */
 int draft_attach(struct draft *draft, pid_t init, struct error *error);
-/* Call it once no process of the sandbox is left. Records the baselines of what is new. */
-int draft_finish(struct draft *draft, struct draft_summary *summary, struct error *error);
+/*
+ * Call it once no process of the sandbox is left. Records the baselines of what is new. With
+ * `must_hurry`, or once a fatal signal is pending, it soon leaves that to the next command.
+ */
+int draft_finish(struct draft *draft, bool must_hurry, struct draft_summary *summary,
+		 struct error *error);
 /* Unlocks. A draft that draft_open() made, and in which no command started, is removed. */
 void draft_close(struct draft *draft);
 DEFINE_AUTO(draft, struct draft *, draft_close)
-
-/* Drops a draft in whatever state. Adds a sentence to `notices` if that leaves files behind. */
-int draft_discard(const char *name, struct strings *notices, struct error *error);
 
 /*
  * Finishes or rolls back each `apply` that was cut short, and adds a sentence on it to `notices`.

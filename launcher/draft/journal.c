@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -17,8 +18,8 @@ char *journal_temporary_name(const struct journal *journal, const struct swap *s
 
 void journal_format(const struct journal *journal, struct buffer *content)
 {
-	record_add(content, "pinwrap-journal %d %u %d %016llx %s", DRAFT_FORMAT, journal->phase,
-		   journal->keeps_draft, journal->token, journal->workspace_path);
+	record_add(content, "pinwrap-journal %d %u %d %016llx %s", journal->lists_applied ? 2 : 1,
+		   journal->phase, journal->keeps_draft, journal->token, journal->workspace_path);
 	VEC_EACH (swap, &journal->swaps) {
 		record_add(content, "swap %d %d %llu %s %s", swap->has_old, swap->has_new,
 			   swap->inode, node_hash_text(&swap->stamp), swap->path);
@@ -27,6 +28,8 @@ void journal_format(const struct journal *journal, struct buffer *content)
 		record_add(content, "mode %d %o %o %s", step->is_new, step->before, step->after,
 			   step->path);
 	}
+	VEC_EACH (path, &journal->applied)
+		record_add(content, "applied %s", *path);
 }
 
 static bool parse_head(const char *text, struct journal *journal)
@@ -35,11 +38,12 @@ static bool parse_head(const char *text, struct journal *journal)
 	unsigned long long phase;
 
 	if (!text || !record_take_word(&text, "pinwrap-journal") ||
-	    !record_take_number(&text, 10, &format) || format != DRAFT_FORMAT ||
+	    !record_take_number(&text, 10, &format) || format == 0 || format > DRAFT_FORMAT ||
 	    !record_take_number(&text, 10, &phase) || phase > JOURNAL_APPLIED ||
 	    !record_take_flag(&text, &journal->keeps_draft) ||
 	    !record_take_number(&text, 16, &journal->token) || text[0] != '/')
 		return false;
+	journal->lists_applied = format > 1;
 	journal->phase = (enum journal_phase)phase;
 	journal->workspace_path = xstrdup(text);
 	return true;
@@ -72,6 +76,14 @@ static bool parse_mode_step(const char *text, struct journal *journal)
 	return true;
 }
 
+static bool parse_applied(const char *text, struct journal *journal)
+{
+	if (!journal->lists_applied || !record_take_word(&text, "applied") || !record_is_path(text))
+		return false;
+	strings_add(&journal->applied, text);
+	return true;
+}
+
 bool journal_parse(const struct buffer *content, struct journal *journal)
 {
 	const char *record = record_next(content, NULL);
@@ -79,7 +91,8 @@ bool journal_parse(const struct buffer *content, struct journal *journal)
 	if (!parse_head(record, journal))
 		return false;
 	while ((record = record_next(content, record)))
-		if (!parse_swap(record, journal) && !parse_mode_step(record, journal))
+		if (!parse_swap(record, journal) && !parse_mode_step(record, journal) &&
+		    !parse_applied(record, journal))
 			return false;
 	return true;
 }
@@ -90,6 +103,7 @@ void journal_cleanup(struct journal *journal)
 		free(swap->path);
 	VEC_EACH (step, &journal->modes)
 		free(step->path);
+	strings_cleanup(&journal->applied);
 	free(journal->swaps.items);
 	free(journal->modes.items);
 	free(journal->workspace_path);
@@ -146,6 +160,13 @@ int journal_remove(const struct draft *draft, struct error *error)
 		return error_errno(error, ERROR_IO, "can't remove the journal of draft %s",
 				   draft->name);
 	return 0;
+}
+
+int journal_lock_orphans(bool alone)
+{
+	AUTO(fd) int parent = user_state_find(directory_name);
+
+	return flock(parent, alone ? LOCK_EX | LOCK_NB : LOCK_SH) < 0 ? -1 : fd_steal(&parent);
 }
 
 int journal_check_none(const struct draft *draft, struct error *error)

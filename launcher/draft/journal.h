@@ -33,6 +33,8 @@ struct journal {
 	enum journal_phase phase;
 	unsigned long long token; /* makes the temporary names unique */
 	bool keeps_draft;
+	bool lists_applied;     /* else all of the draft is applied, as always in format 1 */
+	struct strings applied; /* the paths, by path_compare() */
 	char *workspace_path;
 	VEC(struct swap) swaps;
 	VEC(struct mode_step) modes; /* a directory before those below it */
@@ -50,5 +52,10 @@ int journal_save(const struct draft *draft, const struct journal *journal, struc
 /* Returns 1, or 0 if the draft has none. */
 int journal_load(const struct draft *draft, struct journal *journal, struct error *error);
 int journal_remove(const struct draft *draft, struct error *error);
+/*
+ * Returns a descriptor that holds a lock. An apply holds it while its journal outlives its draft,
+ * and whoever finds such a journal takes it `alone`, which fails without a wait. Or -1.
+ */
+int journal_lock_orphans(bool alone);
 /* Refuses a draft that has a journal. */
 int journal_check_none(const struct draft *draft, struct error *error);

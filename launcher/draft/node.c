@@ -3,26 +3,41 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
+#include "base/signals.h"
 #include "launcher/draft/record.h"
 #include "launcher/tree/reader.h"
 #include "launcher/tree/walk.h"
 
 struct node node_of(const struct stat *status)
 {
-	unsigned long long size = (unsigned long long)status->st_size;
+	struct node node = { .size = (unsigned long long)status->st_size,
+			     .inode = status->st_ino,
+			     .changed = clock_nanoseconds(status->st_ctim) };
 
 	switch (status->st_mode & S_IFMT) {
 	case S_IFREG:
-		return (struct node){ NODE_FILE, status->st_mode & ALLPERMS, size, { "" } };
+		node.type = NODE_FILE;
+		node.mode = status->st_mode & ALLPERMS;
+		return node;
 	case S_IFLNK:
-		return (struct node){ NODE_LINK, 0, size, { "" } };
+		node.type = NODE_LINK;
+		return node;
 	case S_IFDIR:
 		return (struct node){ .type = NODE_DIRECTORY,
 				      .mode = status->st_mode & (ACCESSPERMS | S_ISVTX) };
 	default:
 		return (struct node){ .type = NODE_SPECIAL };
 	}
+}
+
+struct hash_hex node_identity(const struct node *node)
+{
+	AUTO(string) char *text = xasprintf("unread %llu %llu", node->inode, node->changed);
+	struct hash hash = hash_bytes(text, strlen(text));
+
+	return hash_hex(&hash);
 }
 
 int node_stale(void)
@@ -74,7 +89,9 @@ static int stream_file(int pinned, unsigned long long size, int out, struct sha2
 	if (reader_open(&reader, pinned, "", &stamp, size) < 0)
 		return -1;
 	while ((length = reader_read(&reader, chunk)) > 0) {
-		if (out >= 0 && fd_write_all(out, chunk, (size_t)length) < 0)
+		errno = EINTR;
+		if ((size > NODE_LARGE && signals_pending_fatal()) ||
+		    (out >= 0 && fd_write_all(out, chunk, (size_t)length) < 0))
 			return -1;
 		sha256_update(context, (size_t)length, chunk);
 	}

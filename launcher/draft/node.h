@@ -24,7 +24,13 @@ struct node {
 	/* Of a file's bytes, or a link's text. */
 	unsigned long long size;
 	struct hash_hex hash; /* empty while it is not known */
+	/* These tell whether a file has been touched since. They are never compared or stored. */
+	unsigned long long inode;
+	unsigned long long changed; /* in nanoseconds */
 };
+
+/* A file over this size is not read unless the user asks for its change, and is never shown. */
+#define NODE_LARGE (256ULL << 20)
 
 #define NODE_NOTHING ((struct node){ .type = NODE_ABSENT })
 
@@ -38,6 +44,8 @@ int node_read(int root, const char *path, struct node *node);
 int node_copy(int root, const char *path, const struct node *node, int out);
 /* A link's text, checked in the same way. The caller frees it. */
 char *node_link_text(int root, const char *path, const struct node *node);
+/* Stands for the hash of a large file, for as long as nothing touches that. */
+struct hash_hex node_identity(const struct node *node);
 /* Sets errno to ESTALE. */
 int node_stale(void);
 

@@ -63,9 +63,7 @@ static void add_remarks(const struct changes *changes, const struct change *chan
 static void add_name(const struct changes *changes, const struct change *change,
 		     struct buffer *text)
 {
-	const struct node *node =
-		change->after.type == NODE_ABSENT ? &change->before : &change->after;
-	const char *slash = node->type == NODE_DIRECTORY ? "/" : "";
+	const char *slash = changes_is_directory(change) ? "/" : "";
 	AUTO(string) char *path = xasprintf("%s%s", change->path, slash);
 	AUTO(string) char *quoted = differ_quote(path);
 

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/draft/conflict.h"
+#include "launcher/draft/merge.h"
 #include "launcher/tree/links.h"
 
 enum {
@@ -46,8 +47,8 @@ static int check_link(const struct draft *draft, const struct changes *changes, 
 	return error_hint(error, "if that is as it should be, add --allow-links");
 }
 
-static int resolve_within(const struct draft *draft, const struct strings *given,
-			  struct strings *within, struct error *error)
+int preflight_resolve_within(const struct draft *draft, const struct strings *given,
+			     struct strings *within, struct error *error)
 {
 	VEC_EACH (path, given) {
 		AUTO(string) char *full = path_join(draft->workspace_path, *path);
@@ -66,16 +67,23 @@ static int resolve_within(const struct draft *draft, const struct strings *given
 	return 0;
 }
 
+bool preflight_is_within(const char *path, const struct strings *within)
+{
+	VEC_EACH (allowed, within)
+		if (strcmp(*allowed, ".") == 0 || path_within(path, *allowed))
+			return true;
+	return within->count == 0;
+}
+
 static bool is_within(const struct change *change, const struct strings *within)
 {
 	bool makes_directory =
 		change->before.type == NODE_ABSENT && change->after.type == NODE_DIRECTORY;
 
 	VEC_EACH (path, within)
-		if (strcmp(*path, ".") == 0 || path_within(change->path, *path) ||
-		    (makes_directory && path_within(*path, change->path)))
+		if (makes_directory && path_within(*path, change->path))
 			return true;
-	return within->count == 0;
+	return preflight_is_within(change->path, within);
 }
 
 static bool edits_file(const struct change *change)
@@ -115,10 +123,17 @@ static int add_hint(const struct draft *draft, const struct change *change, stru
 				  draft->name);
 	if (change->conflict == CONFLICT_MAYBE_REMOVED)
 		return error_hint(error, "if you did not remove it, add --allow-new");
-	return error_hint(error,
-			  "nothing was applied; see \"pinwrap diff %s\", and make the two versions "
-			  "the same, or discard the draft",
-			  draft->name);
+	if (merge_could_help(change))
+		return error_hint(
+			error,
+			"nothing was applied; --merge keeps both edits, and \"pinwrap diff "
+			"%s --merge\" shows the result",
+			draft->name);
+	return error_hint(
+		error,
+		"nothing was applied; see \"pinwrap diff %s%s\", and make the two versions "
+		"the same, or leave the path out with --exclude",
+		draft->name, change->conflict == CONFLICT_OVERLAP ? " --merge" : "");
 }
 
 static int check_changes(const struct draft *draft, const struct changes *changes,
@@ -148,10 +163,9 @@ static bool has_conflict(const struct changes *changes)
 	return false;
 }
 
-static int check_digest(const struct draft *draft, const struct changes *changes, const char *given,
-			struct error *error)
+int preflight_check_digest(const struct draft *draft, const char *digest, const char *given,
+			   struct error *error)
 {
-	AUTO(string) char *digest = changes_digest(changes);
 	AUTO(strings) struct strings words = { 0 };
 
 	strings_split(&words, given, " \t\r\n");
@@ -161,13 +175,14 @@ static int check_digest(const struct draft *draft, const struct changes *changes
 		return error_hint(error, "give what \"pinwrap diff --digest %s\" printed",
 				  draft->name);
 	}
-	/* A conflict changes the digest too, and is the better explanation. */
-	if (strcasecmp(words.items[0], digest) == 0 || has_conflict(changes))
+	if (!digest || strcasecmp(words.items[0], digest) == 0)
 		return 0;
 	error_set(error, ERROR_DIGEST_MISMATCH,
 		  "the changes of draft %s are not the ones that were reviewed", draft->name);
-	return error_hint(error, "nothing was applied; review it again with \"pinwrap diff %s\"",
-			  draft->name);
+	return error_hint(
+		error,
+		"nothing was applied; review it again with \"pinwrap diff %s\" and the same options",
+		draft->name);
 }
 
 static int refuse_frozen(const struct draft *draft, struct error *error)
@@ -192,9 +207,13 @@ int preflight_check(const struct draft *draft, const struct changes *changes,
 
 	if (draft->is_on_frozen)
 		return refuse_frozen(draft, error);
+
+	/* A conflict changes the digest too, and is the better explanation. */
+	AUTO(string) char *digest = has_conflict(changes) ? NULL : changes_digest(changes);
+
 	resolved.within = &within;
-	if (resolve_within(draft, options->within, &within, error) < 0 ||
-	    (options->digest && check_digest(draft, changes, options->digest, error) < 0))
+	if (preflight_resolve_within(draft, options->within, &within, error) < 0 ||
+	    (options->digest && preflight_check_digest(draft, digest, options->digest, error) < 0))
 		return -1;
 	return check_changes(draft, changes, &resolved, error);
 }

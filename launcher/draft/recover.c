@@ -101,14 +101,21 @@ static int end_in_workspace(const struct journal *journal, struct recovery *reco
 static int end_draft(struct draft *draft, const struct journal *journal, struct error *error)
 {
 	if (journal->phase != JOURNAL_APPLIED || draft->directory < 0)
-		return 0;
-	if (!journal->keeps_draft)
-		return store_remove(draft, error);
+		return journal_remove(draft, error);
+	if (!journal->keeps_draft) {
+		int lock = journal_lock_orphans(false);
+		int result = store_remove(draft, error) < 0 ? -1 : journal_remove(draft, error);
+
+		fd_cleanup(&lock);
+		return result;
+	}
 	if (!draft->workspace_path)
 		draft->workspace_path = xstrdup(journal->workspace_path);
-	if (draft->upper < 0 && store_open_layers(draft, error) < 0)
+	if ((draft->upper < 0 && store_open_layers(draft, error) < 0) ||
+	    changes_adopt(draft, journal->lists_applied ? ADOPT_LISTED : ADOPT_ALL,
+			  &journal->applied, error) < 0)
 		return -1;
-	return changes_adopt(draft, ADOPT_ALL, error);
+	return journal_remove(draft, error);
 }
 
 int recover_draft(struct draft *draft, struct recovery *recovery, struct error *error)
@@ -119,10 +126,8 @@ int recover_draft(struct draft *draft, struct recovery *recovery, struct error *
 	if (found <= 0)
 		return found;
 	recovery->direction = journal.phase == JOURNAL_APPLIED ? RECOVERY_FORWARD : RECOVERY_BACK;
-	if (end_in_workspace(&journal, recovery, error) < 0 ||
-	    end_draft(draft, &journal, error) < 0)
-		return -1;
-	return journal_remove(draft, error);
+	return end_in_workspace(&journal, recovery, error) < 0 ? -1
+							       : end_draft(draft, &journal, error);
 }
 
 void recovery_cleanup(struct recovery *recovery)
@@ -159,9 +164,11 @@ static void recover_named(const char *name, struct strings *notices)
 	AUTO(error) struct error error = { 0 };
 	AUTO(store) struct draft *draft = store_name(name, &error);
 	AUTO(recovery) struct recovery recovery = { 0 };
+	int found = draft ? lock_acquire(draft, false, &error) : -1;
+	AUTO(fd) int lock = found == 0 ? journal_lock_orphans(true) : -1;
 
-	/* If it is locked, its apply is still at work. */
-	if (!draft || lock_acquire(draft, false, &error) < 0)
+	/* If either is locked, the apply is still at work. */
+	if (found < 0 || (found == 0 && lock < 0))
 		return;
 	if (recover_draft(draft, &recovery, &error) < 0) {
 		AUTO(string)

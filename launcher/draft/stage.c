@@ -56,12 +56,12 @@ static int inherit(int workspace, const struct change *change, int file)
 	return keep_owner(old, file);
 }
 
-static int make_file(const struct draft *draft, const struct change *change, int parent,
-		     const char *name, bool sync)
+static int make_file(const struct draft *draft, const struct changes *changes,
+		     const struct change *change, int parent, const char *name, bool sync)
 {
 	AUTO(fd) int file = fd_create(parent, name, O_WRONLY, 0600);
 
-	if (file < 0 || node_copy(draft->upper, change->path, &change->after, file) < 0 ||
+	if (file < 0 || changes_write_after(draft, changes, change, file) < 0 ||
 	    inherit(draft->workspace, change, file) < 0 || fchmod(file, change->after.mode) < 0)
 		return -1;
 	return sync ? fsync(file) : 0;
@@ -85,16 +85,18 @@ static int make_directory(const struct change *change, int parent, const char *n
 	return directory < 0 ? -1 : step_chmod(directory, change->after.mode | S_IRWXU);
 }
 
-static int make_node(const struct draft *draft, const struct change *change, int root,
-		     const char *path, bool sync)
+static int make_node(const struct draft *draft, const struct changes *changes,
+		     const struct change *change, int root, const char *path)
 {
+	bool sync = !step_syncs_at_once(changes->list.count);
 	AUTO(fd) int parent = step_open_parent(root, path);
 	const char *name = path_name(path);
 
 	if (parent < 0)
 		return -1;
 
-	int result = change->after.type == NODE_FILE ? make_file(draft, change, parent, name, sync)
+	int result = change->after.type == NODE_FILE
+			     ? make_file(draft, changes, change, parent, name, sync)
 		     : change->after.type == NODE_LINK ? make_link(draft, change, parent, name)
 						       : make_directory(change, parent, name);
 
@@ -117,8 +119,7 @@ int stage_swap(const struct draft *draft, const struct changes *changes,
 		char *path = path_join(temporary, path_below(change->path, swap->path));
 
 		if (change->after.type != NODE_ABSENT &&
-		    make_node(draft, change, parent, path,
-			      !step_syncs_at_once(changes->list.count)) < 0)
+		    make_node(draft, changes, change, parent, path) < 0)
 			return step_fault("write", change->path, error);
 	}
 	if (fstatat(parent, temporary, &status, AT_SYMLINK_NOFOLLOW) < 0 ||

@@ -6,8 +6,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "base/user.h"
 #include "launcher/draft/record.h"
@@ -36,7 +38,8 @@ struct draft *store_name(const char *name, struct error *error)
 	draft->path = xasprintf("%s/drafts/%s", state, name);
 	draft->upper_path = path_join(draft->path, "upper");
 	draft->work_path = path_join(draft->path, "work");
-	draft->parent = draft->directory = draft->workspace = draft->upper = -1;
+	draft->parent = draft->directory = draft->views = draft->workspace = draft->upper = -1;
+	draft->deadline = NEVER;
 	return draft;
 }
 
@@ -50,6 +53,7 @@ void store_close(struct draft *draft)
 		host_changes_free(draft->host_changes);
 	fd_cleanup(&draft->upper);
 	fd_cleanup(&draft->workspace);
+	fd_cleanup(&draft->views);
 	fd_cleanup(&draft->directory);
 	fd_cleanup(&draft->parent);
 	free(draft->name);
@@ -118,11 +122,16 @@ int store_take_format(const struct draft *draft, const char *file, const char **
 	if (!record_take_number(text, 10, &format) || format == 0)
 		return store_damaged(draft, file, error);
 	if (format <= DRAFT_FORMAT)
-		return 0;
+		return (int)format;
 	error_set(error, ERROR_DRAFT_REFUSED,
 		  "the %s of draft %s has format %llu, and this pinwrap reads up to %d", file,
 		  draft->name, format, DRAFT_FORMAT);
 	return error_hint(error, "use the later pinwrap that made it");
+}
+
+bool store_is_out_of_time(const struct draft *draft)
+{
+	return draft->host_changes && (clock_now() > draft->deadline || signals_pending_fatal());
 }
 
 int store_read_record(struct draft *draft, struct error *error)
@@ -137,7 +146,8 @@ int store_read_record(struct draft *draft, struct error *error)
 
 	if (!text || !record_take_word(&text, "pinwrap-draft"))
 		return store_damaged(draft, "record", error);
-	if (store_take_format(draft, "record", &text, error) < 0)
+	draft->format = store_take_format(draft, "record", &text, error);
+	if (draft->format < 0)
 		return -1;
 	if (text[0] != '/')
 		return store_damaged(draft, "record", error);
@@ -217,6 +227,11 @@ void store_sweep(void)
 	}
 }
 
+char *store_trash_name(uint64_t number)
+{
+	return xasprintf("%s%ju", trash_prefix, (uintmax_t)number);
+}
+
 int store_remove(struct draft *draft, struct error *error)
 {
 	struct stat status;
@@ -224,7 +239,7 @@ int store_remove(struct draft *draft, struct error *error)
 	if (fstat(draft->directory, &status) < 0)
 		return error_errno(error, ERROR_IO, "can't remove %s", draft->path);
 
-	AUTO(string) char *trash = xasprintf("%s%ju", trash_prefix, (uintmax_t)status.st_ino);
+	AUTO(string) char *trash = store_trash_name(status.st_ino);
 
 	if (renameat(draft->parent, draft->name, draft->parent, trash) < 0)
 		return error_errno(error, ERROR_IO, "can't remove %s", draft->path);

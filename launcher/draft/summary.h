@@ -10,4 +10,5 @@ struct draft_summary {
 	size_t modified;
 	size_t deleted;
 	bool holds_commits; /* which are no changes, but are lost with the draft */
+	bool is_unknown;    /* a signal left no time to find out */
 };

@@ -82,7 +82,10 @@ static int modes_add(const struct draft *draft, struct modes *modes, const char 
 	return fd_write_all(modes->log, record.data, record.length);
 }
 
-/* Has the present entry made readable, and gives `status` the mode that the command left. */
+/*
+ * Has the present entry made readable, and gives `status` the mode that the command left. Returns
+ * 1 if it has to stay closed.
+ */
 static int open_up(struct scan *scan, const struct walk *walk, struct stat *status,
 		   struct error *error)
 {
@@ -99,6 +102,8 @@ static int open_up(struct scan *scan, const struct walk *walk, struct stat *stat
 		status->st_mode = walk->type | known->mode;
 	if ((mode & needed) == needed || (walk->type != S_IFDIR && walk->type != S_IFREG))
 		return 0;
+	if (scan->draft->is_shared)
+		return 1;
 	if (!known && modes_add(scan->draft, &scan->modes, walk->path, mode) < 0)
 		return store_write_failed(scan->draft, error);
 	if (walk->type == S_IFDIR)
@@ -127,15 +132,21 @@ static int open_files(const struct scan *scan, struct error *error)
 	return 0;
 }
 
+int upper_is_opaque(int directory)
+{
+	char value = 0;
+
+	return fgetxattr(directory, opaque_mark, &value, 1) < 0 && errno != ENODATA ? -1
+										    : value == 'y';
+}
+
 static int read_opaque(const struct walk *walk, bool *opaque, struct error *error)
 {
 	AUTO(fd) int directory = fd_open(walk->parent, walk->name, O_RDONLY | O_DIRECTORY);
-	char value = 0;
+	int mark = directory < 0 ? -1 : upper_is_opaque(directory);
 
-	if (directory < 0 || (fgetxattr(directory, opaque_mark, &value, 1) < 0 && errno != ENODATA))
-		return walk_fail(walk, "read the overlay's marks on", error);
-	*opaque = value == 'y';
-	return 0;
+	*opaque = mark == 1;
+	return mark < 0 ? walk_fail(walk, "read the overlay's marks on", error) : 0;
 }
 
 static int add_entry(struct scan *scan, const struct walk *walk, const struct stat *status,
@@ -159,8 +170,11 @@ static void note_git_file(struct scan *scan, const struct walk *walk)
 {
 	if (walk->type != S_IFREG)
 		return;
-	scan->saw_object |= strstr(walk->path, "/objects/") != NULL;
-	scan->saw_reference |= strstr(walk->path, "/refs/") || strstr(walk->path, "/reftable/") ||
+
+	AUTO(string) char *path = xasprintf("/%s", walk->path);
+
+	scan->saw_object |= strstr(path, "/objects/") != NULL;
+	scan->saw_reference |= strstr(path, "/refs/") || strstr(path, "/reftable/") ||
 			       strcmp(walk->name, "HEAD") == 0 ||
 			       strcmp(walk->name, "packed-refs") == 0;
 }
@@ -176,8 +190,13 @@ static int visit(struct scan *scan, struct walk *walk, struct error *error)
 			scan->upper->too_long = path_parent(walk->path);
 		return 0;
 	}
-	if (open_up(scan, walk, &status, error) < 0)
-		return -1;
+
+	int is_closed = open_up(scan, walk, &status, error);
+
+	if (is_closed > 0)
+		strings_add(&scan->upper->closed, walk->path);
+	if (is_closed != 0)
+		return is_closed < 0 ? -1 : 0;
 	if (scan->git_depth)
 		note_git_file(scan, walk);
 	else if (add_entry(scan, walk, &status, error) < 0)
@@ -191,16 +210,41 @@ static int scan_all(struct scan *scan, struct error *error)
 {
 	const struct draft *draft = scan->draft;
 	AUTO(walk) struct walk walk = walk_start(draft->upper, "", draft->upper_path, WALK_STAT);
-	int more;
 
 	/* The top's own mode is never applied, and each run sets it anew. */
-	if (walk_next(&walk, error) < 0 || walk_grant(&walk, S_IRWXU, error) < 0 ||
+	if (walk_next(&walk, error) < 0 ||
+	    (!draft->is_shared && walk_grant(&walk, S_IRWXU, error) < 0) ||
 	    walk_enter(&walk, error) < 0)
 		return -1;
-	while ((more = walk_next(&walk, error)) > 0)
-		if (!walk.leaving && visit(scan, &walk, error) < 0)
-			return -1;
-	return more < 0 ? -1 : open_files(scan, error);
+	for (int more = 1; more != 0;) {
+		AUTO(error) struct error failure = { 0 };
+
+		more = walk_next(&walk, &failure);
+		if (more > 0 && !walk.leaving && visit(scan, &walk, &failure) < 0)
+			more = -1;
+		if (more < 0 &&
+		    !(draft->is_shared && failure.faults.items[0].code == ERROR_SOURCE_CHANGED))
+			return error_move(error, &failure);
+	}
+	return open_files(scan, error);
+}
+
+/* What can't be read may be a commit. */
+static void scan_repository(struct scan *scan)
+{
+	AUTO(fd) int top = fd_open(scan->draft->directory, STORE_REPOSITORY "/upper", O_PATH);
+	AUTO(walk) struct walk walk = walk_start(top, "", "", 0);
+	AUTO(error) struct error error = { 0 };
+	int more;
+
+	while (top >= 0 && (more = walk_next(&walk, &error)) != 0) {
+		if (more > 0 && walk.type == S_IFDIR && !walk.leaving)
+			walk_enter(&walk, &error);
+		else if (more > 0)
+			note_git_file(scan, &walk);
+	}
+	if (error.faults.count > 0)
+		scan->saw_object = scan->saw_reference = true;
 }
 
 int upper_scan(const struct draft *draft, struct upper *upper, struct error *error)
@@ -208,6 +252,7 @@ int upper_scan(const struct draft *draft, struct upper *upper, struct error *err
 	struct scan scan = { .draft = draft, .upper = upper, .modes.log = -1 };
 	int result = modes_load(draft, &scan.modes, error) < 0 ? -1 : scan_all(&scan, error);
 
+	scan_repository(&scan);
 	upper->holds_commits = scan.saw_object && scan.saw_reference;
 	modes_cleanup(&scan.modes);
 	strings_cleanup(&scan.closed_files);
@@ -239,11 +284,17 @@ int upper_restore_modes(const struct draft *draft, struct error *error)
 	return 0;
 }
 
+bool upper_is_opened_up(const struct draft *draft)
+{
+	return faccessat(draft->directory, modes_file, F_OK, 0) == 0;
+}
+
 void upper_cleanup(struct upper *upper)
 {
 	VEC_EACH (entry, &upper->entries)
 		free(entry->path);
 	free(upper->entries.items);
+	strings_cleanup(&upper->closed);
 	free(upper->too_long);
 }
 

@@ -38,6 +38,21 @@ static int connect_both(const struct git *git, struct sources *sources,
 	return git_place_pointer(git, sources, directory->path, "gitdir", dot_git, error);
 }
 
+/* Where the work tree's changes don't last, a commit must not reach the real repository. */
+static void mount_repository(const struct git *git, struct sources *sources)
+{
+	const struct source *workspace = sources->workspace;
+	bool may_commit = git->mode != GIT_READ_ONLY;
+	struct source *source =
+		git_place_mount(git, sources, git->layout.common,
+				may_commit && source_writes_host(workspace) ? MOUNT_RW : MOUNT_RO);
+
+	if (source && may_commit && workspace->draft.use) {
+		source->mode = MOUNT_OVERLAY;
+		source->draft.use = workspace->draft.use;
+	}
+}
+
 int git_mount(struct git *git, struct sources *sources, const struct policy *policy,
 	      struct error *error)
 {
@@ -57,12 +72,8 @@ int git_mount(struct git *git, struct sources *sources, const struct policy *pol
 		return git_settings_add(git, sources, error);
 	if (git_layout_list(&git->layout, workspace->path, error) < 0)
 		return -1;
-	/* Where the work tree's changes don't last, a commit must not reach the real repository. */
 	if (!path_within(git->layout.common, workspace->path))
-		git_place_mount(git, sources, git->layout.common,
-				git->mode != GIT_READ_ONLY && source_writes_host(workspace)
-					? MOUNT_RW
-					: MOUNT_RO);
+		mount_repository(git, sources);
 	VEC_EACH (directory, &git->layout.directories)
 		if (directory->work_tree && path_within(directory->work_tree, workspace->path))
 			result |= connect_both(git, sources, directory, error);

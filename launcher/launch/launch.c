@@ -8,11 +8,13 @@
 #include "launcher/bwrap/locate.h"
 #include "launcher/git/session.h"
 #include "launcher/launch/capabilities.h"
+#include "launcher/launch/draft-layers.h"
 #include "launcher/launch/pin.h"
 #include "launcher/limits/cgroup.h"
 #include "launcher/limits/grants.h"
 #include "launcher/mount/guard.h"
 #include "launcher/mount/layer.h"
+#include "launcher/mount/overlay.h"
 #include "launcher/mount/protect.h"
 #include "launcher/net/network.h"
 #include "launcher/project/repository.h"
@@ -152,9 +154,7 @@ static uint64_t tmpfs_size(const struct launch *launch)
 static struct plan_options plan_options_of(const struct launch *launch,
 					   const struct strings *omitted)
 {
-	return (struct plan_options){ .is_draft = launch->options.draft != NULL,
-				      .tmp_size = tmpfs_size(launch),
-				      .omitted = omitted };
+	return (struct plan_options){ .tmp_size = tmpfs_size(launch), .omitted = omitted };
 }
 
 static void offer_head_start(const struct launch *launch)
@@ -219,15 +219,19 @@ static int build_plan(struct launch *launch, const struct strings *omitted, stru
 static int fit_draft(struct launch *launch, struct error *error)
 {
 	const struct source *workspace = launch->sources->workspace;
-	const char *name = launch->options.draft;
+	const struct draft_request request = { .name = launch->options.draft,
+					       .from = launch->options.from,
+					       .workspace = workspace->fd,
+					       .workspace_path = workspace->path,
+					       .is_view = workspace->draft.use != DRAFT_CHANGE };
 	AUTO(strings) struct strings omitted = { 0 };
 
-	if (is_run(launch) ? draft_open(name, workspace->fd, workspace->path, &launch->draft, error)
-			   : draft_peek(name, workspace->path, &launch->draft, error))
+	if ((is_run(launch) ? draft_open : draft_peek)(&request, &launch->draft, error) < 0 ||
+	    (is_run(launch) && !request.is_view &&
+	     draft_layers_update(launch->draft, launch->sources, &launch->git, error) < 0))
 		return -1;
-	overlay_pin(&launch->overlay, draft_upper_path(launch->draft),
-		    draft_work_path(launch->draft));
-	if (overlay_fit(&launch->overlay, launch->plan, &omitted, error) < 0)
+	draft_layers_pin(launch->draft, launch->sources);
+	if (overlay_fit(launch->plan, &omitted, error) < 0)
 		return -1;
 	/* A plan that had faults would only have them again. */
 	return omitted.count > 0 && error->faults.count == 0 ? build_plan(launch, &omitted, error)
@@ -257,7 +261,6 @@ int launch_rehearse_call(const struct launch *launch, struct bwrap_call *call, s
 	struct bwrap_request request = { .program = program,
 					 .policy = launch->policy,
 					 .plan = launch->plan,
-					 .overlay = &launch->overlay,
 					 .method = launch->options.method,
 					 .control = unconnected,
 					 .filter = -1,
@@ -304,7 +307,11 @@ static int prepare_run(struct launch *launch, struct error *error)
 		return -1;
 	if (lookup_monitor_has_place(launch->sources) && !launch->sources->image.tree)
 		shadow_list_suspects(launch->policy, launch->plan, &launch->monitored.tools);
-	return launch->draft ? overlay_make_mountpoints(&launch->overlay, launch->plan, error) : 0;
+	VEC_EACH (source, &launch->sources->mounts)
+		if ((*source)->draft.use &&
+		    overlay_make_mountpoints(*source, launch->plan, error) < 0)
+			return -1;
+	return 0;
 }
 
 int launch_prepare(struct launch *launch, struct error *error)
@@ -321,7 +328,6 @@ void launch_cleanup(struct launch *launch)
 	free(launch->bwrap);
 	mountpoints_cleanup(&launch->mountpoints);
 	content_cleanup(&launch->content);
-	overlay_cleanup(&launch->overlay);
 	draft_cleanup(&launch->draft);
 	plan_cleanup(&launch->plan);
 	git_cleanup(&launch->git);

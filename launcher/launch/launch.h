@@ -38,6 +38,7 @@ struct launch_options {
 	struct statements statements; /* the last layer of the policy */
 	const char *name;             /* the sandbox's, for LAUNCH_RUN */
 	const char *draft;            /* a name, or NULL */
+	const char *from;             /* the draft that it starts as a copy of, or NULL */
 	const char *report;           /* a path, or NULL */
 	struct strings labels;
 	const struct strings *command; /* for the report */
@@ -61,7 +62,6 @@ struct launch {
 	struct sources *sources;
 	struct git git;
 	struct draft *draft;
-	struct overlay overlay;
 	struct plan *plan;
 	struct content content;
 	struct mountpoints mountpoints;

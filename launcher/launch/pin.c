@@ -40,10 +40,9 @@ static int check_workspace(const struct source *workspace, const struct pin_requ
 		return error_hint(
 			error, "change to a project's directory, or name this one with \"-w .\"");
 	}
-	if (request->is_draft && (workspace->mode != MOUNT_RW || workspace->rule->freeze)) {
-		error_set(error, ERROR_POLICY_CONFLICT,
-			  "a draft needs a writable, unfrozen workspace");
-		return error_hint(error, "leave out --draft, or the workspace's mode and freeze");
+	if (request->is_draft && workspace->rule->freeze) {
+		error_set(error, ERROR_POLICY_CONFLICT, "a draft needs an unfrozen workspace");
+		return error_hint(error, "leave out --draft, or the workspace's freeze");
 	}
 	return 0;
 }
@@ -69,9 +68,13 @@ static int pin_workspace(struct sources *sources, const struct pin_request *requ
 		sources_remove(sources, workspace);
 		return rule->from.built_in ? -1 : error_at(error, rule->from.origin);
 	}
-	if (workspace) {
+	if (workspace)
 		workspace->best_effort = false;
-		workspace->mode = request->is_draft ? MOUNT_OVERLAY : workspace->mode;
+	if (workspace && request->is_draft) {
+		workspace->draft.use = workspace->mode == MOUNT_RW   ? DRAFT_CHANGE
+				       : workspace->mode == MOUNT_RO ? DRAFT_VIEW_READ_ONLY
+								     : DRAFT_VIEW_VANISHING;
+		workspace->mode = MOUNT_OVERLAY;
 	}
 	sources->workspace = workspace;
 	return 0;
@@ -186,7 +189,7 @@ static int settle_overlay(struct sources *sources, struct source *source, struct
 
 	if (source == sources->workspace)
 		warn_of_foreign_overlay(sources, source);
-	if (!source->best_effort)
+	if (!source->best_effort || source->draft.use)
 		return overlay_check_lower(source, error);
 	if (overlay_check_lower(source, &forgiven) < 0)
 		sources_remove(sources, source);

@@ -9,7 +9,7 @@ struct pin_request {
 	const char *network_status;
 	struct git *git;          /* is filled in */
 	struct strings *withheld; /* likewise: the paths that stay out of /etc */
-	bool is_draft;            /* the workspace becomes an overlay that is kept */
+	bool is_draft;            /* a draft lies over the workspace */
 	bool may_create;          /* else nothing is written */
 };
 

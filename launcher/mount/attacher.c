@@ -272,7 +272,8 @@ static int refuse_attachment(const struct attachment *attachment, enum stage sta
 	const struct mount_op *op = attachment->op;
 	const char *target = attachment->target;
 	bool is_overlay = attachment->kind == OP_OVERLAY || attachment->kind == OP_DRAFT ||
-			  attachment->kind == OP_IMAGE || attachment->kind == OP_IMAGE_READ_ONLY;
+			  attachment->kind == OP_DRAFT_READ_ONLY || attachment->kind == OP_IMAGE ||
+			  attachment->kind == OP_IMAGE_READ_ONLY;
 
 	if (errno == ESTALE || errno == ENOENT || errno == ENOTDIR) {
 		error_set(error, changed, "%s, or what belongs there, changed while it was mounted",

@@ -123,12 +123,11 @@ static void stage(struct attachments *attachments, enum op_kind kind, const char
 }
 
 void attachments_from_plan(struct attachments *attachments, const struct plan *plan,
-			   const struct overlay *overlay, enum mount_method method)
+			   enum mount_method method)
 {
 	bool attaches = method == MOUNTS_ATTACHED;
 
-	*attachments =
-		(struct attachments){ .plan = plan, .overlay = overlay, .makes_private = attaches };
+	*attachments = (struct attachments){ .plan = plan, .makes_private = attaches };
 	VEC_EACH (op, &plan->ops) {
 		if (attaches)
 			add_attached(attachments, op);

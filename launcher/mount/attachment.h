@@ -1,7 +1,7 @@
 /* The mounts that pinwrap makes itself, as a list of steps for attacher.h. */
 #pragma once
 
-#include "launcher/mount/overlay.h"
+#include "launcher/mount/plan.h"
 
 enum mount_method {
 	MOUNTS_ATTACHED,
@@ -29,14 +29,13 @@ struct attachment {
 struct attachments {
 	VEC(struct attachment) list;
 	const struct plan *plan;
-	const struct overlay *overlay;
 	bool restores;      /* for the guard: a missing target is no fault, and any other is
 			       `protection-lost` */
 	bool makes_private; /* no later mount of the host is to appear in the sandbox */
 };
 
 void attachments_from_plan(struct attachments *attachments, const struct plan *plan,
-			   const struct overlay *overlay, enum mount_method method);
+			   enum mount_method method);
 /* Whether it, or the first of them, takes the place of bwrap's root. */
 bool attachment_is_root(const struct attachment *attachment);
 bool attachments_change_root(const struct attachments *attachments);

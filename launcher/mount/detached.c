@@ -10,6 +10,7 @@
 #include "base/fd.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/layer.h"
+#include "launcher/mount/overlay.h"
 
 enum {
 	WRITABLE = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
@@ -22,6 +23,7 @@ static const unsigned flags_of[OP_KIND_COUNT] = {
 	[OP_DEVICE] = MOUNT_ATTR_NOSUID,
 	[OP_OVERLAY] = WRITABLE,
 	[OP_DRAFT] = WRITABLE,
+	[OP_DRAFT_READ_ONLY] = READ_ONLY,
 	[OP_IMAGE] = WRITABLE,
 	[OP_IMAGE_READ_ONLY] = READ_ONLY,
 	[OP_TMPFS] = WRITABLE,
@@ -180,18 +182,24 @@ static int make_scratch_directory(struct staging *staging)
 }
 
 struct overlay_layers {
-	int lower;
-	int lowest; /* or -1 */
-	int upper;  /* or -1, as is the next then */
+	VEC(int) lower; /* from the top down */
+	int upper;      /* or -1, as is the next then */
 	int work;
 };
 
 static void overlay_layers_cleanup(struct overlay_layers *layers)
 {
-	fd_cleanup(&layers->lower);
-	fd_cleanup(&layers->lowest);
+	VEC_EACH (layer, &layers->lower)
+		fd_cleanup(layer);
+	free(layers->lower.items);
 	fd_cleanup(&layers->upper);
 	fd_cleanup(&layers->work);
+}
+
+/* Takes over `fd`, which is -1 after a failure. */
+static int add_lower(struct overlay_layers *layers, int fd)
+{
+	return *VEC_PUSH(&layers->lower, fd);
 }
 
 /* Layers are named by descriptor, so the kernel takes the very directories that were compared. */
@@ -201,9 +209,8 @@ static int mount_layers(const struct overlay_layers *layers, enum op_kind kind)
 	AUTO(string) char *upper = xasprintf("/proc/self/fd/%d", layers->upper);
 	AUTO(string) char *work = xasprintf("/proc/self/fd/%d", layers->work);
 
-	buffer_printf(&lower, "/proc/self/fd/%d", layers->lower);
-	if (layers->lowest >= 0)
-		buffer_printf(&lower, ":/proc/self/fd/%d", layers->lowest);
+	VEC_EACH (layer, &layers->lower)
+		buffer_printf(&lower, "%s/proc/self/fd/%d", lower.length ? ":" : "", *layer);
 
 	/* What is about to vanish is never synced: an unmount would sync the whole disk. */
 	const char *options[] = { "userxattr",
@@ -221,32 +228,32 @@ static int mount_layers(const struct overlay_layers *layers, enum op_kind kind)
 	return make_file_system("overlay", options, kind);
 }
 
-static int make_overlay(struct staging *staging, const struct overlay *draft, int pinned)
+static int make_overlay(struct staging *staging, const struct source *source, enum op_kind kind)
 {
-	bool has_mountpoints = draft && draft->mountpoints.path;
-	AUTO(overlay_layers)
-	struct overlay_layers layers = {
-		.lower = open_again(pinned),
-		.lowest = has_mountpoints ? open_again(draft->mountpoints.fd) : -1,
-		.upper = draft ? open_again(draft->upper.fd) : make_scratch_directory(staging),
-		.work = draft ? open_again(draft->work.fd) : make_scratch_directory(staging),
-	};
+	const struct draft_layers *draft = &source->draft;
+	bool is_kept = draft->use == DRAFT_CHANGE;
+	AUTO(overlay_layers) struct overlay_layers layers = { .upper = -1, .work = -1 };
 
-	if (layers.lower < 0 || layers.upper < 0 || layers.work < 0 ||
-	    (has_mountpoints && layers.lowest < 0))
+	if ((draft->use && !is_kept && add_lower(&layers, open_again(draft->upper.fd)) < 0) ||
+	    (draft->snapshot.path && add_lower(&layers, open_again(draft->snapshot.fd)) < 0) ||
+	    add_lower(&layers, open_again(source->fd)) < 0 ||
+	    (draft->mountpoints.path && add_lower(&layers, open_again(draft->mountpoints.fd)) < 0))
 		return -1;
-	return mount_layers(&layers, OP_OVERLAY);
+	if (kind == OP_DRAFT_READ_ONLY)
+		return mount_layers(&layers, kind);
+	layers.upper = is_kept ? open_again(draft->upper.fd) : make_scratch_directory(staging);
+	layers.work = is_kept ? open_again(draft->work.fd) : make_scratch_directory(staging);
+	return layers.upper < 0 || layers.work < 0 ? -1 : mount_layers(&layers, kind);
 }
 
 static int make_image(struct staging *staging, const struct plan *plan, enum op_kind kind)
 {
 	const struct image *image = &plan->sources->image;
-	AUTO(overlay_layers)
-	struct overlay_layers layers = { open_again(image->tree->fd),
-					 make_scratch_directory(staging), -1, -1 };
+	AUTO(overlay_layers) struct overlay_layers layers = { .upper = -1, .work = -1 };
 
-	if (layers.lower < 0 || layers.lowest < 0 ||
-	    overlay_fill(layers.lowest, plan, image->tree) != NULL)
+	if (add_lower(&layers, open_again(image->tree->fd)) < 0 ||
+	    add_lower(&layers, make_scratch_directory(staging)) < 0 ||
+	    overlay_fill(layers.lower.items[1], plan, image->tree) != NULL)
 		return -1;
 	if (kind == OP_IMAGE_READ_ONLY)
 		return mount_layers(&layers, kind);
@@ -327,9 +334,9 @@ int detached_make(struct staging *staging, const struct attachments *attachments
 	case OP_DEVICE:
 		return make_bind(attachment);
 	case OP_OVERLAY:
-		return make_overlay(staging, NULL, attachment->op->source->fd);
 	case OP_DRAFT:
-		return make_overlay(staging, attachments->overlay, attachment->op->source->fd);
+	case OP_DRAFT_READ_ONLY:
+		return make_overlay(staging, attachment->op->source, attachment->kind);
 	case OP_IMAGE:
 	case OP_IMAGE_READ_ONLY:
 		return make_image(staging, attachments->plan, attachment->kind);

@@ -9,6 +9,7 @@ enum op_kind {
 	OP_DEVICE,
 	OP_OVERLAY, /* whose writes vanish */
 	OP_DRAFT,
+	OP_DRAFT_READ_ONLY,
 	OP_IMAGE,           /* an overlay whose writes vanish, and lie on disk until then */
 	OP_IMAGE_READ_ONLY, /* an overlay too, so that it has room for mount points */
 	OP_DIRECTORY,       /* read-only, and put together beforehand */

@@ -74,26 +74,30 @@ static enum fit fit_of(int upper, const struct mount_op *op)
 	return FIT_CLEAR;
 }
 
-static struct layer_directory pin_layer(const char *path)
+static struct layer_directory pin_layer(const char *directory, const char *name)
 {
+	char *path = path_join(directory, name);
+
 	return (struct layer_directory){ path, fd_open(AT_FDCWD, path, O_PATH | O_DIRECTORY) };
 }
 
-void overlay_pin(struct overlay *overlay, const char *upper, const char *work)
+void overlay_pin(struct draft_layers *layers, const char *directory, const char *snapshot)
 {
-	overlay->upper = pin_layer(upper);
-	overlay->work = pin_layer(work);
+	layers->upper = pin_layer(directory, "upper");
+	layers->work = pin_layer(directory, "work");
+	layers->snapshot = pin_layer(directory, snapshot);
+	if (layers->snapshot.fd < 0 && errno == ENOENT)
+		free(STEAL(layers->snapshot.path));
 }
 
-int overlay_fit(const struct overlay *overlay, const struct plan *plan, struct strings *omitted,
-		struct error *error)
+int overlay_fit(const struct plan *plan, struct strings *omitted, struct error *error)
 {
 	int result = 0;
 
-	for (size_t i = 0; overlay->upper.fd >= 0 && i < plan->ops.count; i++) {
-		const struct mount_op *op = &plan->ops.items[i];
-		enum fit fit = op_parent_source(op) == plan->sources->workspace
-				       ? fit_of(overlay->upper.fd, op)
+	VEC_EACH (op, &plan->ops) {
+		const struct source *tree = op_parent_source(op);
+		enum fit fit = tree && tree->draft.upper.path && tree->draft.upper.fd >= 0
+				       ? fit_of(tree->draft.upper.fd, op)
 				       : FIT_CLEAR;
 		struct provenance from = op->protects ? op->protection->from : op->source->from;
 
@@ -139,30 +143,20 @@ const struct mount_op *overlay_fill(int layer, const struct plan *plan, const st
 	return NULL;
 }
 
-int overlay_make_mountpoints(struct overlay *overlay, const struct plan *plan, struct error *error)
+int overlay_make_mountpoints(struct source *tree, const struct plan *plan, struct error *error)
 {
-	const struct source *workspace = plan->sources->workspace;
 	bool any = false;
 
 	VEC_EACH (op, &plan->ops)
-		any |= lacks_mountpoint(op, workspace);
+		any |= lacks_mountpoint(op, tree);
 	if (!any)
 		return 0;
-	if (scratch_create(&overlay->mountpoints, error) < 0)
+	if (scratch_create(&tree->draft.mountpoints, error) < 0)
 		return -1;
 
-	const struct mount_op *failed = overlay_fill(overlay->mountpoints.fd, plan, workspace);
+	const struct mount_op *failed = overlay_fill(tree->draft.mountpoints.fd, plan, tree);
 
 	return failed ? error_errno(error, ERROR_IO, "can't make a mount point for %s",
 				    failed->target)
 		      : 0;
-}
-
-void overlay_cleanup(struct overlay *overlay)
-{
-	if (!overlay->upper.path)
-		return;
-	fd_cleanup(&overlay->upper.fd);
-	fd_cleanup(&overlay->work.fd);
-	scratch_cleanup(&overlay->mountpoints);
 }

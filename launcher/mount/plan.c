@@ -91,7 +91,7 @@ static const struct protection *covering(const struct sources *sources, const st
 		if (protection->kind == PROTECT_HIDE)
 			return protection;
 		if (protection->is_of_image || source == sources->image.tree) {
-			found = source->mode == MOUNT_RW ? protection : found;
+			found = source_writes_host(source) ? protection : found;
 			continue;
 		}
 		if (is_writable &&
@@ -111,14 +111,17 @@ static enum op_kind kind_for_protection(const struct protection *protection)
 	return S_ISLNK(type) ? OP_REBIND : OP_BIND_READ_ONLY;
 }
 
-static enum op_kind kind_for_source(const struct sources *sources, const struct source *source,
-				    bool is_draft)
+static enum op_kind kind_for_source(const struct sources *sources, const struct source *source)
 {
 	static const enum op_kind by_kind[] = { [SOURCE_TMPFS] = OP_TMPFS,
 						[SOURCE_LINK] = OP_LINK,
 						[SOURCE_PROC] = OP_PROC,
 						[SOURCE_DEV] = OP_DEV,
 						[SOURCE_DIRECTORY] = OP_DIRECTORY };
+	static const enum op_kind by_use[] = { [DRAFT_NONE] = OP_OVERLAY,
+					       [DRAFT_CHANGE] = OP_DRAFT,
+					       [DRAFT_VIEW_VANISHING] = OP_OVERLAY,
+					       [DRAFT_VIEW_READ_ONLY] = OP_DRAFT_READ_ONLY };
 	const struct source *image = sources->image.tree;
 
 	if (source->kind == SOURCE_COPY && source->link)
@@ -136,7 +139,7 @@ static enum op_kind kind_for_source(const struct sources *sources, const struct 
 		return OP_DEVICE;
 	/* The copy of `freeze = yes` is private already. */
 	if (source->mode == MOUNT_OVERLAY && (source_is_live(source) || source_needs_thaw(source)))
-		return is_draft ? OP_DRAFT : OP_OVERLAY;
+		return by_use[source->draft.use];
 	return source->mode == MOUNT_RW || source->mode == MOUNT_OVERLAY ? OP_BIND
 									 : OP_BIND_READ_ONLY;
 }
@@ -184,8 +187,7 @@ static bool holds_other(const struct sources *sources, const struct source *dire
 	return false;
 }
 
-static int add_source(struct plan *candidates, const struct source *source, bool is_draft,
-		      struct error *error)
+static int add_source(struct plan *candidates, const struct source *source, struct error *error)
 {
 	const struct protection *protection = covering(candidates->sources, source);
 
@@ -196,13 +198,12 @@ static int add_source(struct plan *candidates, const struct source *source, bool
 	if (source->kind == SOURCE_DIRECTORY && !holds_other(candidates->sources, source))
 		return 0;
 	VEC_PUSH(&candidates->ops,
-		 (struct mount_op){
-			 .kind = protection && source->kind == SOURCE_HOST
-					 ? OP_BIND_READ_ONLY
-					 : kind_for_source(candidates->sources, source, is_draft),
-			 .target = xstrdup(source->target),
-			 .source = source,
-			 .protection = protection });
+		 (struct mount_op){ .kind = protection && source->kind == SOURCE_HOST
+						    ? OP_BIND_READ_ONLY
+						    : kind_for_source(candidates->sources, source),
+				    .target = xstrdup(source->target),
+				    .source = source,
+				    .protection = protection });
 	if (source->kind == SOURCE_HOST)
 		add_protections(candidates, source);
 	return 0;
@@ -290,11 +291,12 @@ static int admit(struct plan *plan, struct mount_op *op, struct error *error)
 		return break_tie(plan, op);
 	if (op->protects)
 		return above && above->source == source && !op_hides(above) &&
-		       (op_hides(op) || op_is_writable(above));
+		       (op_hides(op) || op_is_writable(above) || above->kind == OP_DRAFT_READ_ONLY);
 	if (above && op_hides(above))
 		return refuse_hidden(plan->sources, source, source->target, above->protection,
 				     error);
-	if (above && source->mountpoint_missing && !op_is_writable(above) && !op_is_image(above))
+	if (above && source->mountpoint_missing && !op_is_writable(above) && !op_is_image(above) &&
+	    above->kind != OP_DRAFT_READ_ONLY)
 		return refuse_missing(source, above, error);
 	return 1;
 }
@@ -418,8 +420,7 @@ int plan_build(const struct sources *sources, struct plan_options options, struc
 	plan->sources = candidates->sources = sources;
 	plan->tmp_size = options.tmp_size;
 	VEC_EACH (source, &sources->mounts)
-		result |= add_source(candidates, *source,
-				     options.is_draft && *source == sources->workspace, error);
+		result |= add_source(candidates, *source, error);
 	if (candidates->ops.count > 1)
 		qsort(candidates->ops.items, candidates->ops.count, sizeof(struct mount_op),
 		      compare_ops);

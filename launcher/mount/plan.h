@@ -4,7 +4,6 @@
 #include "launcher/mount/op.h"
 
 struct plan_options {
-	bool is_draft;     /* the workspace's overlay is kept */
 	uint64_t tmp_size; /* of each tmpfs, or LIMIT_NONE */
 	/* Targets to leave out with all below them, sorted by path_compare(); or NULL. */
 	const struct strings *omitted;

@@ -19,8 +19,19 @@ struct source *sources_add(struct sources *sources, enum source_kind kind, const
 	return source;
 }
 
+static void layer_directory_cleanup(struct layer_directory *layer)
+{
+	if (layer->path)
+		fd_cleanup(&layer->fd);
+	free(layer->path);
+}
+
 static void source_free(struct source *source)
 {
+	layer_directory_cleanup(&source->draft.upper);
+	layer_directory_cleanup(&source->draft.work);
+	layer_directory_cleanup(&source->draft.snapshot);
+	scratch_cleanup(&source->draft.mountpoints);
 	fd_cleanup(&source->fd);
 	strings_cleanup(&source->crossed);
 	free(source->path);

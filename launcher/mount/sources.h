@@ -30,6 +30,29 @@ enum source_kind {
 	SOURCE_DIRECTORY, /* in an image: read-only, and empty but for other sources */
 };
 
+/* How a run uses a draft. */
+enum draft_use {
+	DRAFT_NONE,
+	DRAFT_CHANGE,
+	DRAFT_VIEW_VANISHING,
+	DRAFT_VIEW_READ_ONLY,
+};
+
+struct layer_directory {
+	char *path; /* NULL if there is no such layer */
+	int fd;     /* -1 for a draft that is only planned */
+};
+
+/* What a draft lays over a source, from the top down. */
+struct draft_layers {
+	enum draft_use use;
+	struct layer_directory upper;
+	struct layer_directory work;
+	struct layer_directory snapshot; /* of git's state */
+	/* Below the source: missing mount points, which would else count as changes. */
+	struct scratch mountpoints;
+};
+
 struct source {
 	enum source_kind kind;
 	enum mount_mode mode;
@@ -44,12 +67,13 @@ struct source {
 	const struct mount_rule *rule; /* NULL for what pinwrap adds itself */
 	const char *reason;            /* for those: what it is, in a few words */
 	struct provenance from;
-	bool best_effort; /* left out, not refused, where it does not fit */
-	bool replaces;    /* a SOURCE_COPY that is meant to cover a file of the host */
-	bool conceals;    /* ...and that file is secret, also if it appears only later */
-	bool opens_up;    /* of `writable`: in its own place, and made for the run if missing */
-	bool in_state;    /* lies in pinwrap's state directory by design */
-	bool is_frozen;   /* a directory as "freeze" leaves it */
+	struct draft_layers draft; /* with MOUNT_OVERLAY */
+	bool best_effort;          /* left out, not refused, where it does not fit */
+	bool replaces;             /* a SOURCE_COPY that is meant to cover a file of the host */
+	bool conceals;             /* ...and that file is secret, also if it appears only later */
+	bool opens_up;  /* of `writable`: in its own place, and made for the run if missing */
+	bool in_state;  /* lies in pinwrap's state directory by design */
+	bool is_frozen; /* a directory as "freeze" leaves it */
 	bool mountpoint_missing; /* the host tree that holds the target has nothing there */
 };
 

@@ -54,7 +54,12 @@ static bool keeps_lower(const struct source *source)
 	return !source_is_live(source) || is_still_at(source->path, source->fd);
 }
 
-static bool holds(const struct mount_op *op, const struct overlay *draft, int root)
+static bool keeps_layer(const struct layer_directory *layer)
+{
+	return !layer->path || is_still_at(layer->path, layer->fd);
+}
+
+static bool holds(const struct mount_op *op, int root)
 {
 	const struct source *source = op->source;
 	struct statx found;
@@ -70,11 +75,11 @@ static bool holds(const struct mount_op *op, const struct overlay *draft, int ro
 		return shows_pinned(op, &found);
 	case OP_IMAGE:
 	case OP_IMAGE_READ_ONLY:
-	case OP_OVERLAY: /* bwrap finds an overlay's directories by name, once more */
-		return keeps_lower(source);
+	case OP_OVERLAY:
 	case OP_DRAFT:
-		return keeps_lower(source) && is_still_at(draft->upper.path, draft->upper.fd) &&
-		       is_still_at(draft->work.path, draft->work.fd);
+	case OP_DRAFT_READ_ONLY: /* bwrap finds an overlay's directories by name, once more */
+		return keeps_lower(source) && keeps_layer(&source->draft.upper) &&
+		       keeps_layer(&source->draft.work) && keeps_layer(&source->draft.snapshot);
 	case OP_HIDE_FILE:
 	case OP_HIDE_DIRECTORY: /* hiding goes by name, so what was meant must still have it */
 		return !source_is_live(source) || op->protection->is_missing ||
@@ -85,11 +90,10 @@ static bool holds(const struct mount_op *op, const struct overlay *draft, int ro
 	}
 }
 
-int verify_mounts(const struct plan *plan, const struct overlay *draft, int root,
-		  struct error *error)
+int verify_mounts(const struct plan *plan, int root, struct error *error)
 {
 	VEC_EACH (op, &plan->ops) {
-		if (holds(op, draft, root))
+		if (holds(op, root))
 			continue;
 		error_set(error, ERROR_SOURCE_CHANGED,
 			  "%s, or what belongs there, changed while the sandbox was set up",

@@ -3,11 +3,10 @@
 
 #include <stdio.h>
 
-#include "launcher/mount/overlay.h"
+#include "launcher/mount/plan.h"
 
 /* `root` is the sandbox's root directory. */
-int verify_mounts(const struct plan *plan, const struct overlay *draft, int root,
-		  struct error *error);
+int verify_mounts(const struct plan *plan, int root, struct error *error);
 /*
  * For mounts that could not be made private: fails with `code` if the host has mounted something
  * writable below a read-only tree. `table` is the sandbox's /proc/PID/mounts.

@@ -44,7 +44,6 @@ static int start_bwrap(struct sandbox *sandbox, const char *program, const struc
 		.program = program,
 		.policy = sandbox->launch->policy,
 		.plan = plan,
-		.overlay = &sandbox->launch->overlay,
 		.method = sandbox->method,
 		.control = control,
 		.filter = sandbox->trace ? trace_init_filter(sandbox->trace) : -1,
@@ -105,8 +104,7 @@ static int attach(struct sandbox *sandbox, struct attacher_target target, struct
 {
 	const struct launch *launch = sandbox->launch;
 
-	attachments_from_plan(&sandbox->attachments, launch->plan, &launch->overlay,
-			      sandbox->method);
+	attachments_from_plan(&sandbox->attachments, launch->plan, sandbox->method);
 	if (attacher_start(&sandbox->attacher, &sandbox->attachments, target, error) < 0 ||
 	    (!sandbox->guard && open_guard(sandbox, error) < 0))
 		return -1;
@@ -178,7 +176,7 @@ static int verify_and_await_init(struct sandbox *sandbox, struct error *error)
 	int root = sandbox->init.root >= 0 ? sandbox->init.root : sandbox->attacher.root;
 	struct stat verified, given;
 
-	if (verify_mounts(launch->plan, &launch->overlay, root, error) < 0)
+	if (verify_mounts(launch->plan, root, error) < 0)
 		return -1;
 	attacher_reap(&sandbox->attacher);
 	if (await_init(sandbox, error) < 0)
@@ -237,8 +235,9 @@ static int attach_monitor(struct sandbox *sandbox, struct error *error)
 	const struct launch *launch = sandbox->launch;
 	struct disk_layers layers = { 0 };
 
-	if (launch->draft)
-		VEC_PUSH(&layers, launch->overlay.upper.fd);
+	VEC_EACH (op, &launch->plan->ops)
+		if (op->kind == OP_DRAFT)
+			VEC_PUSH(&layers, op->source->draft.upper.fd);
 	if (launch->sources->image.layer.path)
 		VEC_PUSH(&layers, launch->sources->image.layer.fd);
 

@@ -145,8 +145,10 @@ static void only_the_workspace_becomes_a_draft(void **state)
 	f.sources->workspace = host(&f, MOUNT_OVERLAY, "/h/w", "/w");
 	host(&f, MOUNT_OVERLAY, "/h/cache", "/cache");
 	assert_plan(&f, usual, "attach overlay /cache\nattach overlay /w\n");
-	assert_plan(&f, (struct plan_options){ .is_draft = true, .tmp_size = LIMIT_NONE },
-		    "attach overlay /cache\nattach draft /w\n");
+	f.sources->workspace->draft.use = DRAFT_CHANGE;
+	assert_plan(&f, usual, "attach overlay /cache\nattach draft /w\n");
+	f.sources->workspace->draft.use = DRAFT_VIEW_READ_ONLY;
+	assert_plan(&f, usual, "attach overlay /cache\nattach ro-draft /w\n");
 }
 
 static void a_protection_holds_through_every_mount_of_its_path(void **state)

@@ -1,0 +1,177 @@
+#!/usr/bin/env bats
+# Which changes diff shows and apply applies.
+# shellcheck disable=SC2016,SC2154 # scripts for the sandbox; bats' run sets stderr
+load draft-helpers
+
+names() { pinwrap diff --name-status fix "$@" 2>/dev/null | xargs; }
+
+# Three edits and a build.
+make_session() {
+	git init -q
+	mkdir src docs
+	printf '%s\n' build/ '*.o' >.gitignore
+	echo one | tee src/a.c src/b.c docs/guide >src/vendored.o
+	git add -f .
+	edit 'echo two | tee src/a.c docs/guide >src/new.c
+		mkdir -p build/deep src/objects; touch build/{1..5} build/deep/x src/a.o src/objects/b.o'
+}
+
+# converse: the steps of converse.py, for "apply --interactive".
+converse() { { echo 'line PAGER= pinwrap apply -i fix; echo "status $?"' && cat; } | python3 "$REPO/tests/tools/converse.py"; }
+
+@test "paths, --exclude and --no-ignored each narrow the changes, and go together" {
+	make_session
+	assert_equal "$(names --no-ignored)" 'M docs/guide M src/a.c A src/new.c'
+	assert_equal "$(names docs src/a.c)" 'M docs/guide M src/a.c'
+	assert_equal "$(names --exclude build/ --exclude '*.[co]')" 'M docs/guide'
+	assert_equal "$(names src --no-ignored --exclude new.c)" 'M src/a.c'
+	assert_equal "$(names src/b.c)" ''
+}
+
+@test "without a selection all is shown and applied, and both say how much git ignores" {
+	make_session
+	run -0 --separate-stderr pinwrap diff --name-status fix
+	assert_equal "${#lines[@]}" 11
+	assert_contains "$stderr" 'git ignores 8 of these 11 files; --no-ignored'
+	assert_equal "$(pinwrap diff --json fix | jq -c '[.ignored, .unselected]')" '[8,0]'
+	run -0 pinwrap apply fix
+	assert_contains "$output" 'git ignores 8 of these 11 files'
+	[[ -e build/deep/x && ! -e $DRAFTS/fix ]]
+}
+
+@test "what is not applied stays in the draft, which goes on working" {
+	make_session
+	run -0 pinwrap apply fix --no-ignored
+	assert_contains "$output" 'draft fix is kept, with 8 more changes'
+	assert_equal "$(git status --porcelain --ignored | grep -v '^A ' | xargs)" 'AM docs/guide AM src/a.c ?? src/new.c'
+	[[ ! -e src/objects ]]
+	assert_equal "$(edit 'echo three >>src/a.c; cat src/a.c; ls build/deep')" $'two\nthree\nx'
+	assert_equal "$(names --no-ignored)" 'M src/a.c'
+	pinwrap apply fix
+	assert_equal "$(cat src/a.c; ls src/objects)" $'two\nthree\nb.o'
+	[[ ! -e $DRAFTS/fix ]]
+}
+
+@test "a digest holds for its selection alone, whatever happens to the rest" {
+	make_session
+	digest=$(pinwrap diff --digest fix --no-ignored)
+	unapplied digest-mismatch --digest "$digest"
+	unapplied digest-mismatch --digest "$digest" --no-ignored src
+	edit 'touch build/more'
+	pinwrap apply fix --digest "$digest" --no-ignored
+}
+
+@test "on a terminal, the last line is the command for that very selection" {
+	make_session
+	edit 'touch -- "-odd name"'
+	shown=$(PAGER='' script -qec "pinwrap diff fix --exclude '*.o' -- src '-odd name'" /dev/null)
+	bash -ec "$(grep -o 'pinwrap apply .*[0-9a-f]' <<<"$shown")"
+	assert_equal "$(cat src/new.c docs/guide; echo -* src/*)" $'two\none\n-odd name src/a.c src/b.c src/new.c src/vendored.o'
+}
+
+@test "a draft can't hide a file by its own ignore rules, nor an edit of a tracked one" {
+	make_session
+	edit 'echo evil >>.gitignore; echo "*" >docs/.gitignore; echo secret >>.git/info/exclude || true
+		touch evil secret docs/more; echo two >src/vendored.o'
+	assert_equal "$(names --no-ignored --exclude '*.c' --exclude guide)" \
+		'M .gitignore A docs/.gitignore A docs/more A evil A secret M src/vendored.o'
+}
+
+@test "the rules are those of the user, of a repository above, and of a nested one" {
+	mkdir -p "$HOME/.config/git" part/nested
+	echo '*.user' >"$HOME/.config/git/ignore"
+	git init -q
+	git init -q part/nested
+	echo '*.top' >.gitignore
+	echo '*.nested' >part/nested/.gitignore
+	cd part
+	edit 'touch {.,nested}/a.{user,top,nested}'
+	assert_equal "$(names --no-ignored)" 'A a.nested A nested/a.top'
+}
+
+@test "a directory is removed only with all in it, and made only for what is selected" {
+	mkdir -p old/sub
+	touch old/a old/sub/b becomes-directory
+	edit 'rm -r old becomes-directory; mkdir -p becomes-directory new/x; touch becomes-directory/{in,out} new/x/{in,out}'
+	pinwrap apply fix old/sub new/x/in becomes-directory/in
+	assert_equal "$(find . -mindepth 1 | sort | xargs)" './becomes-directory ./becomes-directory/in ./new ./new/x ./new/x/in ./old ./old/a'
+	pinwrap apply fix old/a new becomes-directory
+	assert_equal "$(names)" 'D old/'
+	pinwrap apply fix
+	[[ ! -e old ]]
+}
+
+@test "a conflict, a link or a huge file that is left out is in nobody's way" {
+	echo one >both
+	edit 'echo draft | tee both >fine; ln -s /etc link; truncate -s 1T huge'
+	echo host >both
+	unapplied draft-conflict --exclude huge --exclude link
+	pinwrap apply fix fine
+	assert_equal "$(cat both fine)" $'host\ndraft'
+}
+
+@test "a path counts from the current directory in the workspace, and from its top elsewhere" {
+	make_session
+	assert_equal "$(cd src && names a.c ../docs)" 'M docs/guide M src/a.c'
+	assert_equal "$(cd docs && names .)" 'M docs/guide'
+	assert_equal "$(cd / && names docs/ "$T/project/src/a.c")" 'M docs/guide M src/a.c'
+}
+
+@test "a path that nothing has, one outside and a bad pattern are refused" {
+	make_session
+	unapplied draft-refused src/a.c src/typo
+	unapplied draft-refused '*.c'
+	assert_contains "$output" 'only --exclude takes a pattern'
+	unapplied path-outside-workspace ..
+	unapplied usage ''
+	unapplied usage --exclude '!a'
+}
+
+@test "--interactive shows each change, and applies those that are taken" {
+	make_session
+	edit 'rm -r build src/*.o src/objects; printf "\033[2J" >>src/new.c'
+	shown=$(converse <<-'END'
+		see +two
+		see (1/4) Apply M docs/guide
+		line what
+		see leave it in the draft
+		line n
+		see Apply M src/a.c
+		line y
+		see Apply A src/new.c
+		line Yes
+		see Apply D src/vendored.o
+		line d
+		see status 0
+	END
+	)
+	assert_contains "$shown" '\x1b[2J'
+	assert_equal "$(names)" 'M docs/guide D src/vendored.o'
+	assert_equal "$(<src/a.c)" two
+}
+
+@test "--interactive applies nothing after q, passes over conflicts, and needs a terminal" {
+	echo one | tee a b c >d
+	edit 'echo draft | tee a b >c; rm d; mkdir d; touch d/inner'
+	echo host >b
+	unapplied usage --interactive
+	converse <<-'END'
+		see Apply M a
+		line y
+		see conflict: b
+		see Apply M c
+		line q
+		see status 1
+	END
+	assert_equal "$(cat a b c | xargs)" 'one host one'
+	converse <<-'END'
+		see Apply M a
+		line y
+		see Apply M c
+		line y
+		see Apply T d/
+		line n
+		see status 0
+	END
+	assert_equal "$(cat a b c d | xargs)" 'draft host draft one'
+}
