@@ -33,6 +33,22 @@ int fd_duplicate(int fd)
 	return fcntl(fd, F_DUPFD_CLOEXEC, 3);
 }
 
+int fd_close_others(int first, const int *kept, size_t count)
+{
+	for (;;) {
+		int next = INT_MAX;
+
+		for (size_t i = 0; i < count; i++)
+			if (kept[i] >= first && kept[i] < next)
+				next = kept[i];
+		if (next > first && close_range((unsigned)first, (unsigned)next - 1, 0) < 0)
+			return -1;
+		if (next == INT_MAX)
+			return 0;
+		first = next + 1;
+	}
+}
+
 static int open_without_links(int directory, const char *path, int flags, mode_t mode)
 {
 	struct open_how how = {

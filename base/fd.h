@@ -13,6 +13,8 @@ void fd_cleanup(int *fd);
 /* Moves a descriptor out of a variable that owns it. */
 int fd_steal(int *fd);
 int fd_duplicate(int fd);
+/* Closes each descriptor from `first` on that is not in `kept`, where a negative one is none. */
+int fd_close_others(int first, const int *kept, size_t count);
 
 /*
  * Opens `path` with no symlink in any component (ELOOP). O_PATH | O_NOFOLLOW opens a final link

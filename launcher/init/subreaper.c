@@ -22,19 +22,11 @@ struct subreaper {
 };
 
 /* The init holds the streams of its own command, and the owner's socket. */
-static int close_others(int one, int other)
+static int close_others(const struct leader *leader)
 {
-	const int kept[] = { one < other ? one : other, one < other ? other : one };
-	unsigned next = STDERR_FILENO + 1;
+	const int kept[] = { leader->control, leader->filter->listeners };
 
-	for (size_t i = 0; i < ARRAY_SIZE(kept); i++) {
-		if (kept[i] < 0)
-			continue;
-		if ((unsigned)kept[i] > next && close_range(next, (unsigned)kept[i] - 1, 0) < 0)
-			return -1;
-		next = (unsigned)kept[i] + 1;
-	}
-	return close_range(next, ~0U, 0);
+	return fd_close_others(STDERR_FILENO + 1, kept, ARRAY_SIZE(kept));
 }
 
 /* Not sooner: until then, the TERM that stops the sandbox is to end this process. */
@@ -148,9 +140,8 @@ static int lead(struct subreaper *subreaper)
 	struct leader *leader = &subreaper->leader;
 	AUTO(packet) struct packet prepared = PACKET_EMPTY;
 
-	if (close_others(leader->control, leader->filter->listeners) < 0 || setsid() < 0 ||
-	    prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || leader_prepare(leader, &prepared) < 0 ||
-	    leader_tell_prepared(leader, &prepared) < 0)
+	if (close_others(leader) < 0 || setsid() < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
+	    leader_prepare(leader, &prepared) < 0 || leader_tell_prepared(leader, &prepared) < 0)
 		return -1;
 	packet_cleanup(&prepared);
 	while (!leader->ended)

@@ -30,29 +30,20 @@ struct scanner {
 	uint64_t initial;
 };
 
-static bool is_needed(const struct scanner *scanner, int fd)
-{
-	VEC_EACH (layer, scanner->layers)
-		if (*layer == fd)
-			return true;
-	return fd == scanner->socket || fd == scanner->proc;
-}
-
 /* It must not keep the owner's pipes, locks and name alive. */
 static int close_others(const struct scanner *scanner)
 {
-	AUTO(fd) int own = open("/proc/self/fd", O_PATH | O_CLOEXEC);
-	AUTO(strings) struct strings names = { 0 };
+	struct disk_layers kept = { 0 };
 
-	if (fd_list(own, &names) < 0)
-		return -1;
-	VEC_EACH (name, &names) {
-		int fd = (int)strtol(*name, NULL, 10);
+	VEC_EACH (layer, scanner->layers)
+		VEC_PUSH(&kept, *layer);
+	VEC_PUSH(&kept, scanner->socket);
+	VEC_PUSH(&kept, scanner->proc);
 
-		if (fd != own && !is_needed(scanner, fd))
-			close(fd);
-	}
-	return 0;
+	int result = fd_close_others(0, kept.items, kept.count);
+
+	free(kept.items);
+	return result;
 }
 
 static int set_up(struct scanner *scanner, const struct init_client *init)
