@@ -375,7 +375,19 @@ One mount, which a later layer may change by its name, or remove with an empty
 
 *nested-sandboxes* = _BOOL_
 	Lets a browser's or an agent's own sandbox start inside. Default: no. As root,
-	a nested bubblewrap still fails: mapping user 0 takes a capability.
+	a nested bubblewrap still fails: mapping user 0 takes a capability. It turns
+	*rename-directories* off.
+
+*rename-directories* = _BOOL_
+	Lets the command rename a directory that a draft, an overlay or an image had
+	before; the kernel alone says EXDEV. Default: yes. In a sandbox with one of
+	those, each rename waits for pinwrap, which first copies such a directory into
+	the overlay. That takes time and room, and fails for a directory with a
+	protected path below it. A process whose current directory is in the copied
+	tree is left in a deleted one. A signal handler without SA_RESTART can fail a
+	waiting rename with EINTR, and the command can't have a seccomp listener.
+	It is off with *nested-sandboxes* or *deny = sendmsg*, and where pinwrap
+	itself runs under a listener.
 
 *multiarch* = _BOOL_
 	Lets 32-bit programs run. Default: no, and SIGSYS ends them. Those that make

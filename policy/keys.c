@@ -98,10 +98,11 @@ static const struct key env_keys[] = {
 };
 
 static const struct key seccomp_keys[] = {
-	{ "allow",            KEY_SYSCALLS, AT(seccomp.allow) },
-	{ "deny",             KEY_SYSCALLS, AT(seccomp.deny) },
-	{ "nested-sandboxes", KEY_BOOLEAN,  SETTING(seccomp.nested_sandboxes) },
-	{ "multiarch",        KEY_BOOLEAN,  SETTING(seccomp.multiarch) },
+	{ "allow",              KEY_SYSCALLS, AT(seccomp.allow) },
+	{ "deny",               KEY_SYSCALLS, AT(seccomp.deny) },
+	{ "nested-sandboxes",   KEY_BOOLEAN,  SETTING(seccomp.nested_sandboxes) },
+	{ "multiarch",          KEY_BOOLEAN,  SETTING(seccomp.multiarch) },
+	{ "rename-directories", KEY_BOOLEAN,  SETTING(seccomp.rename_directories) },
 	{ 0 },
 };
 

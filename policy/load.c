@@ -38,6 +38,7 @@ static struct policy *create_policy(struct error *error)
 	policy->workspace.mount.mode = MOUNT_RW;
 	policy->system.root.mode = MOUNT_OVERLAY;
 	policy->workspace.scan_depth.value = DEFAULT_SCAN_DEPTH;
+	policy->seccomp.rename_directories.value = true;
 	return policy;
 }
 

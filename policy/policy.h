@@ -145,8 +145,10 @@ struct seccomp_policy {
 	bool fixes_affinity; /* follows from [limits] cpus */
 	struct switch_setting nested_sandboxes;
 	struct switch_setting multiarch;
-	bool fakes_root;    /* of `user = root` */
-	bool suspends_bind; /* for that root beside an allowlist: see shared-ports.h */
+	struct switch_setting rename_directories;
+	bool fakes_root;      /* of `user = root` */
+	bool suspends_bind;   /* for that root beside an allowlist: see shared-ports.h */
+	bool suspends_rename; /* set in a copy, by a sandbox with an overlay: see renamer.h */
 };
 
 enum cgroup_mode {

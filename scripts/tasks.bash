@@ -12,9 +12,9 @@ INSPECT_VENV=$BUILD/venv-inspect
 # What "./dev check" runs: one launch from the policy to the report, and the stored formats.
 CHECK_FILES=(sandbox sources protect seccomp streams supervise release)
 # These run once more with the plan spelled out for bwrap, as where a system allows no attaching.
-MOUNT_FILES=(sandbox sources protect replace writable pinned frozen-overlay home git draft draft-commits draft-views guard host-mounts swaps launch cp image)
+MOUNT_FILES=(sandbox sources protect replace writable pinned frozen-overlay home git draft draft-commits draft-views guard host-mounts swaps launch cp image rename)
 # These run once more with --as-root.
-ROOT_FILES=(protect patterns replace writable guard pinned git git-added git-config git-settings git-tracked seccomp)
+ROOT_FILES=(protect patterns replace writable guard pinned git git-added git-config git-settings git-tracked seccomp rename)
 # And these, with "exec" in the place of "run".
 COMMAND_FILES=(streams terminal supervise)
 

@@ -255,12 +255,10 @@ on_state_in() {
 	fi
 }
 
-@test "renaming a directory from before the draft is EXDEV, and mv gives the right tree" {
+@test "a directory from before the draft can be renamed, and apply gives the right tree" {
 	mkdir -p old/sub
 	echo text >old/sub/file
-	run ! pinwrap run --draft fix perl -e 'rename "old", "new" or die "$!\n"'
-	assert_contains "$output" cross-device
-	edit 'mv old new'
+	pinwrap run --draft fix perl -e 'rename "old", "new" or die "$!\n"'
 	pinwrap apply fix
 	assert_equal "$(find . -type f -exec grep -H text {} +; ls)" $'./new/sub/file:text\nnew'
 }

@@ -48,6 +48,7 @@ void epilogue_print(const struct sandbox *sandbox, const struct outcome *outcome
 	AUTO(strings) struct strings lines = { 0 };
 
 	network_log_lines(&sandbox->refusals, NULL, &lines);
+	renamer_notices(&sandbox->renamer, 0, &lines);
 	VEC_EACH (line, &lines)
 		print_notice("%s", *line);
 	VEC_EACH (notice, guard_notices(sandbox->guard))

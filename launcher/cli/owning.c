@@ -37,7 +37,7 @@ static const char *choose_shell(const struct plan *plan)
 }
 
 static void advise(const struct launch *launch, const char *program, const struct outcome *outcome,
-		   const struct lookups *seen, struct strings *lines)
+		   const struct lookups *seen, const struct strings *notices, struct strings *lines)
 {
 	int errors = transcript_begin();
 
@@ -45,6 +45,8 @@ static void advise(const struct launch *launch, const char *program, const struc
 		return;
 	advice_print_shadowed(launch, program);
 	epilogue_print_advice(launch, program, outcome, seen);
+	VEC_EACH (notice, notices)
+		print_notice("%s", *notice);
 	transcript_end(errors, lines);
 }
 

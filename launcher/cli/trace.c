@@ -135,9 +135,13 @@ static bool try_remedy(struct listing *listing, const struct finding *finding,
 static char *describe(const struct finding *finding, const struct remedy *remedy)
 {
 	static const char *const kinds[] = {
-		[FINDING_CALL] = "refused",          [FINDING_MISSING] = "missing",
-		[FINDING_HIDDEN] = "hidden",         [FINDING_UNWRITABLE] = "unwritable",
+		[FINDING_CALL] = "refused",
+		[FINDING_MISSING] = "missing",
+		[FINDING_HIDDEN] = "hidden",
+		[FINDING_UNWRITABLE] = "unwritable",
 		[FINDING_32_BIT] = "32-bit program",
+		[FINDING_RENAME_OFF] = "directory of an overlay, not renamed",
+		[FINDING_RENAME_NESTED] = "directory of an overlay, not renamed",
 	};
 	AUTO(buffer) struct buffer text = { 0 };
 

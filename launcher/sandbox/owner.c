@@ -51,7 +51,6 @@ static int open_exec(struct owner *owner, const struct launch *launch, struct er
 		.output = launch->output,
 		.pipes = options->pipes,
 		.setup = { .files = launch->files,
-			   .wants_listener = sandbox_suspends_calls(launch),
 			   .scopes_sockets = policy->network.mode == NETWORK_HOST &&
 					     landlock_can_scope_sockets() },
 	};
@@ -62,12 +61,16 @@ static int open_exec(struct owner *owner, const struct launch *launch, struct er
 static int send_setup(struct owner *owner, struct error *error)
 {
 	struct sandbox *sandbox = &owner->sandbox;
-	const struct seccomp_policy *seccomp = &sandbox->launch->policy->seccomp;
-	bool denies = !sandbox->trace && filter_has_denials(seccomp);
-	AUTO(fd) int denials = denies ? seccomp_filter_open_denials(seccomp, error) : -1;
+	struct seccomp_policy seccomp = sandbox->launch->policy->seccomp;
+
+	seccomp.suspends_rename = sandbox->renames_directories;
+
+	bool denies = !sandbox->trace && filter_has_denials(&seccomp);
+	AUTO(fd) int denials = denies ? seccomp_filter_open_denials(&seccomp, error) : -1;
 
 	if (denies && denials < 0)
 		return -1;
+	owner->exec.setup.wants_listener = sandbox_suspends_calls(sandbox);
 	owner->exec.setup.limits = usage_monitor_process_limits(&sandbox->monitor);
 	owner->exec.setup.wants_small_pages =
 		sandbox->monitor.cgroup.fd < 0 &&
@@ -204,6 +207,7 @@ int owner_serve(struct owner *owner, struct outcome *outcome, struct error *erro
 	follow_clients(owner);
 	while (exec->running && result == 0)
 		result = step(owner, error);
+	renamer_leave(&sandbox->renamer);
 	requests_end_copies(&owner->requests);
 	exec_end(exec, outcome);
 	lookup_monitor_take(&launch->monitored, sandbox->init.root, &owner->seen);

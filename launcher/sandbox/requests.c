@@ -130,14 +130,16 @@ static int finish(const struct requests *requests, const struct connection *conn
 					 .exec_errno = request->ending.exec_errno,
 					 .exit_code = request->ending.exit_code };
 	AUTO(lookups) struct lookups seen = { 0 };
+	AUTO(strings) struct strings notices = { 0 };
 	AUTO(strings) struct strings lines = { 0 };
 
 	/* Only once the loop is left is it known whether the sandbox has failed. */
 	if (!requests->own->running)
 		return 0;
 	lookup_monitor_take(&sandbox->launch->monitored, sandbox->init.root, &seen);
+	renamer_notices(&sandbox->renamer, connection->granted_at, &notices);
 	requests->advisor->advise(sandbox->launch, program ? program : requests->shell, &outcome,
-				  &seen, &lines);
+				  &seen, &notices, &lines);
 	if (requests->is_stopping || requests->own->is_closing)
 		answer->message.type = CONTROL_ENDING;
 	control_packet_add_all(answer, WORD_NOTICE, &lines);

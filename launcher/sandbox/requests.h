@@ -8,10 +8,13 @@
 /* What the command line knows better. */
 struct requests_advisor {
 	const char *(*choose_shell)(const struct plan *plan);
-	/* Adds the lines on what a command missed. Of `outcome`, only the ending is filled in. */
+	/*
+	 * Adds the lines on what a command missed, and one for each of `notices`. Of `outcome`,
+	 * only the ending is filled in.
+	 */
 	void (*advise)(const struct launch *launch, const char *program,
 		       const struct outcome *outcome, const struct lookups *seen,
-		       struct strings *lines);
+		       const struct strings *notices, struct strings *lines);
 };
 
 /* All that it points to is borrowed. */

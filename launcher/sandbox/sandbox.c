@@ -150,8 +150,11 @@ int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct e
 {
 	sandbox->launch = launch;
 	sandbox->deadline = clock_now() + setup_patience;
-	if ((launch->options.trace &&
-	     trace_open(launch->policy, launch->plan, &sandbox->trace, error) < 0) ||
+	sandbox->renames_directories = overlays_are_planned(launch->plan) &&
+				       renamer_is_allowed(&launch->policy->seccomp) &&
+				       notifier_is_possible();
+	if ((launch->options.trace && trace_open(launch->policy, launch->plan, &sandbox->renamer,
+						 &sandbox->trace, error) < 0) ||
 	    network_prepare(&launch->policy->network, launch->options.name, &sandbox->network,
 			    error) < 0 ||
 	    open_monitor(sandbox, error) < 0)
@@ -213,9 +216,10 @@ static int join_network(struct sandbox *sandbox, struct error *error)
 	return network_commit(network, policy, sandbox->deadline, error);
 }
 
-bool sandbox_suspends_calls(const struct launch *launch)
+bool sandbox_suspends_calls(const struct sandbox *sandbox)
 {
-	return launch->options.trace || launch->policy->seccomp.suspends_bind;
+	return sandbox->trace || sandbox->renames_directories ||
+	       sandbox->launch->policy->seccomp.suspends_bind;
 }
 
 static int decide_call(struct notifier *notifier, const struct notification *call)
@@ -227,7 +231,25 @@ static int decide_call(struct notifier *notifier, const struct notification *cal
 		shared_ports_admit(&sandbox->shared_ports, &policy->network, call);
 		shared_ports_admit(&sandbox->shared_ports, &sandbox->allowed, call);
 	}
-	return sandbox->trace ? trace_decide(sandbox->trace, call, sandbox->init.root) : 0;
+
+	int number = sandbox->trace ? trace_decide(sandbox->trace, call, sandbox->init.root) : 0;
+
+	return !number && renamer_take(&sandbox->renamer, call) ? NOTIFIER_LATER : number;
+}
+
+static void join_notifier(struct sandbox *sandbox)
+{
+	const struct plan *plan = sandbox->launch->plan;
+	/* Only attached mounts cover others. */
+	struct worker_options options = { .mount_namespace = sandbox->init.mount_namespace,
+					  .must_enter = sandbox->method == MOUNTS_ATTACHED,
+					  .only_tests = !sandbox->renames_directories };
+
+	sandbox->notifier.decide = decide_call;
+	notifier_join(&sandbox->notifier, &sandbox->loop);
+	if (sandbox->renames_directories || (sandbox->trace && overlays_are_planned(plan)))
+		renamer_join(&sandbox->renamer, plan, sandbox->init.root, options,
+			     &sandbox->notifier, &sandbox->loop);
 }
 
 static int attach_monitor(struct sandbox *sandbox, struct error *error)
@@ -260,9 +282,8 @@ int sandbox_verify(struct sandbox *sandbox, struct error *error)
 	    attach_monitor(sandbox, error) < 0 ||
 	    (sandbox->network && join_network(sandbox, error) < 0))
 		return -1;
-	sandbox->notifier.decide = decide_call;
-	if (sandbox_suspends_calls(sandbox->launch))
-		notifier_join(&sandbox->notifier, loop);
+	if (sandbox_suspends_calls(sandbox))
+		join_notifier(sandbox);
 	return 0;
 }
 
@@ -285,6 +306,7 @@ static void leave_mounts_to_kernel(int mount_namespace, int ends[2])
 
 void sandbox_stop(struct sandbox *sandbox, struct sandbox_exit *unawaited)
 {
+	renamer_leave(&sandbox->renamer);
 	if (unawaited)
 		leave_mounts_to_kernel(sandbox->init.mount_namespace, unawaited->keepers);
 	/* These are closed while the init ends. */
@@ -320,6 +342,7 @@ void sandbox_cleanup(struct sandbox *sandbox)
 	network_log_cleanup(&sandbox->refusals);
 	network_policy_cleanup(&sandbox->allowed);
 	network_cleanup(&sandbox->network);
+	renamer_cleanup(&sandbox->renamer);
 	notifier_cleanup(&sandbox->notifier);
 	shared_ports_cleanup(&sandbox->shared_ports);
 	trace_cleanup(&sandbox->trace);

@@ -13,6 +13,7 @@
 #include "launcher/mount/guard.h"
 #include "launcher/net/network.h"
 #include "launcher/net/shared-ports.h"
+#include "launcher/rename/renamer.h"
 #include "launcher/trace/trace.h"
 
 struct sandbox {
@@ -35,7 +36,9 @@ struct sandbox {
 	struct network_log refusals;
 	struct trace *trace; /* or NULL */
 	struct shared_ports shared_ports;
-	struct notifier notifier; /* for those two */
+	bool renames_directories;
+	struct renamer renamer;
+	struct notifier notifier; /* for the trace, the ports and the renamer */
 };
 
 #define SANDBOX_NONE                                                                  \
@@ -52,8 +55,8 @@ void sandbox_take_head_start(struct head_start *head_start, const struct launch 
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error);
 /* Compares the mounts with the plan, and has the guard, the monitor and the network join. */
 int sandbox_verify(struct sandbox *sandbox, struct error *error);
-/* Whether the filter of each command needs a listener, for `notifier`. */
-bool sandbox_suspends_calls(const struct launch *launch);
+/* Once it is started: whether the filter of each command needs a listener, for `notifier`. */
+bool sandbox_suspends_calls(const struct sandbox *sandbox);
 struct network_target sandbox_network_target(const struct sandbox *sandbox);
 /* Frees what attaching took. That takes a moment, which is best spent once the command has started.
  */

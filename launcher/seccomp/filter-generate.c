@@ -1,12 +1,16 @@
 /* Run by the build: prints the default policy's filter for an architecture, as initializers. */
 #include <seccomp.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "launcher/seccomp/filter.h"
 
 int main(int argc, char **argv)
 {
-	const struct seccomp_policy unchanged = { .fakes_root = argc == 3 };
+	const char *variant = argc == 3 ? argv[2] : "";
+	const struct seccomp_policy unchanged = { .fakes_root = strcmp(variant, "root") == 0,
+						  .suspends_rename =
+							  strcmp(variant, "rename") == 0 };
 	AUTO(error) struct error error = { 0 };
 	AUTO(filter) struct filter filter = { 0 };
 	struct filter_request request = {
@@ -16,10 +20,11 @@ int main(int argc, char **argv)
 	};
 
 	if (request.architecture != SCMP_ARCH_X86_64 && request.architecture != SCMP_ARCH_AARCH64) {
-		fputs("usage: filter-generate x86_64|aarch64 [root]\n", stderr);
+		fputs("usage: filter-generate x86_64|aarch64 [root|rename]\n", stderr);
 		return 2;
 	}
-	if (filter_add_allowlist(&filter, &request, &error) < 0) {
+	if (unchanged.suspends_rename ? filter_add_denials(&filter, &request, &error)
+				      : filter_add_allowlist(&filter, &request, &error)) {
 		fprintf(stderr, "filter-generate: %s\n", error.faults.items[0].message);
 		return 1;
 	}

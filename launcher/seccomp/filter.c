@@ -295,6 +295,12 @@ static void deny(struct stage *stage, const char *name)
 	}
 }
 
+static void suspend(struct stage *stage, const char *name)
+{
+	if (!names(&stage->request->policy->deny, name))
+		add_call(stage, name, SCMP_ACT_NOTIFY);
+}
+
 int filter_add_denials(struct filter *filter, const struct filter_request *request,
 		       struct error *error)
 {
@@ -306,7 +312,12 @@ int filter_add_denials(struct filter *filter, const struct filter_request *reque
 		add_call(&stage, "sched_setaffinity", SCMP_ACT_ERRNO(0));
 	VEC_EACH (rule, &request->policy->deny)
 		deny(&stage, rule->text);
-	if (request->policy->suspends_bind && !names(&request->policy->deny, "bind"))
-		add_call(&stage, "bind", SCMP_ACT_NOTIFY);
+	if (request->policy->suspends_bind)
+		suspend(&stage, "bind");
+	if (request->policy->suspends_rename) {
+		suspend(&stage, "rename");
+		suspend(&stage, "renameat");
+		suspend(&stage, "renameat2");
+	}
 	return stage_end(&stage, filter, error);
 }

@@ -28,5 +28,6 @@ int filter_add_denials(struct filter *filter, const struct filter_request *reque
 /* Whether the second has anything to add. */
 static inline bool filter_has_denials(const struct seccomp_policy *policy)
 {
-	return policy->deny.count > 0 || policy->fixes_affinity || policy->suspends_bind;
+	return policy->deny.count > 0 || policy->fixes_affinity || policy->suspends_bind ||
+	       policy->suspends_rename;
 }

@@ -20,5 +20,10 @@ launcher_sources += custom_target(
   command: [filter_generate, host_machine.cpu_family(), 'root'],
   capture: true,
 )
+launcher_sources += custom_target(
+  output: 'rename-filter.inc',
+  command: [filter_generate, host_machine.cpu_family(), 'rename'],
+  capture: true,
+)
 
 launcher_sources += filter_sources + files('notifier.c', 'seccomp.c')

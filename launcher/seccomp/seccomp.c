@@ -15,6 +15,10 @@ static const struct sock_filter root_filter[] = {
 #include "launcher/seccomp/root-filter.inc"
 };
 
+static const struct sock_filter rename_filter[] = {
+#include "launcher/seccomp/rename-filter.inc"
+};
+
 static int check_name(const struct rule *rule, struct error *error)
 {
 	AUTO(strings) struct strings known = { 0 };
@@ -123,6 +127,12 @@ int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error
 
 int seccomp_filter_open_denials(const struct seccomp_policy *policy, struct error *error)
 {
+	struct seccomp_policy rest = *policy;
+
+	rest.suspends_rename = false;
+	if (policy->suspends_rename && !filter_has_denials(&rest) && !policy->multiarch.value)
+		return store(rename_filter, ARRAY_SIZE(rename_filter), error);
+
 	AUTO(filter) struct filter filter = { 0 };
 	struct filter_request request = seccomp_filter_request(policy, FILTER_FAIL);
 

@@ -17,7 +17,7 @@ int seccomp_check_listener(const struct seccomp_policy *policy, const char *user
 int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error);
 
 /*
- * Returns the program that enforces `deny` and `suspends_bind`, for a checked policy. It is loaded
+ * Returns the program that enforces `deny` and suspends calls, for a checked policy. It is loaded
  * last thing before the command's execve, so that the init keeps the calls that it needs.
  */
 int seccomp_filter_open_denials(const struct seccomp_policy *policy, struct error *error);

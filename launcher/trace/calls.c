@@ -160,16 +160,6 @@ static int read_name(const struct shape *shape, const struct seccomp_notif *requ
 	return 0;
 }
 
-/* The kernel spells a directory of another mount namespace as that namespace sees it. */
-static char *read_directory(const struct shape *shape, const struct seccomp_notif *request)
-{
-	int fd = shape->directory ? (int)request->data.args[shape->directory - 1] : AT_FDCWD;
-	AUTO(string) char *name = fd == AT_FDCWD ? xstrdup("cwd") : xasprintf("fd/%d", fd);
-	AUTO(string) char *link = xasprintf("/proc/%u/%s", request->pid, name);
-
-	return fd_read_link(AT_FDCWD, link);
-}
-
 static int read_path_use(const struct shape *shape, const struct seccomp_notif *request,
 			 struct path_uses *path_uses)
 {
@@ -181,12 +171,9 @@ static int read_path_use(const struct shape *shape, const struct seccomp_notif *
 		return 0;
 
 	struct path_use path_use = read_use(shape, request);
-	AUTO(string) char *directory = name[0] == '/' ? NULL : read_directory(shape, request);
+	int directory = shape->directory ? (int)request->data.args[shape->directory - 1] : AT_FDCWD;
 
-	if (name[0] == '/')
-		path_use.path = xstrdup(name);
-	else if (directory && directory[0] == '/')
-		path_use.path = xasprintf("%s/%s", directory, name);
+	path_use.path = notification_path(request, directory, name);
 	if (path_use.path)
 		VEC_PUSH(path_uses, path_use);
 	return 0;

@@ -38,6 +38,10 @@ bool finding_is_cured(const struct finding *finding, const struct policy *policy
 		return allows_call(&policy->seccomp, &finding->call);
 	if (finding->kind == FINDING_32_BIT)
 		return policy->seccomp.multiarch.value;
+	if (finding->kind == FINDING_RENAME_OFF)
+		return policy->seccomp.rename_directories.value;
+	if (finding->kind == FINDING_RENAME_NESTED)
+		return !policy->seccomp.nested_sandboxes.value;
 	view_look(plan, finding->writes ? finding->writes : finding->subject, &view);
 	return view.state >= (finding->writes ? VIEW_READ_WRITE : VIEW_READ_ONLY);
 }

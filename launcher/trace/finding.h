@@ -20,6 +20,8 @@ enum finding_kind {
 	FINDING_HIDDEN,
 	FINDING_UNWRITABLE,
 	FINDING_32_BIT,
+	FINDING_RENAME_OFF,    /* an overlay's EXDEV, for want of rename-directories */
+	FINDING_RENAME_NESTED, /* the same, for nested-sandboxes */
 };
 
 struct finding {

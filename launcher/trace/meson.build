@@ -6,6 +6,7 @@ launcher_sources += files(
   'program.c',
   'refusals.c',
   'remedy.c',
+  'renames.c',
   'risk.c',
   'trace.c',
 )

@@ -12,7 +12,8 @@ static const struct known_risk {
 	const char *warning;
 } risks[] = {
 	{ "git", "open", "your own git would then run what the command puts there" },
-	{ "nested-sandboxes", NULL, "it opens more of the kernel, and weakens read-only and hide" },
+	{ "nested-sandboxes", "yes",
+	  "it opens more of the kernel, and weakens read-only and hide" },
 	{ "socket", NULL, "the command could then do all that its server does" },
 	{ "show", NULL, "it may hold a secret" },
 };

@@ -5,10 +5,12 @@
 #include "launcher/trace/program.h"
 #include "launcher/trace/refusals.h"
 #include "launcher/trace/remedy.h"
+#include "launcher/trace/renames.h"
 #include "launcher/trace/risk.h"
 
 struct trace {
 	const struct policy *policy;
+	const struct renamer *renamer;
 	struct filter untraced; /* decides every answer */
 	struct calls calls;
 	int init_filter;
@@ -19,13 +21,14 @@ struct trace {
 	bool met_unreadable;
 };
 
-int trace_open(const struct policy *policy, const struct plan *plan, struct trace **trace,
-	       struct error *error)
+int trace_open(const struct policy *policy, const struct plan *plan, const struct renamer *renamer,
+	       struct trace **trace, struct error *error)
 {
 	const struct seccomp_policy *seccomp = &policy->seccomp;
 	struct trace *made = *trace = xcalloc(1, sizeof(*made));
 
 	made->policy = policy;
+	made->renamer = renamer;
 	made->init_filter = made->command_filter = -1;
 	made->misses = (struct misses){ .plan = plan, .multiarch = seccomp->multiarch.value };
 	calls_list(seccomp, &made->calls);
@@ -87,6 +90,7 @@ void trace_conclude(const struct trace *trace, struct findings *findings)
 	refusals_conclude(&trace->refusals, &trace->policy->seccomp, findings);
 	VEC_EACH (miss, &trace->misses.all)
 		remedy_find(*miss, trace->policy, trace->misses.plan, findings);
+	renames_conclude(trace->renamer, &trace->policy->seccomp, trace->clock, findings);
 	risk_add_warnings(findings);
 	findings_group(findings, trace->policy, trace->misses.plan);
 	findings->is_partial = trace->met_unreadable || trace->misses.overflowed;

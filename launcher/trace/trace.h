@@ -4,14 +4,14 @@
  */
 #pragma once
 
-#include "launcher/seccomp/notifier.h"
+#include "launcher/rename/renamer.h"
 #include "launcher/trace/finding.h"
 
 struct trace;
 
-/* Borrows the policy and the plan. */
-int trace_open(const struct policy *policy, const struct plan *plan, struct trace **trace,
-	       struct error *error);
+/* Borrows the policy, the plan and the renamer. */
+int trace_open(const struct policy *policy, const struct plan *plan, const struct renamer *renamer,
+	       struct trace **trace, struct error *error);
 /* Borrowed seccomp programs: for bwrap, and for the command, to be loaded with a listener. */
 int trace_init_filter(const struct trace *trace);
 int trace_command_filter(const struct trace *trace);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Vite's dev server, which restarts whenever it sees .env change. It listens only inside the sandbox.
+# Vite. Its dev server restarts whenever it sees .env change, and listens only inside the sandbox.
 # shellcheck disable=SC2016 # scripts for the sandbox
 
 load ../helpers
@@ -55,4 +55,35 @@ has_logged() { (($(grep -c "$2" "$T/logs/vite") >= $1)); }
 @test "so it does when the plan is spelled out" {
 	spelled_out
 	stays_up
+}
+
+# add_dependency NAME
+add_dependency() {
+	mkdir -p "node_modules/$1"
+	echo "{ \"name\": \"$1\", \"version\": \"1.0.0\" }" >"node_modules/$1/package.json"
+	echo "module.exports = '$1'" >"node_modules/$1/index.js"
+	echo "import $1 from '$1'; console.log($1)" >>main.js
+}
+
+# serve_in_draft NAME [OPTIONS]: until it has met the imports of main.js.
+serve_in_draft() {
+	hold --draft "$@" --ro "$PINWRAP_VITE" --rw "$T/logs" -e NO_COLOR=1
+	ask "$PINWRAP_VITE/bin/vite --host 127.0.0.1 --strictPort >$T/logs/vite 2>&1 </dev/null &"
+	eventually serves main.js second || fail "$(<"$T/logs/vite")"
+}
+
+@test "in a draft it bundles a new dependency, for which it renames the directory of the old ones" {
+	mkdir "$T/logs"
+	echo '{}' >package.json
+	add_dependency first
+	pinwrap run --ro "$PINWRAP_VITE" "$PINWRAP_VITE/bin/vite" optimize
+	add_dependency second
+
+	serve_in_draft off --set seccomp.rename-directories=no
+	eventually has_logged 1 EXDEV
+	let_go
+	serve_in_draft on
+	eventually answers 'ls node_modules/.vite/deps' second.js || fail "$(<"$T/logs/vite")"
+	assert_lacks "$(<"$T/logs/vite")" EXDEV
+	[[ -f node_modules/.vite/deps/first.js && ! -e node_modules/.vite/deps/second.js ]]
 }

@@ -1,0 +1,1 @@
+launcher_sources += files('movable.c', 'operands.c', 'renamer.c', 'worker.c')
