@@ -46,6 +46,7 @@ character in a value, or a typographic quote at its start, must be in quotes.
 A leading *~*, *$VAR* and *${VAR}* expand, except in single quotes and in flags.
 *~*, *$HOME* and *$PWD* have their links resolved. An empty variable counts as
 unset, which is an error. A variable's value is never a wildcard.
+*${VAR:+*_TEXT_*}* stands for _TEXT_, and needs the variable to be set just the same.
 
 A relative path starts at the directory that really holds the file; in flags,
 pipes and built-in profiles, at the current one. *..* is removed as text.
@@ -355,6 +356,21 @@ One mount, which a later layer may change by its name, or remove with an empty
 *keep* = _NAME_
 	The private home lasts from run to run, under this name.
 
+*instructions* = _PATH_
+	A file or a directory of your instructions, skills or commands for an agent. It
+	may be missing, and does nothing without *share-instructions*.
+
+*share-instructions* = _BOOL_
+	Mounts those read-only. Default: no. A directory comes entry by entry, beside
+	what the sandbox's home has there, in at most 500 mounts. .git, .env\* and
+	hidden names at its top stay out.
+
+	_PATH_ may go through symlinks. One below it is followed if it leads to a
+	Markdown file, to a directory with a SKILL.md or only Markdown, to something
+	below its own directory, or to a path that ends as its own does, such as
+	skills/review/run.sh. Any other is left out with a warning. None is followed
+	that the sandbox may write.
+
 ## [env]
 
 *keep* = _NAME_...
@@ -514,9 +530,13 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 	*default*, with what editors, agents and hooks would run on the host made
 	read-only, and pinwrap.ini too. .claude/worktrees stays writable.
 
-*claude*, *codex*, *gemini*
+*instructions*
+	Sets *share-instructions*.
+
+*claude*, *codex*, *gemini*, *opencode*
 	*agent* and *node*, a kept home, and that agent's keys and hosts. *codex* sets
-	*nested-sandboxes*.
+	*nested-sandboxes*. *claude* passes ANTHROPIC_CUSTOM_HEADERS in as it is: every
+	command inside can read a secret in it.
 
 # LIMITS
 

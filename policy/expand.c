@@ -71,6 +71,19 @@ static int add_variable(struct expander *expander, const char *name)
 	return error_hint(expander->error, "pass so much text in a file");
 }
 
+/* Of ${NAME:+TEXT}: the variable only has to be set. */
+static int add_alternative(struct expander *expander, const char *name, const char *text,
+			   size_t length)
+{
+	size_t before = expander->text.length;
+
+	if (add_variable(expander, name) < 0)
+		return -1;
+	buffer_truncate(&expander->text, before);
+	buffer_append(&expander->text, text, length);
+	return 0;
+}
+
 /* Expands what starts with the "$" at *at, and moves past it. */
 static int add_reference(struct expander *expander, const char **at)
 {
@@ -81,12 +94,17 @@ static int add_reference(struct expander *expander, const char **at)
 	while (start[length] == '_' || isalpha((unsigned char)start[length]) ||
 	       (length > 0 && isdigit((unsigned char)start[length])))
 		length++;
-	if (braced ? length == 0 || start[length] != '}' : *start == '(') {
+
+	bool has_text = braced && text_starts_with(start + length, ":+");
+	const char *text = start + length + (has_text ? strlen(":+") : 0);
+	const char *end = has_text ? text + strcspn(text, "$}") : text;
+
+	if (braced ? length == 0 || *end != '}' : *start == '(') {
 		error_set(expander->error, ERROR_POLICY_VALUE,
-			  "only $NAME and ${NAME} expand, not %s", *at);
+			  "only $NAME, ${NAME} and ${NAME:+TEXT} expand, not %s", *at);
 		return error_hint(expander->error, quote_hint);
 	}
-	*at = start + length + braced;
+	*at = end + braced;
 	if (length == 0) {
 		buffer_append(&expander->text, "$", 1);
 		return 0;
@@ -94,7 +112,8 @@ static int add_reference(struct expander *expander, const char **at)
 
 	AUTO(string) char *name = xstrndup(start, length);
 
-	return add_variable(expander, name);
+	return has_text ? add_alternative(expander, name, text, (size_t)(end - text))
+			: add_variable(expander, name);
 }
 
 static int add_expanded(struct expander *expander, const char *piece, bool is_first)

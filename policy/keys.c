@@ -86,7 +86,9 @@ static const struct key mount_keys[] = {
 };
 
 static const struct key home_keys[] = {
-	{ "keep", KEY_HOME_NAME, SETTING(kept_home) },
+	{ "keep",               KEY_HOME_NAME,  SETTING(kept_home) },
+	{ "instructions",       KEY_HOST_PATHS, AT(instructions), .flags = KEY_OPTIONAL },
+	{ "share-instructions", KEY_BOOLEAN,    SETTING(share_instructions) },
 	{ 0 },
 };
 

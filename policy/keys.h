@@ -21,6 +21,7 @@ enum key_type {
 	KEY_COUNT,
 	/* Lists. The field is a struct rules... */
 	KEY_HOST_PATTERNS,
+	KEY_HOST_PATHS,
 	KEY_WORKSPACE_PATTERNS,
 	KEY_WORKSPACE_PATHS,
 	KEY_REPLACEMENTS,

@@ -85,6 +85,16 @@ static int add_host_pattern(const struct value_context *context, const char *tex
 	return add_suspect_rule(context, whole, mistake_find(context, text, true));
 }
 
+static int add_host_path(const struct value_context *context, const char *text)
+{
+	AUTO(string) char *path = NULL;
+
+	if (value_host_path(context, text, false, &path) < 0 ||
+	    value_check_target(path, context->error) < 0)
+		return -1;
+	return add_rule(context, path);
+}
+
 static int add_directory(const struct value_context *context, const char *text)
 {
 	AUTO(string) char *path = NULL;
@@ -289,6 +299,7 @@ static const struct list_type {
 	enum expand_style style;
 } list_types[] = {
 	[KEY_HOST_PATTERNS] = { add_host_pattern, EXPAND_PATTERN },
+	[KEY_HOST_PATHS] = { add_host_path, EXPAND_TEXT },
 	[KEY_WORKSPACE_PATTERNS] = { add_workspace_pattern, EXPAND_PATTERN },
 	[KEY_WORKSPACE_PATHS] = { add_workspace_path, EXPAND_TEXT },
 	[KEY_REPLACEMENTS] = { add_replacement, EXPAND_TEXT },

@@ -41,6 +41,7 @@ void policy_free(struct policy *policy)
 				  &policy->hide,
 				  &policy->show,
 				  &policy->read_only,
+				  &policy->instructions,
 				  &policy->env.keep,
 				  &policy->env.set,
 				  &policy->env.path,

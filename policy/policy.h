@@ -229,6 +229,8 @@ struct policy {
 	struct rules show;             /* [mounts] show */
 	struct rules read_only;        /* [mounts] read-only */
 	struct text_setting kept_home;
+	struct rules instructions; /* [home] instructions: absolute paths */
+	struct switch_setting share_instructions;
 	struct env_policy env;
 	struct seccomp_policy seccomp;
 	struct limits_policy limits;

@@ -6,7 +6,8 @@
 load helpers
 load tools
 
-PROFILES=(mise asdf node python rust go java conda pre-commit playwright gpu agent claude codex gemini)
+PROFILES=(mise asdf node python rust go java conda pre-commit playwright gpu agent claude codex gemini
+	opencode instructions)
 
 setup() {
 	common_setup
@@ -233,7 +234,8 @@ brings_in() {
 		.pyenv/versions/3.12/pip.conf .pypirc .local/share/uv/credentials/credentials.toml \
 		.cargo/{credentials,credentials.toml,config.toml} .config/go/env .netrc .m2/settings.xml \
 		.gradle/gradle.properties .claude/.credentials.json .claude.json .codex/auth.json \
-		.gemini/oauth_creds.json .bunfig.toml .config/pnpm/rc .config/mise/config.toml \
+		.claude/settings.json .codex/config.toml .gemini/settings.json .config/opencode/opencode.json \
+		.local/share/opencode/auth.json .gemini/oauth_creds.json .bunfig.toml .config/pnpm/rc .config/mise/config.toml \
 		{.asdf/installs/nodejs,.local/share/mise/installs/node}/22/etc/npmrc .asdf/plugins/a/.git/config \
 		{.,miniforge3,anaconda3/envs/a}/.condarc miniconda3/pkgs/urls.txt .conda/envs/a/conda-meta/state \
 		.cache/pre-commit/patch1-2 .local/share/uv/tools/pre-commit/uv-receipt.toml; do
@@ -256,7 +258,7 @@ brings_in() {
 @test "agent keeps what the host would run read-only, and the rest writable" {
 	guarded=(.vscode/tasks.json .idea/workspace.xml ./.mcp.json .claude/settings.json
 		.codex/config.toml .gemini/settings.json .agents/skill ./.envrc ./.gitmodules
-		.husky/pre-commit packages/web/.envrc)
+		./opencode.json ./opencode.jsonc .opencode/plugins/a.js .husky/pre-commit packages/web/.envrc)
 	for file in "${guarded[@]}" src/main.c; do put "$file"; done
 	write=(sh -c 'for file; do (echo >>"$file") 2>/dev/null && echo "$file"; done; true' -)
 	assert_equal "$(pinwrap run -- "${write[@]}" "${guarded[@]}" | xargs)" "${guarded[*]}"
@@ -291,4 +293,54 @@ brings_in() {
 		ln -sf ~/.local/share/claude/versions/$version ~/.local/bin/claude
 		PATH=~/.local/bin:$PATH brings_in claude claude $version
 	done
+}
+
+@test "codex from its own installer is found, beside its helpers" {
+	local standalone=~/.codex/packages/standalone
+	tool $standalone/releases/1/bin/codex 'cat "$(dirname "$(readlink -f "$0")")/../helper"'
+	put $standalone/releases/1/helper helped
+	ln -s $standalone/releases/1 $standalone/current
+	mkdir -p ~/.local/bin
+	ln -s $standalone/current/bin/codex ~/.local/bin/codex
+	PATH=~/.local/bin:$PATH brings_in codex codex helped
+}
+
+@test "opencode from its own installer is found" {
+	tool ~/.opencode/bin/opencode 'echo installed'
+	PATH=~/.opencode/bin:$PATH brings_in opencode opencode installed
+}
+
+@test "claude gets what a gateway needs besides its address" {
+	export ANTHROPIC_CUSTOM_HEADERS='X-Team: a' ANTHROPIC_DEFAULT_OPUS_MODEL=large ANTHROPIC_OTHER=no
+	assert_equal "$(pinwrap run -p claude env | grep ^ANTHROPIC_ | sort | xargs)" \
+		'ANTHROPIC_CUSTOM_HEADERS=X-Team: a ANTHROPIC_DEFAULT_OPUS_MODEL=large'
+}
+
+@test "gemini reaches its region, and no host that takes uploads" {
+	run -0 pinwrap explain -p gemini
+	assert_lacks "$output" -aiplatform
+	assert_lacks "$output" www.googleapis.com
+	GOOGLE_CLOUD_LOCATION=europe-west4 run -0 pinwrap explain -p gemini
+	assert_contains "$output" europe-west4-aiplatform.googleapis.com:443
+}
+
+@test "gemini is told to use its key only if it has both a key and a gateway" {
+	local show=(pinwrap run -p gemini -- sh -c 'echo "${GEMINI_CLI_AUTH_OVERRIDE-unset}"')
+	unset "${!GEMINI_@}"
+	assert_equal "$(GEMINI_API_KEY=key "${show[@]}")" unset
+	export GOOGLE_GEMINI_BASE_URL=https://gateway.test
+	assert_equal "$("${show[@]}")" unset
+	assert_equal "$(GEMINI_API_KEY=key "${show[@]}")" gemini-api-key
+}
+
+@test "two runs of claude share a kept home, but not the files that are named after a PID" {
+	mkfifo written go
+	pinwrap run -p claude -- sh -c 'mkdir -p ~/.claude/sessions; echo first | tee ~/.claude/shared \
+		>~/.claude/sessions/$$.json; echo >written; read -r _ <go; cat ~/.claude/sessions/$$.json >seen' 3>&- &
+	read -r <written
+	run -0 pinwrap run -p claude -- sh -c 'ls ~/.claude/sessions; echo second >~/.claude/sessions/$$.json
+		cat ~/.claude/shared'
+	echo >go
+	wait $!
+	assert_equal "$output $(<seen)" 'first first'
 }

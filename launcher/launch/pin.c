@@ -19,6 +19,7 @@
 #include "launcher/mount/system.h"
 #include "launcher/mount/target.h"
 #include "launcher/toolchain/etc-defaults.h"
+#include "launcher/toolchain/instructions.h"
 #include "launcher/toolchain/user-settings.h"
 #include "launcher/toolchain/variable-files.h"
 
@@ -301,6 +302,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 
 	if (!has_own_glob(policy))
 		result |= pin_lower_ranks(sources, policy, error);
+	instructions_pin(sources, policy);
 	result |= image_targets_resolve(sources, error);
 	alias_pin(sources, policy);
 	drop_from_workspace(sources);

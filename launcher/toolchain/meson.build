@@ -4,6 +4,7 @@ launcher_sources += files(
   'etc-defaults.c',
   'etc-scan.c',
   'host-file.c',
+  'instructions.c',
   'lookup-monitor.c',
   'mise.c',
   'program.c',

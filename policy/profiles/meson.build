@@ -15,10 +15,12 @@ profiles = files(
   'pre-commit.ini',
   'playwright.ini',
   'gpu.ini',
+  'instructions.ini',
   'agent.ini',
   'claude.ini',
   'codex.ini',
   'gemini.ini',
+  'opencode.ini',
 )
 
 profile_texts = custom_target(
