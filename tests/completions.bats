@@ -94,7 +94,7 @@ commands() { pinwrap --help | awk '/^  / { print $1 }'; }
 	mkdir -p "$HOME/.config/pinwrap"
 	touch "$HOME/.config/pinwrap/"{ours,secure}.ini
 	offers 'pinwrap run -p sec' secrets secure
-	offers 'pinwrap explain --policy o' ours own.ini
+	offers 'pinwrap explain --policy o' opencode ours own.ini
 }
 
 @test "drafts and kept homes are offered where they go" {
