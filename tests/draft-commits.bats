@@ -83,6 +83,45 @@ add_then_commit() {
 	assert_equal "$(edit 'git log -1 --format=%s; git --no-optional-locks status --porcelain')" $'later\n?? new'
 }
 
+@test "a draft's commit does not undo the host's commit to a path that the draft had covered" {
+	mkdir dir
+	seq 20 >lines
+	touch dir/old
+	git add . && git commit -qm more
+	start=$(git rev-parse HEAD)
+	meet() {
+		edit "$1"
+		bash -ec "$2; git add -A; git commit -qm host"
+		edit 'touch mine; git add -A; git commit -qm mine'
+		pinwrap apply fix --branch taken
+		git merge -q --no-edit taken
+		[[ -e mine ]]
+	}
+	again() { pinwrap discard fix && git reset -q --hard "$start" && git branch -qD taken; }
+
+	meet 'sed -i 1s/^/draft/ lines' 'sed -i 20s/^/host/ lines'
+	assert_equal "$(grep '[a-z]' lines | xargs)" 'draft1 host20'
+	again
+	meet 'touch lines' 'echo host >>lines'
+	assert_equal "$(tail -1 lines)" host
+	again
+	meet 'rm -r dir; mkdir dir; touch dir/old' 'touch dir/new'
+	assert_equal "$(git ls-files dir | xargs)" 'dir/new dir/old'
+	again
+	in_linked_worktree
+	meet 'sed -i 1s/^/draft/ lines' 'sed -i 20s/^/host/ lines'
+	assert_equal "$(grep '[a-z]' lines | xargs)" 'draft1 host20'
+}
+
+@test "a draft still follows past a build on both sides, and past the commit of what was applied" {
+	echo built >>.git/info/exclude
+	edit 'echo draft | tee built kept >>src/file'
+	echo host >built
+	pinwrap apply fix src
+	git commit -qam applied
+	assert_equal "$(edit 'git log -1 --format=%s; git status --porcelain')" $'applied\n?? kept'
+}
+
 @test "git in a draft knows the later commits of another worktree" {
 	git worktree add -q --detach "$T/other"
 	commit_in_draft one

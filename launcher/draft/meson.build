@@ -27,6 +27,7 @@ launcher_sources += files(
   'running.c',
   'selection.c',
   'stage.c',
+  'stale.c',
   'step.c',
   'store.c',
   'tool.c',

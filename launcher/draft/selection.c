@@ -44,7 +44,7 @@ static bool is_directory(const struct baseline_entry *entry)
 	       NODE_DIRECTORY;
 }
 
-static void mark_ignored(const struct draft *draft, struct baselines *baselines)
+void selection_mark_ignored(const struct draft *draft, struct baselines *baselines)
 {
 	AUTO(git_ignore_queries) struct git_ignore_queries queries = { 0 };
 
@@ -102,7 +102,7 @@ int selection_narrow(const struct selection *selection, const struct draft *draf
 		if (entry)
 			named[entry - baselines->entries.items] = true;
 	}
-	mark_ignored(draft, baselines);
+	selection_mark_ignored(draft, baselines);
 	deselect(selection, changes, names_all, named);
 	changes_narrow(changes);
 	free(named);

@@ -12,7 +12,9 @@ struct selection {
 	bool omits_ignored;
 };
 
-/* Sets each entry's `is_ignored`, and narrows the list. */
+/* Sets each entry's `is_ignored`. */
+void selection_mark_ignored(const struct draft *draft, struct baselines *baselines);
+/* Does that too, and narrows the list. */
 int selection_narrow(const struct selection *selection, const struct draft *draft,
 		     struct changes *changes, struct error *error);
 void selection_cleanup(struct selection *selection);

@@ -291,7 +291,7 @@ static int take_steady_state(const struct snapshot *snapshot, struct hash_hex *s
 	return -1;
 }
 
-static int follow_host(const struct snapshot *snapshot)
+static int follow_host(const struct snapshot *snapshot, const struct git_snapshot_draft *draft)
 {
 	AUTO(buffer) struct buffer seen = { 0 };
 	bool is_locked;
@@ -300,8 +300,11 @@ static int follow_host(const struct snapshot *snapshot)
 
 	if (seen.data && strcmp(seen.data, stamp.text) == 0)
 		return 0;
-	if ((!(has_snapshot && is_written_in_draft(snapshot)) &&
-	     take_steady_state(snapshot, &stamp) < 0) ||
+
+	bool stays = has_snapshot &&
+		     (is_written_in_draft(snapshot) || draft->hides_edits(draft->context));
+
+	if ((!stays && take_steady_state(snapshot, &stamp) < 0) ||
 	    take_all(snapshot, keep_objects) < 0)
 		return -1;
 
@@ -326,15 +329,16 @@ static void list_directories(struct snapshot *snapshot, const struct git *git,
 }
 
 int git_snapshot_update(const struct git *git, const struct sources *sources,
-			const struct source *tree, const char *layers, struct error *error)
+			const struct source *tree, const struct git_snapshot_draft *draft,
+			struct error *error)
 {
 	AUTO(snapshot) struct snapshot snapshot = { .host = tree->fd, .layers = -1 };
 
 	list_directories(&snapshot, git, sources, tree);
 	if (snapshot.directories.count == 0 || git->mode == GIT_READ_ONLY || !source_is_live(tree))
 		return 0;
-	snapshot.layers = fd_open(AT_FDCWD, layers, O_PATH | O_DIRECTORY);
-	if (follow_host(&snapshot) == 0)
+	snapshot.layers = fd_open(AT_FDCWD, draft->layers, O_PATH | O_DIRECTORY);
+	if (follow_host(&snapshot, draft) == 0)
 		return 0;
 
 	bool is_busy = errno == EBUSY;

@@ -9,10 +9,18 @@
 
 #define GIT_SNAPSHOT_LAYER "snapshot"
 
+struct git_snapshot_draft {
+	const char *layers; /* the directory that has the overlay's `upper`, and gets the layer */
+	/* Whether it covers files that the host has edited. Asked only once the host has moved. */
+	bool (*hides_edits)(const void *context);
+	const void *context;
+};
+
 /*
- * For `tree`, the source of an overlay. `layers` is the directory that has its `upper`, and gets
- * the layer. The state follows the host's from run to run, until git has written in the draft.
- * Objects are added in any case.
+ * For `tree`, the source of an overlay. The state follows the host's from run to run, until git has
+ * written in the draft. It also waits while the draft hides edits: on top of the host's commit of
+ * those, a commit in the draft would undo them. Objects are added in any case.
  */
 int git_snapshot_update(const struct git *git, const struct sources *sources,
-			const struct source *tree, const char *layers, struct error *error);
+			const struct source *tree, const struct git_snapshot_draft *draft,
+			struct error *error);

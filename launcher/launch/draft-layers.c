@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "launcher/draft/protected.h"
+#include "launcher/draft/stale.h"
 #include "launcher/git/snapshot.h"
 #include "launcher/mount/overlay.h"
 
@@ -39,6 +40,11 @@ static int make_layers(const char *directory, struct error *error)
 	return 0;
 }
 
+static bool hides_edits(const void *draft)
+{
+	return stale_hides_edits(draft);
+}
+
 int draft_layers_update(const struct draft *draft, const struct sources *sources,
 			const struct git *git, struct error *error)
 {
@@ -48,9 +54,10 @@ int draft_layers_update(const struct draft *draft, const struct sources *sources
 
 		bool is_repository = *source != sources->workspace;
 		AUTO(string) char *directory = draft_layers_path(draft, is_repository);
+		const struct git_snapshot_draft target = { directory, hides_edits, draft };
 
 		if ((is_repository && make_layers(directory, error) < 0) ||
-		    git_snapshot_update(git, sources, *source, directory, error) < 0)
+		    git_snapshot_update(git, sources, *source, &target, error) < 0)
 			return -1;
 	}
 	return record_protected(draft, sources, error);
