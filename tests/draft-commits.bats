@@ -28,7 +28,7 @@ add_then_commit() {
 	edit 'git commit -qm mine'
 	assert_equal "$(edit 'git show --name-status --format=%s; git fsck --no-dangling')" $'mine\n\nA\tnew'
 	assert_equal "$(git log -1 --format=%s; git status --porcelain)" later
-	pinwrap apply fix --branch taken
+	assert_equal "$(pinwrap apply fix --branch taken --json | jq -c .other_repositories)" '[]'
 	git merge -q --no-edit taken
 	assert_equal "$(git ls-files | xargs)" 'later new src/file'
 }
@@ -164,6 +164,21 @@ add_then_commit() {
 	assert_contains "$(pinwrap diff fix --branch --stat)" 'two | 1 +'
 	assert_equal "$(pinwrap diff fix --branch --json | jq -c '[[.commits[].subject], .paths, .uncommitted, .other_branches]')" \
 		'[["add one","add two"],["one","two"],["src/file","forgotten"],["aside"]]'
+}
+
+@test "what stays behind in a submodule or on a tag is named, and a view gives a submodule's commits" {
+	with_submodule
+	left() { pinwrap diff fix --branch --json | jq -c '[.uncommitted, .other_branches, .other_repositories]'; }
+	edit 'git commit -q --allow-empty -m mine; git tag -am taken taken; cd libs/one; touch new; git add new'
+	assert_equal "$(left)" '[["libs/one"],[],[]]'
+	edit 'git -C libs/one commit -qm inner; git commit -qam outer
+		git switch -q --detach; git commit -q --allow-empty -m aside; git tag aside; git switch -q main'
+	assert_equal "$(left)" '[[],["aside"],[".git/modules/libs/one"]]'
+	run -0 pinwrap apply fix --branch review
+	assert_contains "$output" "the repository in .git/modules/libs/one has commits that --branch can't take"
+	pinwrap run --draft fix --set workspace.mode=ro -- git -C libs/one bundle create - HEAD >"$T/bundle"
+	git -C libs/one fetch -q "$T/bundle" HEAD:review
+	assert_equal "$(git -C libs/one rev-parse review)" "$(git rev-parse review:libs/one)"
 }
 
 @test "apply --branch makes one branch and nothing else, and the draft stays with its files" {

@@ -54,12 +54,13 @@ static json_t *branch_json(const struct branch *branch)
 		json_array_append_new(list,
 				      json_pack("{ssso}", "id", commits->ids.items[i], "subject",
 						json_text(commits->subjects.items[i])));
-	return json_pack("{sssosssososososo}", "draft", branch->draft->name, "workspace",
+	return json_pack("{sssosssosososososo}", "draft", branch->draft->name, "workspace",
 			 json_text(branch->draft->workspace_path), "digest", digest, "commits",
 			 list, "paths", json_texts(&commits->paths), "protected",
 			 json_texts(&branch->protected), "uncommitted",
 			 json_texts(&branch->leftovers.uncommitted), "other_branches",
-			 json_texts(&branch->leftovers.branches));
+			 json_texts(&branch->leftovers.branches), "other_repositories",
+			 json_texts(&branch->leftovers.repositories));
 }
 
 static void print_remarks(const struct branch *branch)
@@ -75,6 +76,10 @@ static void print_remarks(const struct branch *branch)
 	drafts_print_some("not committed, and only in the draft:", &branch->leftovers.uncommitted);
 	VEC_EACH (other, &branch->leftovers.branches)
 		print_notice("%s has commits that are not taken, and only in the draft", *other);
+	VEC_EACH (other, &branch->leftovers.repositories)
+		print_notice(
+			"the repository in %s has commits that --branch can't take, and only in the draft",
+			*other);
 }
 
 int branch_diff(const struct arguments *arguments, enum patch_form form, struct error *error)

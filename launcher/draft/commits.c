@@ -248,7 +248,7 @@ static int find_uncommitted(const struct draft *draft, const struct commits *com
 	AUTO(buffer) struct buffer status = { 0 };
 	struct tool_call call = { .words = WORDS("status", "--porcelain", "-z", "--no-renames",
 						 "--untracked-files=normal",
-						 "--ignore-submodules=dirty"),
+						 "--ignore-submodules=none"),
 				  .output = &status };
 
 	if (bundle_run_inside(draft, &commits->protected.hidden, call, error) < 0)
@@ -268,9 +268,10 @@ static int find_branches(const struct draft *draft, const struct commits *commit
 	AUTO(buffer) struct buffer listed = { 0 };
 	AUTO(buffer) struct buffer looked_up = { 0 };
 	AUTO(strings) struct strings lines = { 0 };
-	struct tool_call call = { .words = WORDS("for-each-ref",
-						 "--format=%(objectname) %(refname:short)",
-						 "refs/heads", "refs/stash"),
+	static const char format[] = "--format=%(if)%(*objectname)%(then)%(*objectname)"
+				     "%(else)%(objectname)%(end) %(refname:short)";
+	struct tool_call call = { .words = WORDS("for-each-ref", format, "refs/heads", "refs/stash",
+						 "refs/tags"),
 				  .output = &listed };
 
 	if (bundle_run_inside(draft, &commits->protected.hidden, call, error) < 0)
@@ -297,6 +298,8 @@ int commits_find_leftovers(const struct draft *draft, const struct commits *comm
 			   const struct changes *changes, struct leftovers *leftovers,
 			   struct error *error)
 {
+	VEC_EACH (path, &changes->baselines.upper.other_repositories)
+		strings_add(&leftovers->repositories, *path);
 	return find_uncommitted(draft, commits, changes, &leftovers->uncommitted, error) < 0
 		       ? -1
 		       : find_branches(draft, commits, &leftovers->branches, error);
@@ -306,6 +309,7 @@ void leftovers_cleanup(struct leftovers *leftovers)
 {
 	strings_cleanup(&leftovers->uncommitted);
 	strings_cleanup(&leftovers->branches);
+	strings_cleanup(&leftovers->repositories);
 }
 
 static int check_within(const struct draft *draft, const struct commits *commits,

@@ -30,7 +30,9 @@ int commits_show(const struct commits *commits, enum patch_form form, struct err
 /* What else a draft holds, as git in there tells it. Empty when zeroed. */
 struct leftovers {
 	struct strings uncommitted; /* paths */
-	struct strings branches;    /* with commits that neither HEAD nor the workspace has */
+	struct strings branches; /* or tags, with commits that neither HEAD nor the workspace has */
+	struct strings
+		repositories; /* the git directories of others with commits, as of submodules */
 };
 
 int commits_find_leftovers(const struct draft *draft, const struct commits *commits,

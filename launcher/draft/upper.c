@@ -165,14 +165,42 @@ static int add_entry(struct scan *scan, const struct walk *walk, const struct st
 	return 0;
 }
 
+static bool has_references(int top, const char *repository)
+{
+	static const char *const names[] = { "HEAD", "refs", "packed-refs", "reftable" };
+	AUTO(fd) int directory = fd_open(top, repository, O_PATH | O_DIRECTORY);
+
+	for (size_t i = 0; directory >= 0 && i < ARRAY_SIZE(names); i++)
+		if (faccessat(directory, names[i], F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+			return true;
+	return false;
+}
+
+/* An object is REPOSITORY/objects/XX/NAME, or in a pack at that depth. */
+static void note_repository(struct scan *scan, int top, const char *path)
+{
+	struct strings *others = &scan->upper->other_repositories;
+	AUTO(string) char *above = path_parent(path);
+	AUTO(string) char *objects = path_parent(above);
+	AUTO(string) char *repository = path_parent(objects);
+
+	if (strcmp(path_name(objects), "objects") != 0 ||
+	    strcmp(repository, top == scan->draft->upper ? ".git" : ".") == 0 ||
+	    (others->count > 0 && strcmp(others->items[others->count - 1], repository) == 0))
+		return;
+	if (has_references(top, repository))
+		strings_add(others, repository);
+}
+
 /* `git add` writes only objects and `git branch` only references; a commit writes both. */
-static void note_git_file(struct scan *scan, const struct walk *walk)
+static void note_git_file(struct scan *scan, int top, const struct walk *walk)
 {
 	if (walk->type != S_IFREG)
 		return;
 
 	AUTO(string) char *path = xasprintf("/%s", walk->path);
 
+	note_repository(scan, top, walk->path);
 	scan->saw_object |= strstr(path, "/objects/") != NULL;
 	scan->saw_reference |= strstr(path, "/refs/") || strstr(path, "/reftable/") ||
 			       strcmp(walk->name, "HEAD") == 0 ||
@@ -198,7 +226,7 @@ static int visit(struct scan *scan, struct walk *walk, struct error *error)
 	if (is_closed != 0)
 		return is_closed < 0 ? -1 : 0;
 	if (scan->git_depth)
-		note_git_file(scan, walk);
+		note_git_file(scan, scan->draft->upper, walk);
 	else if (add_entry(scan, walk, &status, error) < 0)
 		return -1;
 	if (!scan->git_depth && upper_is_git(walk->name))
@@ -241,7 +269,7 @@ static void scan_repository(struct scan *scan)
 		if (more > 0 && walk.type == S_IFDIR && !walk.leaving)
 			walk_enter(&walk, &error);
 		else if (more > 0)
-			note_git_file(scan, &walk);
+			note_git_file(scan, top, &walk);
 	}
 	if (error.faults.count > 0)
 		scan->saw_object = scan->saw_reference = true;
@@ -295,6 +323,7 @@ void upper_cleanup(struct upper *upper)
 		free(entry->path);
 	free(upper->entries.items);
 	strings_cleanup(&upper->closed);
+	strings_cleanup(&upper->other_repositories);
 	free(upper->too_long);
 }
 

@@ -19,6 +19,8 @@ struct upper {
 	VEC(struct upper_entry) entries; /* by path_compare(); a .git, but nothing below one */
 	struct strings closed;           /* in a shared draft: what can't be read, and is missing */
 	bool holds_commits;
+	struct strings other_repositories; /* with commits: the git directories of submodules and
+					      the like */
 	char *too_long; /* a directory with paths beyond DRAFT_MAX_PATH, which are missing */
 };
 
