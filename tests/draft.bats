@@ -361,6 +361,13 @@ write_format_1() {
 	assert_contains "$stderr" $'dropped: 13 more\npinwrap: discarded draft fix: 31 added, 1 changed, 1 deleted'
 }
 
+@test "discard names the edits before a build" {
+	echo build >.gitignore
+	edit 'mkdir build; touch build/{1..30} notes'
+	run -0 pinwrap discard fix
+	assert_contains "$output" $'dropped: A notes\npinwrap: dropped: A build/1\n'
+}
+
 @test "a later format and a damaged file are refused, and can still be listed and discarded" {
 	write_format_1
 	truncate -s -1 "$DRAFTS/fix/baselines"

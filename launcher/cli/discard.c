@@ -11,18 +11,25 @@ static const struct flag flags[] = {
 	{ 0 },
 };
 
+static void add_lines(const struct changes *changes, bool ignored, struct strings *lines)
+{
+	VEC_EACH (change, &changes->list)
+		if (change->entry->is_ignored == ignored && changes_stands_alone(changes, change))
+			strings_take(lines,
+				     xasprintf("%c %s%s", changes_status(change), change->path,
+					       changes_is_directory(change) ? "/" : ""));
+}
+
 static void print_dropped(const char *name, const struct changes *changes)
 {
 	struct draft_summary summary = changes_count(changes);
 	AUTO(strings) struct strings lines = { 0 };
 
-	VEC_EACH (change, &changes->list)
-		if (changes_stands_alone(changes, change))
-			strings_take(&lines,
-				     xasprintf("%c %s%s", changes_status(change), change->path,
-					       changes_is_directory(change) ? "/" : ""));
+	add_lines(changes, false, &lines);
 	VEC_EACH (path, &changes->baselines.upper.closed)
 		strings_take(&lines, xasprintf("? %s", *path));
+	/* Last, or a build would crowd out the edits. */
+	add_lines(changes, true, &lines);
 	drafts_print_some("dropped:", &lines);
 	print_notice("discarded draft %s: %zu added, %zu changed, %zu deleted%s", name,
 		     summary.added, summary.modified, summary.deleted,

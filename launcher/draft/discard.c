@@ -2,6 +2,7 @@
 
 #include "launcher/draft/journal.h"
 #include "launcher/draft/lock.h"
+#include "launcher/draft/selection.h"
 
 /* As if it were shared, so that nothing is written: the disk may be full. */
 static bool read_changes(struct draft *draft, struct changes *changes)
@@ -30,6 +31,8 @@ int discard_draft(const char *name, struct discarded *discarded, struct error *e
 	if (found == 0)
 		return discarded->gave_up_apply ? 0 : store_missing(draft, error);
 	discarded->is_known = read_changes(draft, &discarded->changes);
+	if (discarded->is_known)
+		selection_mark_ignored(draft, &discarded->changes.baselines);
 	if (store_remove(draft, error) < 0)
 		return -1;
 	discarded->existed = true;
