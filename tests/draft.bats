@@ -352,6 +352,17 @@ write_format_1() {
 	assert_equal "$(pinwrap diff --name-status fix | xargs)" 'A build/new M build/rebuilt M build/same'
 }
 
+@test "an edit through a mapping is a change, though tmpfs does not move the file's times" {
+	echo old >file
+	state=$(mktemp -d /dev/shm/pinwrap.XXXXXX)
+	run env XDG_STATE_HOME="$state" sh -ec 'pinwrap run --draft fix touch file
+		pinwrap run --draft fix python3 -c "$0"; pinwrap apply fix' \
+		'import mmap, os; m = mmap.mmap(os.open("file", os.O_RDWR), 0); m[:3] = m[:3].upper()'
+	chmod -R u+rwX "$state" && rm -rf "$state"
+	[[ $output != *'no extended attributes'* ]] || skip 'tmpfs has no attributes before Linux 6.6'
+	assert_equal "$(<file)" OLD
+}
+
 @test "discard says what it dropped" {
 	echo one | tee edited >removed
 	edit 'echo two >edited; rm removed; mkdir many; touch "$(printf "a\033")" many/{1..30}'

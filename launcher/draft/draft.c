@@ -138,6 +138,7 @@ static int open_for_changes(struct draft *draft, const struct draft_request *req
 	    lock_acquire(draft, true, error) < 0)
 		return -1;
 	draft->unused = request->from != NULL;
+	draft->is_for_run = true;
 
 	int found = check_record(draft, request->workspace_path, error);
 

@@ -1,17 +1,30 @@
 #include "launcher/draft/hashes.h"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include "base/clock.h"
 #include "base/fd.h"
 #include "launcher/draft/record.h"
 
 static const char file[] = "hashes";
 
+/* On tmpfs, a write through a mapping leaves the times alone. A run only counts the changes. */
+static bool can_trust_times(const struct draft *draft)
+{
+	struct statfs system;
+
+	return draft->is_for_run ||
+	       (fstatfs(draft->upper, &system) == 0 && system.f_type != TMPFS_MAGIC);
+}
+
 size_t hashes_load(const struct draft *draft, struct baselines *baselines)
 {
 	AUTO(buffer) struct buffer content = { 0 };
 	size_t count = 0;
 
-	fd_read_file(draft->directory, file, SIZE_MAX, &content);
+	if (can_trust_times(draft))
+		fd_read_file(draft->directory, file, SIZE_MAX, &content);
 	for (const char *record = NULL; (record = record_next(&content, record));) {
 		const char *text = record;
 		struct node known;

@@ -35,6 +35,7 @@ struct draft {
 	uint64_t deadline; /* after it, the end of a run leaves its reading to the next command */
 	bool is_shared;    /* others may be using it, so nothing in it is written */
 	bool only_reads;   /* of a review: nothing will be applied */
+	bool is_for_run;   /* opened for a command that may change it */
 	bool is_on_frozen; /* the workspace is a frozen tree, which runs see thawed */
 	bool unused;       /* made by this process, and no command has started in it */
 };
