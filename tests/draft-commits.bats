@@ -284,6 +284,15 @@ add_then_commit() {
 	done
 }
 
+@test "a draft of format 1 in a linked worktree can be viewed, and says what is not committed" {
+	in_linked_worktree
+	mkdir -p "$DRAFTS/fix/upper" "$DRAFTS/fix/work"
+	touch "$DRAFTS/fix/upper/new"
+	printf '%s\0' "pinwrap-draft 1 $PWD" >"$DRAFTS/fix/record"
+	assert_equal "$(pinwrap run --draft fix --set workspace.mode=ro git status --porcelain)" '?? new'
+	assert_equal "$(pinwrap diff fix --branch --json | jq -c .uncommitted)" '["new"]'
+}
+
 @test "commits in a linked worktree keep the draft after apply, and come along with --from" {
 	in_linked_worktree
 	commit_in_draft one

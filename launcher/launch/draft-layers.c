@@ -57,10 +57,11 @@ int draft_layers_update(const struct draft *draft, const struct sources *sources
 		const struct git_snapshot_draft target = { directory, hides_edits, draft };
 
 		if ((is_repository && make_layers(directory, error) < 0) ||
-		    git_snapshot_update(git, sources, *source, &target, error) < 0)
+		    (!draft->is_shared &&
+		     git_snapshot_update(git, sources, *source, &target, error) < 0))
 			return -1;
 	}
-	return record_protected(draft, sources, error);
+	return draft->is_shared ? 0 : record_protected(draft, sources, error);
 }
 
 void draft_layers_pin(const struct draft *draft, struct sources *sources)

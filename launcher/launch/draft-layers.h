@@ -4,7 +4,8 @@
 #include "launcher/draft/draft.h"
 #include "launcher/git/git.h"
 
-/* For a run that changes the draft: makes what is missing, and records what this run protects. */
+/* For a run: makes the missing layers. Unless it only views, records git's state and what it
+ * protects. */
 int draft_layers_update(const struct draft *draft, const struct sources *sources,
 			const struct git *git, struct error *error);
 /* Gives each source that has a use for the draft its layers. */

@@ -227,7 +227,7 @@ static int fit_draft(struct launch *launch, struct error *error)
 	AUTO(strings) struct strings omitted = { 0 };
 
 	if ((is_run(launch) ? draft_open : draft_peek)(&request, &launch->draft, error) < 0 ||
-	    (is_run(launch) && !request.is_view &&
+	    (is_run(launch) &&
 	     draft_layers_update(launch->draft, launch->sources, &launch->git, error) < 0))
 		return -1;
 	draft_layers_pin(launch->draft, launch->sources);
