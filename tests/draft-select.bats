@@ -150,6 +150,20 @@ converse() { { echo 'line PAGER= pinwrap apply -i fix; echo "status $?"' && cat;
 	assert_equal "$(<src/a.c)" two
 }
 
+@test "--interactive shows what goes with a directory that becomes a file" {
+	mkdir dir
+	echo precious >dir/file
+	edit 'rm -r dir; touch dir'
+	shown=$(converse <<-'END'
+		see -precious
+		see (1/2) Apply T dir
+		line a
+		see status 0
+	END
+	)
+	[[ $shown != *'empty directory'* && -f dir ]]
+}
+
 @test "--interactive applies nothing after q, passes over conflicts, and needs a terminal" {
 	echo one | tee a b c >d
 	edit 'echo draft | tee a b >c; rm d; mkdir d; touch d/inner'

@@ -33,8 +33,13 @@ int interactive_check(struct error *error)
 static int show(const struct draft *draft, const struct changes *changes, struct change *first,
 		const struct change *last, struct error *error)
 {
+	const struct change *end = changes->list.items + changes->list.count;
+	const char *replaced = changes_status(last) == 'T' ? last->path : NULL;
 	struct changes part = *changes;
 
+	/* Without what is in it, the patch would call the directory empty. */
+	while (replaced && last + 1 < end && path_within(last[1].path, replaced))
+		last++;
 	part.list.items = first;
 	part.list.count = (size_t)(last - first) + 1;
 
