@@ -110,10 +110,25 @@ pinwrap_init = executable(
   install_dir: helper_dir,
 )
 
+libevent = dependency('libevent', version: '>= 2.1')
+
 pinwrap_net = executable(
   'pinwrap-net',
   net_helper_sources,
-  dependencies: [core, dependency('libevent', version: '>= 2.1')],
+  dependencies: [core, libevent],
+  install: true,
+  install_dir: helper_dir,
+)
+
+pinwrap_gateway = executable(
+  'pinwrap-gateway',
+  gateway_helper_sources,
+  dependencies: [
+    core,
+    libevent,
+    dependency('openssl', version: '>= 3.0'),
+    cc.find_library('http_parser', has_headers: 'http_parser.h'),
+  ],
   install: true,
   install_dir: helper_dir,
 )

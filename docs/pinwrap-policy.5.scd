@@ -59,7 +59,7 @@ false, off or 0.
 
 *optional*
 	Forgives a missing path or an unset variable, and nothing else. Every list
-	takes it, but for *include* and those of *[seccomp]*.
+	takes it, but for *include*, *paths*, *except* and those of *[seccomp]*.
 
 *follow*
 	Accepts symlinks in a source, but none that lies in a *rw* workspace or
@@ -492,6 +492,37 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 	The port on the host's localhost reaches the one inside. Both keys also
 	take _LISTEN_:_CONNECT_.
 
+## [credential NAME]
+
+A value that the command can use, and never read. A gateway outside puts it into
+requests to its hosts, in the place of a placeholder.
+
+*env* = _VARIABLE_
+	Has the value on the host, and the placeholder inside.
+
+*file* = _PATH_
+	Has the value instead. It is hidden through every mount.
+
+*host* = _HOST_...
+	As for *allow*, which it implies, but a name alone is only port 443. It is
+	reached over TLS, unless it is written with http://.
+
+*header* = _NAME_
+	The one header that gets the value, as its whole token or its Basic
+	password. Default: Authorization.
+
+*paths* = [_METHOD_] /_PATTERN_++
+*except* = [_METHOD_] /_PATTERN_
+	The only requests that get the value, and those that never do. A \* matches
+	slashes too. Repeat the key for each.
+
+*optional* = _BOOL_
+	With no value, run without the credential. By default that is refused.
+
+*if-kept* = _BOOL_
+	It exists only if *[env] keep* names its variable and no other credential
+	does, and it allows no host.
+
 # PROFILES
 
 *pinwrap explain -p* _NAME_ prints a profile's rules.
@@ -526,6 +557,13 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 *gpu*
 	The GPUs' device nodes, and what their drivers read.
 
+*broker*
+	Makes a credential of each agent's key that the policy keeps.
+
+*github*
+	GitHub's hosts for git and gh, with GH_TOKEN as a credential, less the paths
+	that add keys or make tokens.
+
 *agent*
 	*default*, with what editors, agents and hooks would run on the host made
 	read-only, and pinwrap.ini too. .claude/worktrees stays writable.
@@ -550,6 +588,8 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 :  16 deep, 1,000 files
 |  Entries of a list
 :  1,000, but for those of *[network]*
+|  Credentials
+:  100, each with 100 hosts and a value of 16 KiB
 |  Rules for mounts
 :  1,000, the base's included
 |  Mounts that they come to

@@ -771,8 +771,9 @@ _DEST_.mtree
 	The manifest of a frozen tree.
 
 _PREFIX_/libexec/pinwrap/
-	*pinwrap-init*, the sandbox's first process, and *pinwrap-net*, the network
-	helper. They are found from pinwrap's own place, so a prefix can be moved.
+	*pinwrap-init*, the sandbox's first process; *pinwrap-net*, the network
+	helper; and *pinwrap-gateway*, which holds credentials. They are found from
+	pinwrap's own place, so a prefix can be moved.
 
 _PREFIX_/share/pinwrap/apparmor/pinwrap
 	An AppArmor profile for systems that restrict user namespaces, such as

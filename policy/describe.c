@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "policy/credential.h"
 #include "policy/endpoint.h"
 #include "policy/setting.h"
 
@@ -114,6 +115,37 @@ static void add_long_mounts(struct writer writer, const struct section *section)
 	}
 }
 
+static void add_credential_key(const struct writer *writer, const struct key *key,
+			       const struct credential_rule *credential)
+{
+	if (key->type == KEY_REQUESTS) {
+		VEC_EACH (rule, VALUE_FIELD(const struct rules, credential, key->field))
+			add_line(writer, key, 0, xstrdup(rule->text), rule->from.origin);
+	} else if (key->type == KEY_CREDENTIAL_HOSTS) {
+		VEC_EACH (host, &credential->hosts) {
+			AUTO(string)
+			char *text = endpoint_host_text(host->rule.host, host->rule.port);
+
+			add_line(writer, key, host->rule.private ? KEY_PRIVATE : 0,
+				 xasprintf("%s%s", host->is_plain ? "http://" : "", text),
+				 host->rule.from.origin);
+		}
+	} else {
+		add_setting(writer, key, credential);
+	}
+}
+
+static void add_credentials(struct writer writer, const struct section *section)
+{
+	VEC_EACH (credential, &writer.policy->credentials) {
+		AUTO(string) char *heading = xasprintf("%s %s", section->name, credential->name);
+
+		writer.section = heading;
+		for (const struct key *key = section->keys; key->name; key++)
+			add_credential_key(&writer, key, credential);
+	}
+}
+
 static void add_section(const struct writer *writer, const struct section *section)
 {
 	if (strcmp(section->name, "workspace") == 0 && !writer->policy->workspace.mount.source)
@@ -134,7 +166,9 @@ void policy_describe(const struct policy *policy, struct policy_lines *lines)
 	for (const struct section *section = keys_sections; section->name; section++) {
 		struct writer writer = { policy, lines, section->name };
 
-		if (section->named)
+		if (credential_is_section(section))
+			add_credentials(writer, section);
+		else if (section->named)
 			add_long_mounts(writer, section);
 		else
 			add_section(&writer, section);

@@ -8,6 +8,8 @@
 #define ROOT(member) WITH(system.root.member, system.root.set_by.member)
 #define MOUNT(member) .field = offsetof(struct mount_rule, member), \
 		      .from = offsetof(struct mount_rule, set_by.member)
+#define CREDENTIAL(member) .field = offsetof(struct credential_rule, member.value), \
+			   .from = offsetof(struct credential_rule, member.from)
 #define CHOICES(...) .choices = (const char *const[]){ __VA_ARGS__, NULL }
 
 enum {
@@ -145,6 +147,18 @@ static const struct key network_keys[] = {
 	{ 0 },
 };
 
+static const struct key credential_keys[] = {
+	{ "env",      KEY_WORD,     CREDENTIAL(variable) },
+	{ "file",     KEY_PATH,     CREDENTIAL(file) },
+	{ "host",     KEY_CREDENTIAL_HOSTS, .flags = KEY_OPTIONAL | KEY_PRIVATE },
+	{ "header",   KEY_WORD,     CREDENTIAL(header) },
+	{ "paths",    KEY_REQUESTS, .field = offsetof(struct credential_rule, paths) },
+	{ "except",   KEY_REQUESTS, .field = offsetof(struct credential_rule, except) },
+	{ "optional", KEY_BOOLEAN,  CREDENTIAL(optional) },
+	{ "if-kept",  KEY_BOOLEAN,  CREDENTIAL(if_kept) },
+	{ 0 },
+};
+
 const struct section keys_sections[] = {
 	{ "policy",    policy_keys,    false },
 	{ "workspace", workspace_keys, false },
@@ -157,6 +171,7 @@ const struct section keys_sections[] = {
 	{ "limits",    limits_keys,    false },
 	{ "output",    output_keys,    false },
 	{ "network",   network_keys,   false },
+	{ "credential", credential_keys, true },
 	{ 0 },
 };
 /* clang-format on */

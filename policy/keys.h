@@ -12,6 +12,7 @@ enum key_type {
 	KEY_TARGET,
 	KEY_DIGEST,
 	KEY_CPUS,
+	KEY_WORD,
 	KEY_HOME_NAME,
 	/* ...a bool, an enum, or a uint64_t. */
 	KEY_BOOLEAN,
@@ -29,10 +30,12 @@ enum key_type {
 	KEY_VARIABLES,
 	KEY_ASSIGNMENTS,
 	KEY_SYSCALLS,
+	KEY_REQUESTS,
 	/* ...a struct port_rules, or the policy's only list of the kind. */
 	KEY_PORTS,
 	KEY_HOSTS,
 	KEY_MOUNTS,
+	KEY_CREDENTIAL_HOSTS,
 };
 
 /* What may follow a key after commas. */
@@ -54,7 +57,7 @@ struct key {
 	const char *name;
 	enum key_type type;
 	enum mount_mode mode; /* of KEY_MOUNTS */
-	/* Offsets in struct policy; in a named section, in struct mount_rule. */
+	/* Offsets in struct policy; in a named section, in its mount_rule or credential_rule. */
 	size_t field;
 	size_t from;                /* of a single value's provenance */
 	const char *const *choices; /* indexed by the field's enum; ends in NULL */
@@ -66,7 +69,7 @@ struct key {
 struct section {
 	const char *name;
 	const struct key *keys; /* ends in a zeroed row */
-	bool named;             /* written [mount NAME] */
+	bool named;             /* written with a name, as is [mount NAME] */
 };
 
 /* Ends in a zeroed row. */

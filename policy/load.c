@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/user.h"
+#include "policy/credential.h"
 #include "policy/layers.h"
 #include "policy/list.h"
 #include "policy/merge.h"
@@ -49,6 +50,8 @@ static int apply_statement(const struct value_context *context, struct named_mou
 
 	if (key->type == KEY_BASE || key->type == KEY_INCLUDE)
 		return 0;
+	if (credential_is_section(context->statement->heading.section))
+		return credential_apply(context);
 	if (context->statement->heading.name)
 		return named_apply(named, context);
 	if (keys_is_list(key))
@@ -139,6 +142,7 @@ int policy_load_project(struct statements *flags, struct project *project, struc
 	}
 	layers_gather(flags, project, *policy, &layers, error);
 	apply_layers(&layers, *policy, error);
+	credential_finish(*policy, error);
 	merge_lists(*policy, error);
 	workspace_finish(*policy, error);
 	imply_allowlist(&(*policy)->network);

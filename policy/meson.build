@@ -2,6 +2,7 @@ subdir('profiles')
 
 policy_sources = files(
   'cpus.c',
+  'credential.c',
   'describe.c',
   'endpoint.c',
   'expand.c',

@@ -17,6 +17,19 @@ void mount_rule_cleanup(struct mount_rule *rule)
 	*rule = (struct mount_rule){ 0 };
 }
 
+void credential_rule_cleanup(struct credential_rule *rule)
+{
+	VEC_EACH (host, &rule->hosts)
+		free(host->rule.host);
+	free(rule->hosts.items);
+	rules_cleanup(&rule->paths);
+	rules_cleanup(&rule->except);
+	free(rule->name);
+	free(rule->variable.value);
+	free(rule->file.value);
+	free(rule->header.value);
+}
+
 void network_policy_cleanup(struct network_policy *network)
 {
 	VEC_EACH (rule, &network->allow)
@@ -56,6 +69,9 @@ void policy_free(struct policy *policy)
 	VEC_EACH (mount, &policy->mounts)
 		mount_rule_cleanup(mount);
 	network_policy_cleanup(&policy->network);
+	VEC_EACH (credential, &policy->credentials)
+		credential_rule_cleanup(credential);
+	free(policy->credentials.items);
 	VEC_EACH (mistake, &policy->mistakes) {
 		free((*mistake)->message);
 		free((*mistake)->hint);

@@ -219,6 +219,26 @@ struct network_policy {
 
 void network_policy_cleanup(struct network_policy *network);
 
+struct credential_host {
+	struct host_rule rule;
+	bool is_plain; /* written with http:// */
+};
+
+/* [credential NAME]. */
+struct credential_rule {
+	char *name;
+	struct provenance from;
+	struct text_setting variable;
+	struct text_setting file;
+	struct text_setting header; /* unset: Authorization */
+	struct switch_setting optional;
+	struct switch_setting if_kept;
+	VEC(struct credential_host) hosts;
+	/* "METHOD /PATTERN" or "/PATTERN". With no `paths`, all but `except`. */
+	struct rules paths;
+	struct rules except;
+};
+
 struct policy {
 	char *home;      /* the user's, canonical; NULL if there is none */
 	char *directory; /* the current one, canonical */
@@ -236,6 +256,7 @@ struct policy {
 	struct limits_policy limits;
 	struct output_policy output;
 	struct network_policy network;
+	VEC(struct credential_rule) credentials; /* no two have one variable */
 	struct strings files;   /* each policy file that was read: absolute, links not resolved */
 	struct strings origins; /* owns the file names in every origin above */
 	VEC(struct mistake *) mistakes; /* owns those of the rules above */
@@ -246,5 +267,6 @@ const char *policy_mode_name(enum mount_mode mode);
 
 void rules_cleanup(struct rules *rules);
 void mount_rule_cleanup(struct mount_rule *rule);
+void credential_rule_cleanup(struct credential_rule *rule);
 void policy_free(struct policy *policy);
 DEFINE_AUTO(policy, struct policy *, policy_free)

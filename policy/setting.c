@@ -1,6 +1,7 @@
 #include "policy/setting.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -27,6 +28,24 @@ static int parse_cpus(const char *text, char **value, struct error *error)
 	return error_hint(error, "write a count such as 2, a set such as 0-3,8 or 2-2, or none");
 }
 
+/* It is not shown: this is where a secret is written by mistake. */
+static int parse_word(const struct value_context *context, const char *text, char **value)
+{
+	const char *key = context->statement->key->name;
+	bool is_word = !strchr(context->statement->value, '$');
+
+	for (const char *at = text; *at; at++)
+		is_word &= isalnum((unsigned char)*at) || *at == '_' ||
+			   (*at == '-' && strcmp(key, "env") != 0);
+	*value = xstrdup(text);
+	if (is_word)
+		return 0;
+	error_set(context->error, ERROR_POLICY_VALUE, "\"%s\" takes only a name", key);
+	return error_hint(
+		context->error,
+		"as in \"env = TRACKER_TOKEN\" and \"header = X-Api-Key\", with no $ or value");
+}
+
 static int parse_text(const struct value_context *context, const char *text, char **value)
 {
 	switch (context->statement->key->type) {
@@ -37,6 +56,8 @@ static int parse_text(const struct value_context *context, const char *text, cha
 		return value_check_target(text, context->error);
 	case KEY_CPUS:
 		return parse_cpus(text, value, context->error);
+	case KEY_WORD:
+		return parse_word(context, text, value);
 	case KEY_DIGEST:
 		*value = units_parse_digest(text);
 		if (*value)

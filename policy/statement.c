@@ -29,13 +29,15 @@ int heading_parse(const char *section, const char *name, struct heading *heading
 	if (found->named != (name[0] != '\0')) {
 		error_set(error, ERROR_POLICY_SYNTAX, "[%s] %s name", found->name,
 			  found->named ? "needs a" : "takes no");
+		if (strcmp(found->name, "credential") == 0)
+			return error_hint(error, "any will do, as in [credential tracker]");
 		return error_hint(error,
 				  "[mount NAME] describes one mount; [mounts] lists several");
 	}
 
 	AUTO(string) char *bare = found->named ? without_quotes(name) : NULL;
 
-	if (bare && user_check_name(bare, "mount", ERROR_POLICY_SYNTAX, error) < 0)
+	if (bare && user_check_name(bare, found->name, ERROR_POLICY_SYNTAX, error) < 0)
 		return -1;
 	*heading = (struct heading){ found, STEAL(bare) };
 	return 0;

@@ -6,7 +6,7 @@
 /* What stands between the brackets. */
 struct heading {
 	const struct section *section;
-	char *name; /* of [mount NAME], else NULL */
+	char *name; /* of a named section, else NULL */
 };
 
 struct statement {

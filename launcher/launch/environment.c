@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "launcher/gateway/secret.h"
 #include "launcher/mount/view.h"
 #include "launcher/toolchain/lookup-monitor.h"
 
@@ -213,6 +214,8 @@ void environment_build(const struct policy *policy, const struct plan *plan,
 		put(environment, xstrdup("TERMINFO=" ENVIRONMENT_TERMINFO));
 	VEC_EACH (rule, &policy->env.set)
 		put(environment, xstrdup(rule->text));
+	VEC_EACH (variable, &plan->sources->variables)
+		put(environment, xstrdup(*variable));
 
 	AUTO(string) char *path = environment_path(policy, plan);
 
@@ -226,6 +229,13 @@ void environment_change_directory(struct strings *environment, const char *usual
 		put(environment, xasprintf("PWD=%s", other));
 }
 
+static bool has_placeholder(const struct strings *environment, const char *name)
+{
+	char **entry = find(environment, name);
+
+	return entry && strstr(*entry, SECRET_PLACEHOLDER_PREFIX);
+}
+
 void environment_amend(struct strings *environment, const struct strings *variables)
 {
 	VEC_EACH (variable, variables) {
@@ -234,7 +244,8 @@ void environment_amend(struct strings *environment, const struct strings *variab
 		for (char **entry = environ; *entry && !strchr(*variable, '='); entry++) {
 			AUTO(string) char *name = xstrndup(*entry, strcspn(*entry, "="));
 
-			if (fnmatch(*variable, name, 0) == 0 && strchr(*entry, '='))
+			if (fnmatch(*variable, name, 0) == 0 && strchr(*entry, '=') &&
+			    !has_placeholder(environment, name))
 				put(environment, xstrdup(*entry));
 		}
 	}

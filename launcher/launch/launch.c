@@ -90,6 +90,7 @@ int launch_load(struct launch *launch, struct launch_options options, struct err
 		result |= check_not_captured(&launch->policy->output.stdout_file, error);
 		result |= check_not_captured(&launch->policy->output.stderr_file, error);
 	}
+	result |= gateway_open(&launch->gateway, launch->policy, is_run(launch), error);
 	result |= network_check(&launch->policy->network, error);
 	return result | seccomp_filter_check(&launch->policy->seccomp, error);
 }
@@ -187,6 +188,7 @@ static int pin(struct launch *launch, struct error *error)
 		.policy = launch->policy,
 		.resolv_conf = network_resolv_conf(&launch->policy->network),
 		.network_status = network_status,
+		.gateway = &launch->gateway,
 		.git = &launch->git,
 		.withheld = &launch->monitored.files,
 		.is_draft = launch->options.draft != NULL,
@@ -303,7 +305,8 @@ static int prepare_run(struct launch *launch, struct error *error)
 	    content_freeze(&launch->content, launch->sources, launch->options.observer, error) <
 		    0 ||
 	    layer_make(&launch->sources->image, error) < 0 ||
-	    mountpoints_make(&launch->mountpoints, launch->plan, error) < 0)
+	    mountpoints_make(&launch->mountpoints, launch->plan, error) < 0 ||
+	    gateway_await(&launch->gateway, error) < 0)
 		return -1;
 	if (lookup_monitor_has_place(launch->sources) && !launch->sources->image.tree)
 		shadow_list_suspects(launch->policy, launch->plan, &launch->monitored.tools);
@@ -331,6 +334,7 @@ void launch_cleanup(struct launch *launch)
 	draft_cleanup(&launch->draft);
 	plan_cleanup(&launch->plan);
 	git_cleanup(&launch->git);
+	gateway_cleanup(&launch->gateway);
 	sources_cleanup(&launch->sources);
 	output_cleanup(&launch->output);
 	policy_cleanup(&launch->policy);

@@ -8,6 +8,7 @@
 
 #include "launcher/bwrap/call.h"
 #include "launcher/draft/draft.h"
+#include "launcher/gateway/gateway.h"
 #include "launcher/git/git.h"
 #include "launcher/mount/content.h"
 #include "launcher/mount/mountpoints.h"
@@ -61,6 +62,7 @@ struct launch {
 	struct output *output;
 	struct sources *sources;
 	struct git git;
+	struct gateway gateway;
 	struct draft *draft;
 	struct plan *plan;
 	struct content content;

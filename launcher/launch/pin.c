@@ -322,6 +322,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= git_protect(request->git, sources, error);
 	result |= protect_own_directories(sources, request->may_create, error);
 	result |= protect_files(sources, &policy->files, "a policy file in use", error);
+	result |= gateway_pin(request->gateway, policy, sources, error);
 	result |= image_protect(sources, error);
 	result |= replace_pin(sources, &policy->workspace.replace, error);
 	result |= etc_defaults_pin(sources, policy, request->may_create, request->withheld, error);

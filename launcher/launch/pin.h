@@ -1,12 +1,14 @@
 /* The policy becomes pinned sources: the one stage of a launch that looks at the host's files. */
 #pragma once
 
+#include "launcher/gateway/gateway.h"
 #include "launcher/git/git.h"
 
 struct pin_request {
 	const struct policy *policy; /* must outlive the sources */
 	const char *resolv_conf;
 	const char *network_status;
+	const struct gateway *gateway;
 	struct git *git;          /* is filled in */
 	struct strings *withheld; /* likewise: the paths that stay out of /etc */
 	bool is_draft;            /* a draft lies over the workspace */

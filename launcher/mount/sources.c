@@ -183,6 +183,7 @@ void sources_free(struct sources *sources)
 	free(sources->protections.items);
 	free(sources->watched.items);
 	fd_cleanup(&sources->home_lock);
+	strings_cleanup(&sources->variables);
 	free(sources->home);
 	free(sources->user);
 	free(sources->directory);

@@ -118,11 +118,12 @@ struct sources {
 	VEC(struct watched_path) watched;
 	struct source *workspace; /* one of `mounts`, or NULL */
 	struct image image;
-	int home_lock;          /* keeps a kept home from being removed; or -1 */
-	char *home;             /* inside */
-	char *user;             /* the name, inside */
-	char *directory;        /* inside: where the command starts */
-	const char *git_config; /* inside: the generated one, if git must be told of it */
+	int home_lock;            /* keeps a kept home from being removed; or -1 */
+	char *home;               /* inside */
+	char *user;               /* the name, inside */
+	char *directory;          /* inside: where the command starts */
+	const char *git_config;   /* inside: the generated one, if git must be told of it */
+	struct strings variables; /* NAME=VALUE: they win over the policy's */
 	struct strings warnings;
 };
 

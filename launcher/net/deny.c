@@ -6,12 +6,24 @@
 const char *deny_reason(const struct deny_entry *entry)
 {
 	static const char *const reasons[DENY_KIND_COUNT] = {
-		[DENY_NAME] = "name",           [DENY_PORT] = "port",
-		[DENY_ADDRESS] = "address",     [DENY_PRIVATE] = "private",
+		[DENY_NAME] = "name",
+		[DENY_PORT] = "port",
+		[DENY_ADDRESS] = "address",
+		[DENY_PRIVATE] = "private",
 		[DENY_LOCALHOST] = "localhost",
+		[DENY_CERTIFICATE] = "certificate",
+		[DENY_HOST_HEADER] = "host",
+		[DENY_PATH] = "path",
+		[DENY_CREDENTIAL] = "credential",
+		[DENY_REQUEST] = "request",
 	};
 
 	return reasons[entry->kind];
+}
+
+bool deny_is_of_gateway(const struct deny_entry *entry)
+{
+	return entry->kind >= DENY_CERTIFICATE;
 }
 
 bool deny_is_current(const struct deny_entry *entry)
@@ -26,6 +38,8 @@ static char *destination(const struct deny_entry *entry)
 
 char *deny_flag(const struct deny_entry *entry)
 {
+	if (deny_is_of_gateway(entry))
+		return NULL;
 	if (entry->kind == DENY_LOCALHOST)
 		return xasprintf("--forward %u", entry->port);
 
@@ -40,6 +54,8 @@ char *deny_flag(const struct deny_entry *entry)
 
 char *deny_command(const struct deny_entry *entry, const char *sandbox_name)
 {
+	if (deny_is_of_gateway(entry))
+		return NULL;
 	if (entry->kind == DENY_LOCALHOST)
 		return xasprintf("pinwrap allow %s --forward %u", sandbox_name, entry->port);
 
@@ -54,6 +70,8 @@ static char *describe_refusal(const struct deny_entry *entry, const char *sandbo
 {
 	AUTO(string) char *place = destination(entry);
 
+	if (deny_is_of_gateway(entry))
+		return xasprintf("refused a request to %s: %s", place, entry->detail);
 	if (entry->is_allowed)
 		return xasprintf("refused %s before it was allowed", place);
 

@@ -12,7 +12,8 @@ const char *deny_reason(const struct deny_entry *entry);
 /* Whether the entry is a refusal that still holds, or says that the list of them is not whole. */
 bool deny_is_current(const struct deny_entry *entry);
 
-/* What allows a refusal: the flag for a launch, and the command for a live sandbox. */
+bool deny_is_of_gateway(const struct deny_entry *entry);
+/* What allows any other refusal: the flag for a launch, and the command for a live sandbox. */
 char *deny_flag(const struct deny_entry *entry);
 char *deny_command(const struct deny_entry *entry, const char *sandbox_name);
 /* One line. It has the command if `sandbox_name` is not NULL, and else the flag. */

@@ -74,8 +74,10 @@ json_t *network_log_json(const struct network_log *log, const char *sandbox_name
 			json_pack("{so so ss so}", "host", json_text(entry->host), "port", port,
 				  "reason", deny_reason(entry), "flag", json_text(flag));
 
-		if (command)
+		if (sandbox_name)
 			json_object_set_new(refusal, "command", json_text(command));
+		if (deny_is_of_gateway(entry))
+			json_object_set_new(refusal, "detail", json_text(entry->detail));
 		json_array_append_new(list, refusal);
 	}
 	return list;

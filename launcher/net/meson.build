@@ -17,6 +17,7 @@ net_helper_sources = files(
   'helper/deny-log.c',
   'helper/dial.c',
   'helper/dns.c',
+  'helper/handovers.c',
   'helper/hosts.c',
   'helper/inside.c',
   'helper/listeners.c',

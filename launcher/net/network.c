@@ -98,21 +98,28 @@ static void pass_variable(struct strings *environment, const char *name, const c
 	strings_take(environment, xasprintf("%s=%s", name, value ? value : ""));
 }
 
-static int spawn(struct network *network, const char *sandbox_name, struct error *error)
+static int spawn(struct network *network, const char *sandbox_name,
+		 const struct network_gateway *gateway, struct error *error)
 {
 	AUTO(string) char *program = process_companion("pinwrap-net", error);
 	AUTO(strings) struct strings environment = { 0 };
 	/* No send waits for ever on a helper that is stopped. */
 	const struct timeval send_patience = { .tv_sec = 5 };
-	struct wire_setup setup = { .version = PINWRAP_VERSION };
+	struct wire_setup setup = { .version = PINWRAP_VERSION,
+				    .gateway = gateway ? gateway->channel : -1 };
+	AUTO(buffer) struct buffer bytes = { 0 };
 	int pair[2];
 
 	if (!program)
 		return -1;
 	setup.deny_log = network->deny_log = memfd_create("deny-log", MFD_CLOEXEC);
 	snprintf(setup.sandbox_name, sizeof(setup.sandbox_name), "%s", sandbox_name);
+	buffer_append(&bytes, &setup, sizeof(setup));
+	if (gateway)
+		buffer_append(&bytes, gateway->hosts.items,
+			      gateway->hosts.count * sizeof(struct grant));
 
-	AUTO(fd) int input = setup.deny_log < 0 ? -1 : fd_from_bytes(&setup, sizeof(setup));
+	AUTO(fd) int input = setup.deny_log < 0 ? -1 : fd_from_bytes(bytes.data, bytes.length);
 
 	if (input < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
 		return error_errno(error, ERROR_IO, "can't prepare the network helper");
@@ -129,8 +136,8 @@ static int spawn(struct network *network, const char *sandbox_name, struct error
 		.argv = (char *[]){ program, NULL },
 		.environment = environment.items,
 		.streams = { input, theirs, -1 },
-		.inherited = &network->deny_log,
-		.inherited_count = 1,
+		.inherited = (int[]){ network->deny_log, setup.gateway },
+		.inherited_count = gateway ? 2 : 1,
 		.own_session = true,
 	});
 
@@ -141,7 +148,8 @@ static int spawn(struct network *network, const char *sandbox_name, struct error
 }
 
 int network_prepare(const struct network_policy *policy, const char *sandbox_name,
-		    struct network **result, struct error *error)
+		    const struct network_gateway *gateway, struct network **result,
+		    struct error *error)
 {
 	*result = NULL;
 	if (!network_needs_helper(policy))
@@ -151,7 +159,7 @@ int network_prepare(const struct network_policy *policy, const char *sandbox_nam
 
 	network->control = network->deny_log = network->netlink = -1;
 	if (gather(&(struct network_policy){ 0 }, policy, &network->staged, error) < 0 ||
-	    spawn(network, sandbox_name, error) < 0)
+	    spawn(network, sandbox_name, gateway, error) < 0)
 		return -1;
 	*result = STEAL(network);
 	return 0;

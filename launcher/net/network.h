@@ -7,14 +7,26 @@
 
 #include "launcher/net/check.h"
 #include "launcher/net/log.h"
+#include "launcher/net/rules.h"
 
 struct network;
 
 /* Binds the published ports and lets go of them again. */
 int network_try_ports(const struct network_policy *policy, struct error *error);
-/* For a checked policy: binds the published ports and starts the helper, if one is needed. */
+
+/* Where the helper hands over its connections to some hosts. */
+struct network_gateway {
+	int channel;
+	struct grants hosts;
+};
+
+/*
+ * For a checked policy: binds the published ports and starts the helper, if one is needed. It
+ * borrows `gateway`, which may be NULL.
+ */
 int network_prepare(const struct network_policy *policy, const char *sandbox_name,
-		    struct network **result, struct error *error);
+		    const struct network_gateway *gateway, struct network **result,
+		    struct error *error);
 
 /* The sandbox, as open files of /proc/PID/ns. Borrowed. */
 struct network_target {

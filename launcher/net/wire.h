@@ -27,6 +27,7 @@ enum {
 struct wire_setup {
 	char version[32];
 	int deny_log; /* the file's descriptor */
+	int gateway;  /* the channel to it, or -1. A grant follows for each host that it serves. */
 	char sandbox_name[NAME_SIZE];
 };
 
@@ -57,6 +58,12 @@ enum deny_kind {
 	/* The launcher adds these, about the helper itself. */
 	DENY_HELPER_LOST,
 	DENY_HELPER_SILENT,
+	/* The gateway's refusals. The detail says more. */
+	DENY_CERTIFICATE, /* the server's is not good for the name */
+	DENY_HOST_HEADER, /* it is not the name that was dialled */
+	DENY_PATH,        /* the credential is not for that request */
+	DENY_CREDENTIAL,  /* a foreign one */
+	DENY_REQUEST,     /* malformed, or ambiguous */
 	DENY_KIND_COUNT,
 };
 
@@ -82,6 +89,23 @@ static inline int64_t deny_table_offset(enum deny_table table)
 {
 	return (int64_t)(table * (sizeof(uint64_t) + DENY_TABLE_SIZE * sizeof(struct deny_entry)));
 }
+
+/* Between the helper and the gateway, with message.h. */
+enum handover_kind {
+	HANDOVER_START,   /* from the helper: `host` and `port`, with the client's and the server's
+			     socket */
+	HANDOVER_REFUSAL, /* `reason` and `detail` */
+	HANDOVER_END,
+};
+
+struct handover {
+	enum handover_kind kind;
+	uint64_t id;
+	uint16_t port;
+	enum deny_kind reason;
+	char host[NAME_SIZE];
+	char detail[sizeof((struct deny_entry){ 0 }.detail)];
+};
 
 enum wire_kind {
 	WIRE_ATTACH,      /* with the network namespace -> a socket for routes_set() */

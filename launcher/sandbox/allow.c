@@ -187,7 +187,8 @@ static int start_helper(struct sandbox *sandbox, const struct network_policy *wa
 {
 	AUTO(network) struct network *network = NULL;
 
-	if (network_prepare(wanted, sandbox->launch->options.name, &network, error) < 0)
+	if (network_prepare(wanted, sandbox->launch->options.name,
+			    gateway_for_network(&sandbox->launch->gateway), &network, error) < 0)
 		return -1;
 	if (network && (network_attach(network, sandbox_network_target(sandbox),
 				       clock_now() + patience, error) < 0 ||

@@ -155,8 +155,8 @@ int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct e
 				       notifier_is_possible();
 	if ((launch->options.trace && trace_open(launch->policy, launch->plan, &sandbox->renamer,
 						 &sandbox->trace, error) < 0) ||
-	    network_prepare(&launch->policy->network, launch->options.name, &sandbox->network,
-			    error) < 0 ||
+	    network_prepare(&launch->policy->network, launch->options.name,
+			    gateway_for_network(&launch->gateway), &sandbox->network, error) < 0 ||
 	    open_monitor(sandbox, error) < 0)
 		return -1;
 	return launch->options.method == MOUNTS_ATTACHED ? mount_attached(sandbox, error)

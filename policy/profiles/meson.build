@@ -15,6 +15,8 @@ profiles = files(
   'pre-commit.ini',
   'playwright.ini',
   'gpu.ini',
+  'broker.ini',
+  'github.ini',
   'instructions.ini',
   'agent.ini',
   'claude.ini',

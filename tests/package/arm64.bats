@@ -76,7 +76,7 @@ emulated() {
 	cd "$T/guest"
 	mkdir new
 	find . -lname "$PWD/*" -delete
-	install -Dt usr/local/bin "$CROSS"/{pinwrap,pinwrap-init,pinwrap-net,tests/probe,tests/unit-filter}
+	install -Dt usr/local/bin "$CROSS"/{pinwrap,pinwrap-init,pinwrap-net,pinwrap-gateway,tests/probe,tests/unit-filter}
 	cp "$BATS_TEST_DIRNAME/arm64-init" init
 	find . | cpio -o -H newc -R 0:0 >"$T/initramfs"
 

@@ -29,6 +29,13 @@ static const int relay_calls[] = {
 	SCMP_SYS(wait4),        SCMP_SYS(ftruncate),  SCMP_SYS(pwrite64),
 };
 
+static const int gateway_calls[] = {
+	SCMP_SYS(clock_gettime), SCMP_SYS(epoll_ctl), SCMP_SYS(epoll_pwait), SCMP_SYS(epoll_pwait2),
+	SCMP_SYS(epoll_wait),    SCMP_SYS(futex),     SCMP_SYS(getpid),      SCMP_SYS(getrandom),
+	SCMP_SYS(gettimeofday),  SCMP_SYS(madvise),   SCMP_SYS(mremap),      SCMP_SYS(read),
+	SCMP_SYS(setsockopt),    SCMP_SYS(shutdown),  SCMP_SYS(time),        SCMP_SYS(write),
+};
+
 /* Threads, the loading of name service modules, and what those do. */
 static const int resolver_calls[] = {
 	SCMP_SYS(access),         SCMP_SYS(faccessat),
@@ -96,11 +103,15 @@ scmp_filter_ctx confine_filter(enum confinement confinement)
 
 	int failed = allow_calls(filter, common_calls, ARRAY_SIZE(common_calls));
 
-	if (confinement != CONFINE_INSIDE)
+	if (confinement == CONFINE_RELAY || confinement == CONFINE_RESOLVER)
 		failed |= allow_calls(filter, client_calls, ARRAY_SIZE(client_calls));
 	if (confinement == CONFINE_RESOLVER)
 		return failed | allow_resolving(filter) ? NULL : STEAL(filter);
 	failed |= allow_if(filter, SCMP_SYS(mmap), SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0));
+	if (confinement == CONFINE_GATEWAY)
+		return failed | allow_calls(filter, gateway_calls, ARRAY_SIZE(gateway_calls))
+			       ? NULL
+			       : STEAL(filter);
 	failed |= allow_socket(filter, AF_INET, SOCK_STREAM);
 	failed |= allow_socket(filter, AF_INET6, SOCK_STREAM);
 	if (confinement == CONFINE_RELAY)

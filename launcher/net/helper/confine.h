@@ -13,6 +13,7 @@ enum confinement {
 	CONFINE_INSIDE,
 	CONFINE_RELAY,
 	CONFINE_RESOLVER,
+	CONFINE_GATEWAY, /* can make no socket at all */
 };
 
 DEFINE_AUTO(filter, scmp_filter_ctx, seccomp_release)

@@ -188,7 +188,7 @@ static bool is_allowed(const struct deny_entry *entry, const struct grants *gran
 {
 	if (entry->kind == DENY_LOCALHOST)
 		return rules_use_localhost(grants, entry->port);
-	if (!deny_reason(entry))
+	if (!deny_reason(entry) || deny_is_of_gateway(entry))
 		return false;
 
 	enum permit permit = rules_permit(grants, entry->host, entry->port);

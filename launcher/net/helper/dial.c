@@ -38,6 +38,8 @@ static void succeed(struct dial *dial)
 {
 	if (dial->destination.inside)
 		relay_start(dial->dialer->relays, dial->server, dial->client, &dial->unsent);
+	else if (handovers_want(dial->dialer->handovers, &dial->unsent))
+		handovers_start(dial->dialer->handovers, dial->client, dial->server, &dial->unsent);
 	else
 		relay_start(dial->dialer->relays, dial->client, dial->server, &dial->unsent);
 	release(dial);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "launcher/net/helper/handovers.h"
 #include "launcher/net/helper/lookups.h"
 #include "launcher/net/helper/proxy.h"
 #include "launcher/net/helper/relay.h"
@@ -13,6 +14,7 @@ struct dialer {
 	struct event_base *loop;
 	struct connections *connections;
 	struct relays *relays;
+	struct handovers *handovers;
 	struct lookups *lookups;
 	const struct proxy *proxy;
 	struct deny_log *deny_log;

@@ -5,6 +5,7 @@
  */
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -39,6 +40,7 @@ struct helper {
 	struct lookups lookups;
 	struct connections connections;
 	struct relays relays;
+	struct handovers handovers;
 	struct dialer dialer;
 	struct listeners listeners;
 	struct syn_monitor syn_monitor;
@@ -56,11 +58,14 @@ static int read_setup(struct wire_setup *setup, struct error *error)
 }
 
 /* Closes the descriptors that pinwrap's caller left open. */
-static void close_inherited(unsigned kept)
+static void close_inherited(const struct wire_setup *setup)
 {
-	if (kept > STDERR_FILENO + 1)
-		close_range(STDERR_FILENO + 1, kept - 1, 0);
-	close_range(kept + 1, ~0U, 0);
+	int last = MAX(setup->deny_log, setup->gateway);
+
+	for (int fd = STDERR_FILENO + 1; fd < last; fd++)
+		if (fd != setup->deny_log && fd != setup->gateway)
+			close(fd);
+	close_range((unsigned)last + 1, ~0U, 0);
 }
 
 /* Sets limits so that descriptors can't run out: a connection takes two, a listener one. */
@@ -118,7 +123,9 @@ static int prepare(struct helper *helper, struct error *error)
 {
 	if (read_setup(&helper->setup, error) < 0)
 		return -1;
-	close_inherited((unsigned)helper->setup.deny_log);
+	for (struct grant host; read(SETUP, &host, sizeof(host)) == sizeof(host);)
+		VEC_PUSH(&helper->handovers.hosts, host);
+	close_inherited(&helper->setup);
 	share_descriptors(helper);
 	if (start_children(helper, error) < 0)
 		return -1;
@@ -216,10 +223,14 @@ static void link_parts(struct helper *helper)
 	hosts_init(&helper->hosts);
 	helper->relays.loop = helper->loop;
 	helper->relays.connections = &helper->connections;
+	helper->handovers.channel = helper->setup.gateway;
+	helper->handovers.connections = &helper->connections;
+	helper->handovers.deny_log = &helper->deny_log;
 	helper->dialer = (struct dialer){
 		.loop = helper->loop,
 		.connections = &helper->connections,
 		.relays = &helper->relays,
+		.handovers = &helper->handovers,
 		.lookups = &helper->lookups,
 		.proxy = &helper->proxy,
 		.deny_log = &helper->deny_log,
@@ -264,6 +275,7 @@ static int attach(struct helper *helper, int network_namespace, struct error *er
 
 static void serve(struct helper *helper)
 {
+	handovers_serve(&helper->handovers, helper->loop);
 	event_add(loop_event(helper->loop, CONTROL, EV_READ | EV_PERSIST, on_message, helper),
 		  NULL);
 	event_add(loop_event(helper->loop, helper->inside, EV_READ, on_child_gone, helper), NULL);
