@@ -54,11 +54,15 @@ static void *find(void *_Atomic *cache, const char *soname, const char *name)
 /* clang-format off */
 FORWARD(JANSSON, json_t *, json_array, (void))
 FORWARD(JANSSON, int, json_array_append_new, (json_t *array, json_t *value), array, value)
+FORWARD(JANSSON, json_t *, json_array_get, (const json_t *array, size_t index), array, index)
+FORWARD(JANSSON, size_t, json_array_size, (const json_t *array), array)
 FORWARD(JANSSON, void, json_delete, (json_t *json), json)
 FORWARD(JANSSON, int, json_dumpf, (const json_t *json, FILE *output, size_t flags),
 	json, output, flags)
 FORWARD(JANSSON, char *, json_dumps, (const json_t *json, size_t flags), json, flags)
 FORWARD(JANSSON, json_t *, json_integer, (json_int_t value), value)
+FORWARD(JANSSON, json_t *, json_loadb, (const char *buffer, size_t buflen, size_t flags, json_error_t *error),
+	buffer, buflen, flags, error)
 FORWARD(JANSSON, json_t *, json_loads, (const char *input, size_t flags, json_error_t *error),
 	input, flags, error)
 FORWARD(JANSSON, json_t *, json_null, (void))
@@ -68,6 +72,7 @@ FORWARD(JANSSON, int, json_object_set_new, (json_t *object, const char *key, jso
 	object, key, value)
 FORWARD(JANSSON, json_t *, json_real, (double value), value)
 FORWARD(JANSSON, json_t *, json_string, (const char *value), value)
+FORWARD(JANSSON, const char *, json_string_value, (const json_t *string), string)
 
 FORWARD(NETTLE, void, base16_decode_init, (struct base16_decode_ctx *ctx), ctx)
 FORWARD(NETTLE, int, base16_decode_update,
