@@ -716,6 +716,10 @@ usage included. It is an object with *ok*, false, and *faults*, each with *code*
 	The proxy through which allowed hosts are reached, as
 	http://[_USER_:_PASSWORD_@]_HOST_[:_PORT_], and the hosts that are exempt.
 
+*SSL_CERT_FILE*++
+*SSL_CERT_DIR*
+	The roots by which a credential's gateway verifies servers, as for OpenSSL.
+
 *GIT_CONFIG_GLOBAL*++
 *GIT_CONFIG_SYSTEM*++
 *GIT_CONFIG_NOSYSTEM*++

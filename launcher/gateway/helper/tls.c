@@ -22,6 +22,8 @@ static SSL_CTX *make_context(const SSL_METHOD *method)
 					  SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
 					  SSL_MODE_RELEASE_BUFFERS);
 	SSL_CTX_set_read_ahead(context, 1);
+	/* Several records a system call. Only what is filled takes memory. */
+	SSL_CTX_set_default_read_buffer_len(context, 64 << 10);
 	SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
 	return context;
 }
