@@ -8,8 +8,10 @@
 #define ROOT(member) WITH(system.root.member, system.root.set_by.member)
 #define MOUNT(member) .field = offsetof(struct mount_rule, member), \
 		      .from = offsetof(struct mount_rule, set_by.member)
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define CREDENTIAL(member) .field = offsetof(struct credential_rule, member.value), \
 			   .from = offsetof(struct credential_rule, member.from)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define CHOICES(...) .choices = (const char *const[]){ __VA_ARGS__, NULL }
 
 enum {

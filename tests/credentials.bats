@@ -94,7 +94,7 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 		refused source-type "$command" -p "$T/api.ini" --set "credential.api.file=$T"
 		refused policy-conflict "$command" -p "$T/api.ini" --net host
 	done
-	TOKEN=$(printf %16385s | tr ' ' x) refused policy-value run -p "$T/api.ini"
+	TOKEN=$(printf %016385d 0) refused policy-value run -p "$T/api.ini"
 	SSL_CERT_FILE=$T/missing refused source-unavailable run -p "$T/api.ini"
 }
 

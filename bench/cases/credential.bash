@@ -18,11 +18,11 @@ figure 'added to a launch' "$(calculate "$(median credential) - $(median allowli
 # ask NAME URL: the same curl, through the gateway, and straight to the server.
 export SSL_CERT_FILE=$WORLD/ca.pem
 ask() {
-	local run=("${WORLD_USER[@]}" env -C "$PWD" pinwrap run)
+	local launch=("${WORLD_USER[@]}" env -C "$PWD" pinwrap run)
 	# shellcheck disable=SC2016 # for the shell inside
 	local curl=(sh -c 'exec curl -sSf -H "Authorization: $TOKEN" "$0" >/dev/null' "$2")
-	contender "$1-gateway" "${run[@]}" "${credential[@]}" "${curl[@]}"
-	contender "$1-direct" "${run[@]}" --net host -e TOKEN -e "CURL_CA_BUNDLE=$WORLD/ca.pem" --ro "$WORLD/ca.pem" "${curl[@]}"
+	contender "$1-gateway" "${launch[@]}" "${credential[@]}" "${curl[@]}"
+	contender "$1-direct" "${launch[@]}" --net host -e TOKEN -e "CURL_CA_BUNDLE=$WORLD/ca.pem" --ro "$WORLD/ca.pem" "${curl[@]}"
 }
 
 ask one https://api.test/quiet

@@ -35,7 +35,7 @@ void stream_open(struct stream *stream, int fd, SSL *session, struct event_base 
 }
 
 /* After a call that did nothing: STREAM_OPEN if it only has to wait, or else what has happened. */
-static enum stream_state judge_plain(struct stream *stream, ssize_t result, short event)
+static enum stream_state judge_plain(struct stream *stream, ssize_t result, unsigned event)
 {
 	if (result == 0 || errno != EAGAIN)
 		return result == 0 ? STREAM_ENDED : STREAM_BROKEN;
@@ -61,7 +61,7 @@ static enum stream_state judge_tls(struct stream *stream, ssize_t result)
 	return STREAM_BROKEN;
 }
 
-static enum stream_state judge(struct stream *stream, ssize_t result, short event)
+static enum stream_state judge(struct stream *stream, ssize_t result, unsigned event)
 {
 	return stream->session ? judge_tls(stream, result) : judge_plain(stream, result, event);
 }

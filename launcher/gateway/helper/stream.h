@@ -22,7 +22,7 @@ struct stream {
 	bool takes_no_more;  /* it was shut, or a write failed; output is dropped */
 	struct buffer output;
 	size_t sent;
-	short wanted; /* what the calls since stream_wait() have to wait for */
+	unsigned wanted; /* what the calls since stream_wait() have to wait for */
 	struct event *readable;
 	struct event *writable;
 };
