@@ -502,6 +502,9 @@ files or setuid bits.
 *--allow-new*
 	Accepts new paths in directories that the host changed during the run.
 
+*--allow-undo*
+	Accepts changes that put a file back to before a later commit of yours.
+
 *--json*
 	Prints what was applied, as *diff --json* does.
 

@@ -142,6 +142,32 @@ add_then_commit() {
 	assert_equal "$(xargs <<<"$output")" 'mine second first'
 }
 
+undo_later_commits() {
+	commit_on_host removed
+	commit_in_draft mine
+	git rm -q removed
+	echo later >src/file
+	git add src/file
+	commit_on_host added
+	edit 'git stash -q --include-untracked; echo more >>mine'
+	assert_equal "$(pinwrap diff fix --json | jq -r '.changes[] | select(.conflict) | .path' | xargs)" 'added removed src/file'
+	unapplied draft-conflict
+	assert_contains "$output" 'src/file goes back to before a later commit of yours'
+	unapplied digest-mismatch --allow-undo --digest "$(pinwrap diff fix --digest mine)"
+	pinwrap apply fix mine
+	pinwrap apply fix --allow-undo
+	assert_equal "$(echo * && cat src/file)" $'mine removed src\none'
+}
+
+@test "what git stash in a draft undoes of the host's later commits is a conflict" {
+	undo_later_commits
+}
+
+@test "that holds in a linked worktree too" {
+	in_linked_worktree
+	undo_later_commits
+}
+
 @test "nothing that a draft does to objects or references reaches the host" {
 	in_linked_worktree
 	before=$(snapshot "$T/project/.git")

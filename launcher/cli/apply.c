@@ -18,6 +18,7 @@ static const struct flag flags[] = {
 	{ "existing-only", 0, NULL, "only if all changes are edits of existing files" },
 	{ "allow-links", 0, NULL, "accept links that lead out of the workspace" },
 	{ "allow-new", 0, NULL, "accept new paths in directories that changed during the run" },
+	{ "allow-undo", 0, NULL, "accept changes that undo your later commits" },
 	{ "json", 0, NULL, "print what was applied as JSON" },
 	{ 0 },
 };
@@ -55,6 +56,7 @@ static int run(const struct arguments *arguments, struct error *error)
 		.existing_only = arguments_have(arguments, "existing-only"),
 		.allow_links = arguments_have(arguments, "allow-links"),
 		.allow_new = arguments_have(arguments, "allow-new"),
+		.allow_undo = arguments_have(arguments, "allow-undo"),
 	};
 	bool asks = arguments_have(arguments, "interactive");
 

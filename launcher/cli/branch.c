@@ -27,7 +27,7 @@ static void branch_cleanup(struct branch *branch)
 static int load(const struct arguments *arguments, struct branch *branch, struct error *error)
 {
 	static const char *const others[] = { "interactive", "existing-only", "allow-links",
-					      "allow-new", NULL };
+					      "allow-new",   "allow-undo",    NULL };
 	AUTO(changes) struct changes changes = { 0 };
 
 	if (selection_flags_refuse(arguments, others, error) < 0)

@@ -76,10 +76,10 @@ static enum answer ask(const struct change *change, size_t number, size_t total)
 	}
 }
 
-/* What may have been removed is for --allow-new to decide. */
+/* A mere doubt is for its flag to decide. */
 static bool is_blocked(const struct change *change)
 {
-	if (!change->conflict || change->conflict == CONFLICT_MAYBE_REMOVED)
+	if (!change->conflict || conflict_is_doubt(change->conflict))
 		return false;
 	print_notice("conflict: %s %s; it stays in the draft", change->path,
 		     conflict_text(change->conflict));

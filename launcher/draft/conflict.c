@@ -75,6 +75,8 @@ const char *conflict_text(enum conflict conflict)
 		[CONFLICT_NO_PARENT] = "is in a directory that the workspace no longer has",
 		[CONFLICT_NOT_EMPTY] =
 			"holds something in the workspace that the draft can't remove",
+		[CONFLICT_UNDOES] =
+			"goes back to before a later commit of yours, as after git stash or git reset in the draft",
 		[CONFLICT_OVERLAP] = "has edits in the workspace that overlap the draft's",
 		[CONFLICT_NO_BASE] =
 			"can't be merged: the version that the draft started from was not kept, as the workspace's changed first",
@@ -83,6 +85,11 @@ const char *conflict_text(enum conflict conflict)
 	};
 
 	return texts[conflict];
+}
+
+bool conflict_is_doubt(enum conflict conflict)
+{
+	return conflict == CONFLICT_MAYBE_REMOVED || conflict == CONFLICT_UNDOES;
 }
 
 bool conflict_is_unseen(const struct change *change)

@@ -13,5 +13,7 @@ enum conflict conflict_recheck(int root, const char *path, const struct changes 
 			       const struct change *change);
 /* The rest of a sentence that starts with the path. */
 const char *conflict_text(enum conflict conflict);
+/* Whether the user can overrule it with a flag. */
+bool conflict_is_doubt(enum conflict conflict);
 /* Whether the workspace's file may be one that the command was never shown. */
 bool conflict_is_unseen(const struct change *change);

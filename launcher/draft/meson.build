@@ -31,5 +31,6 @@ launcher_sources += files(
   'step.c',
   'store.c',
   'tool.c',
+  'undoing.c',
   'upper.c',
 )

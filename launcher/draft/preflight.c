@@ -107,7 +107,9 @@ static int check_change(const struct draft *draft, const struct changes *changes
 				 : changes_status(change) == 'D' ? "deletes"
 								 : "changes",
 				 path);
-	if (change->conflict && !(change->conflict == CONFLICT_MAYBE_REMOVED && options->allow_new))
+	if (change->conflict &&
+	    !(change->conflict == CONFLICT_MAYBE_REMOVED && options->allow_new) &&
+	    !(change->conflict == CONFLICT_UNDOES && options->allow_undo))
 		return error_set(error, ERROR_DRAFT_CONFLICT, "%s %s", path,
 				 conflict_text(change->conflict));
 	if (change->after.type == NODE_LINK && !options->allow_links)
@@ -123,6 +125,10 @@ static int add_hint(const struct draft *draft, const struct change *change, stru
 				  draft->name);
 	if (change->conflict == CONFLICT_MAYBE_REMOVED)
 		return error_hint(error, "if you did not remove it, add --allow-new");
+	if (change->conflict == CONFLICT_UNDOES)
+		return error_hint(
+			error,
+			"leave the path out with --exclude; or, if that is meant, add --allow-undo");
 	if (merge_could_help(change))
 		return error_hint(
 			error,
@@ -158,7 +164,7 @@ static int check_changes(const struct draft *draft, const struct changes *change
 static bool has_conflict(const struct changes *changes)
 {
 	VEC_EACH (change, &changes->list)
-		if (change->conflict && change->conflict != CONFLICT_MAYBE_REMOVED)
+		if (change->conflict && !conflict_is_doubt(change->conflict))
 			return true;
 	return false;
 }

@@ -11,6 +11,7 @@ struct preflight_options {
 	bool existing_only;
 	bool allow_links;
 	bool allow_new;
+	bool allow_undo;
 };
 
 /* Adds a fault for each change that the options forbid or that is in conflict, up to 20. */

@@ -10,6 +10,7 @@
 #include "launcher/draft/lock.h"
 #include "launcher/draft/merge.h"
 #include "launcher/draft/record.h"
+#include "launcher/draft/undoing.h"
 
 enum {
 	MAX_GIB = 16
@@ -90,6 +91,7 @@ static int compare(const struct draft *draft, struct changes *changes, struct er
 	VEC_EACH (change, &changes->list)
 		if (!change->conflict)
 			change->conflict = conflict_find(draft->workspace, changes, change);
+	undoing_mark(draft, changes);
 	return 0;
 }
 

@@ -126,12 +126,6 @@ static void enter(struct search *search, const char *path)
 	VEC_PUSH(&search->levels, level);
 }
 
-static int compare_entries(const void *one, const void *other)
-{
-	return path_compare(((const struct git_entry *)one)->path,
-			    ((const struct git_entry *)other)->path);
-}
-
 static char *from_top(const struct search *search, const struct level *top, const char *path)
 {
 	AUTO(string) char *full = path_join(search->workspace, path);
@@ -157,11 +151,9 @@ static bool spare_tracked(const struct search *search, const struct level *top, 
 	git_checkout_find_tracked(&checkout, &paths, &tracked);
 	if (outermost || tracked.list.count == 0)
 		return tracked.list.count > 0;
-	qsort(tracked.list.items, tracked.list.count, sizeof(struct git_entry), compare_entries);
+	git_entries_sort(&tracked);
 	for (size_t i = 0; i < paths.count; i++)
-		top->ignored.items[i]->is_ignored =
-			!bsearch(&(struct git_entry){ .path = paths.items[i] }, tracked.list.items,
-				 tracked.list.count, sizeof(struct git_entry), compare_entries);
+		top->ignored.items[i]->is_ignored = !git_entries_find(&tracked, paths.items[i]);
 	return true;
 }
 

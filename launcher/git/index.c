@@ -203,6 +203,31 @@ void git_index_read_link(int index, size_t id_bytes, struct buffer *link,
 	}
 }
 
+static int compare_paths(const void *one, const void *other)
+{
+	return strcmp(((const struct git_entry *)one)->path,
+		      ((const struct git_entry *)other)->path);
+}
+
+static int compare_to_path(const void *path, const void *entry)
+{
+	return strcmp(path, ((const struct git_entry *)entry)->path);
+}
+
+void git_entries_sort(struct git_entries *entries)
+{
+	if (entries->list.count > 1)
+		qsort(entries->list.items, entries->list.count, sizeof(struct git_entry),
+		      compare_paths);
+}
+
+const struct git_entry *git_entries_find(const struct git_entries *entries, const char *path)
+{
+	return entries->list.count == 0 ? NULL
+					: bsearch(path, entries->list.items, entries->list.count,
+						  sizeof(struct git_entry), compare_to_path);
+}
+
 void git_entries_cleanup(struct git_entries *entries)
 {
 	VEC_EACH (entry, &entries->list)

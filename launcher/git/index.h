@@ -27,4 +27,7 @@ bool git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct str
 /* Of a split index: its extension "link", and the entries with no path. Takes `index` too. */
 void git_index_read_link(int index, size_t id_bytes, struct buffer *link,
 			 struct git_entries *replacements);
+void git_entries_sort(struct git_entries *entries);
+/* In a sorted list; or NULL. */
+const struct git_entry *git_entries_find(const struct git_entries *entries, const char *path);
 void git_entries_cleanup(struct git_entries *entries);
