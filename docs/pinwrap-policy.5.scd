@@ -175,6 +175,13 @@ nothing is forgiven for being built in.
 	*pinwrap list* shows them. The profiles *default* and *system* also name
 	themselves as the base.
 
+*command* = _WORD_...
+	What *pinwrap* _PROFILE_ starts. It counts only in that profile and what that
+	includes, and *pinwrap run* ignores it. Words end at spaces outside quotes, and
+	a variable's value is never split. The lines of one file add up, and replace
+	those of an earlier layer. With *optional*, a line whose variable is unset is
+	left out.
+
 ## [workspace]
 
 *path* = _DIRECTORY_
@@ -572,7 +579,7 @@ requests to its hosts, in the place of a placeholder.
 	Sets *share-instructions*.
 
 *claude*, *codex*, *gemini*, *opencode*
-	*agent* and *node*, a kept home, and that agent's keys and hosts. *codex* sets
+	*agent* and *node*, a *command*, a kept home, and that agent's keys and hosts. *codex* sets
 	*nested-sandboxes*. *claude* passes ANTHROPIC_CUSTOM_HEADERS in as it is: every
 	command inside can read a secret in it.
 

@@ -25,6 +25,7 @@ pinwrap - run a command in a sandbox that a short policy describes
 *pinwrap apply* [_OPTIONS_] _DRAFT_ [_PATH_...]++
 *pinwrap discard* [_OPTIONS_] [_DRAFT_...]++
 *pinwrap list* [_OPTIONS_]++
+*pinwrap* [_RUN-OPTIONS_] _PROFILE_ [_ARGUMENTS_...]++
 *pinwrap help* [_NAME_]++
 *pinwrap --version*
 
@@ -71,6 +72,25 @@ on mount points 10. After that the run is refused.
 *--name* _NAME_
 	Names the sandbox, for *exec*, *cp*, *allow* and *stop*. The default is
 	run-_PID_. It ends with its command, and whatever has entered it is killed then.
+
+## PROFILE
+
+Starts the *command* of a profile that has one: *claude*, *codex*, *gemini*,
+*opencode*, or your own. *pinwrap --draft fix claude --resume* stands for:
+
+```
+pinwrap run -p instructions -p claude -p broker --draft fix -- claude --resume
+```
+
+The options of *run* come before the name. All that follows the name is the
+command's, *--help* too; *pinwrap help* _PROFILE_ shows what would run. A command of
+pinwrap wins over a profile of its name. A file, a project's policy and an option
+never supply the command.
+
+Below the top of a repository, the top is the workspace and the command starts
+there. That is not so where *-r* would be refused, where a policy or an option names
+the workspace, or where *-p* names a pipe. With *-r* or *-C .* the top is the
+workspace, and the command starts where you are.
 
 ## start
 
@@ -521,7 +541,8 @@ those were.
 Lists profiles, drafts, kept homes and trusted policies.
 
 *--json*
-	Prints *profiles*, *drafts*, *homes* and *projects*. Each project has
+	Prints *profiles*, *drafts*, *homes* and *projects*. A profile's *command* is a
+	list of words, or null. Each project has
 	*directory*, *path*, *intact*, and *files*, each with *path* and *digest*.
 
 # GIT
@@ -548,7 +569,7 @@ _git.md_ in pinwrap's documentation has the rest.
 
 # EXIT STATUS
 
-*run* and *exec* exit with the command's own status, or:
+*run*, *exec* and a _PROFILE_ exit with the command's own status, or:
 
 *124*
 	A limit ended the run.

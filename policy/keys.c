@@ -28,6 +28,7 @@ static const char *const mode_names[] = {
 static const struct key policy_keys[] = {
 	{ "base",    KEY_BASE, CHOICES("default", "system", "none") },
 	{ "include", .type = KEY_INCLUDE },
+	{ "command", KEY_COMMAND, AT(command), .flags = KEY_OPTIONAL },
 	{ 0 },
 };
 

@@ -31,6 +31,7 @@ enum key_type {
 	KEY_ASSIGNMENTS,
 	KEY_SYSCALLS,
 	KEY_REQUESTS,
+	KEY_COMMAND,
 	/* ...a struct port_rules, or the policy's only list of the kind. */
 	KEY_PORTS,
 	KEY_HOSTS,

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/user.h"
+#include "policy/command-words.h"
 #include "policy/credential.h"
 #include "policy/layers.h"
 #include "policy/list.h"
@@ -54,6 +55,8 @@ static int apply_statement(const struct value_context *context, struct named_mou
 		return credential_apply(context);
 	if (context->statement->heading.name)
 		return named_apply(named, context);
+	if (key->type == KEY_COMMAND)
+		return command_words_apply(context);
 	if (keys_is_list(key))
 		return list_apply(context);
 	if (value_expand(context, EXPAND_TEXT, &text) < 0)

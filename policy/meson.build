@@ -1,6 +1,7 @@
 subdir('profiles')
 
 policy_sources = files(
+  'command-words.c',
   'cpus.c',
   'credential.c',
   'describe.c',

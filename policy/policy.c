@@ -55,6 +55,7 @@ void policy_free(struct policy *policy)
 				  &policy->show,
 				  &policy->read_only,
 				  &policy->instructions,
+				  &policy->command,
 				  &policy->env.keep,
 				  &policy->env.set,
 				  &policy->env.path,

@@ -240,8 +240,9 @@ struct credential_rule {
 };
 
 struct policy {
-	char *home;      /* the user's, canonical; NULL if there is none */
-	char *directory; /* the current one, canonical */
+	char *home;           /* the user's, canonical; NULL if there is none */
+	char *directory;      /* the current one, canonical */
+	struct rules command; /* its words; only "pinwrap PROFILE" starts it */
 	struct workspace_policy workspace;
 	struct system_policy system;
 	VEC(struct mount_rule) mounts; /* no two have one target */

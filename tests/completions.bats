@@ -66,10 +66,21 @@ offers() {
 
 commands() { pinwrap --help | awk '/^  / { print $1 }'; }
 
-@test "the first word is a command" {
-	offers 'pinwrap ' "$(commands)"
+@test "the first word is a command, a profile that has one, or an option of run" {
+	offers 'pinwrap ' "$(commands)" claude codex gemini opencode
 	offers 'pinwrap help di' diff digest discard
-	offers 'pinwrap --' --help --version
+	offers 'pinwrap --' --version "$(pinwrap run -h | grep -oP '^ +(-., )?\K--\S+')"
+}
+
+@test "options lead to a profile, and after it come its command's own completions" {
+	mkdir -p "$HOME/.config/pinwrap"
+	printf '[policy]\ncommand = cat\n' >"$HOME/.config/pinwrap/cat.ini"
+	offers 'pinwrap --net ' allowlist host none
+	offers 'pinwrap --draft fix -p rust c' cat claude codex
+	offers 'pinwrap --draft fix --allo' --allow
+	offers 'pinwrap cat fi' file.txt
+	offers 'pinwrap --draft fix cat fi' file.txt
+	offers 'pinwrap cat --draf'
 }
 
 @test "each command has just the flags of its tables" {

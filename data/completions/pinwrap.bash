@@ -18,6 +18,10 @@ _pinwrap_names() {
 		sed -n 's/^  \([[:alnum:]._-]*\) .*/\1/p')"
 }
 
+_pinwrap_shortcuts() {
+	command pinwrap --help 2>/dev/null | sed -n 's/^Profiles .*: //p'
+}
+
 _pinwrap_sandboxes() {
 	_pinwrap_offer "$(command pinwrap ps 2>/dev/null | sed -n 's/^\([^ ][^ ]*\) .*/\1/p')"
 }
@@ -60,8 +64,14 @@ _pinwrap_read_flags() {
 _pinwrap_arguments() {
 	local help usage flags=() i=2 lacks_name=''
 	local -A placeholders=()
-	help=$(command pinwrap help "${words[1]}" 2>/dev/null) || return
+	local name=${words[1]}
+	[[ $name != -* ]] || name=run
+	help=$(command pinwrap help "$name" 2>/dev/null) || return
 	usage=${help%%$'\n'*}
+	# The options of run may come first, and then a profile in the place of its command.
+	if [[ ${words[1]} == -* || $usage == *'pinwrap [OPTIONS]'* ]]; then
+		i=1 usage='PROFILE COMMAND'
+	fi
 	_pinwrap_read_flags
 	[[ $usage != *'] NAME '* && $usage != *'] DRAFT '* ]] || lacks_name=1
 
@@ -85,6 +95,7 @@ _pinwrap_arguments() {
 		_pinwrap_sandboxes
 	else
 		case $usage in
+		PROFILE*) _pinwrap_offer "$(_pinwrap_shortcuts)" ;;
 		*NAME...*) _pinwrap_sandboxes ;;
 		*COMMAND*) _pinwrap_wrapped "$i" ;;
 		*DRAFT...*) _pinwrap_kept drafts ;;
@@ -98,11 +109,11 @@ _pinwrap() {
 	local cur prev words cword split
 	_init_completion -s -n : || return
 
-	if ((cword == 1)) && [[ $cur == -* ]]; then
-		_pinwrap_offer --help --version
-	elif ((cword == 1)) || [[ $cword == 2 && $prev == help ]]; then
+	if [[ $cword == 1 && ${words[1]} != -* || $cword == 2 && $prev == help ]]; then
 		_pinwrap_names --help
+		_pinwrap_offer "$(_pinwrap_shortcuts)"
 	else
+		[[ $cword != 1 || ${words[1]} == *=* ]] || _pinwrap_offer --version
 		_pinwrap_arguments
 	fi
 }

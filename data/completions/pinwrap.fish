@@ -14,6 +14,10 @@ function __pinwrap_names
     env XDG_STATE_HOME=/nonexistent pinwrap $argv 2>/dev/null | string replace -rf '^  (\S+) *' '$1\t'
 end
 
+function __pinwrap_shortcuts
+    command pinwrap --help 2>/dev/null | string replace -rf '^Profiles .*: ' '' | string split ' '
+end
+
 function __pinwrap_sandboxes
     command pinwrap ps 2>/dev/null | string match -r '^\S+'
 end
@@ -54,7 +58,20 @@ function __pinwrap_after -a command
     test "$words[2]" = "$command"
 end
 
+# The options of run may come first, and then a profile.
+function __pinwrap_lacks_profile
+    not __pinwrap_operands (commandline -opc)[2..] >/dev/null
+end
+
+function __pinwrap_complete_started
+    set -l words (__pinwrap_operands (commandline -opc)[2..])
+    contains -- "$words[1]" (__pinwrap_shortcuts); or return
+    set words (string escape -- $words) (commandline -ct)
+    complete -C "$words"
+end
+
 function __pinwrap_takes_flags -a command
+    test $command = run; and __pinwrap_lacks_profile; and return
     __pinwrap_after $command; or return
     not contains $command run exec; or not __pinwrap_wrapped >/dev/null
 end
@@ -120,7 +137,8 @@ end
 
 complete -c pinwrap -f
 complete -c pinwrap -n "__pinwrap_after ''; or __pinwrap_after help" -a '(__pinwrap_names --help)'
-complete -c pinwrap -n "__pinwrap_after ''" -l help -d 'show the commands'
+complete -c pinwrap -n "__pinwrap_lacks_profile; or __pinwrap_after help" -a '(__pinwrap_shortcuts)'
+complete -c pinwrap -n 'not __pinwrap_lacks_profile' -a '(__pinwrap_complete_started)'
 complete -c pinwrap -n "__pinwrap_after ''" -l version -d 'show the version'
 for command in (__pinwrap_names --help | string split -f1 \t)
     __pinwrap_add_command $command

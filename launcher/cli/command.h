@@ -51,6 +51,8 @@ struct command {
 
 /* Ends in NULL. */
 extern const struct command *const commands[];
+/* NULL if there is none of that name. */
+const struct command *commands_find(const char *name);
 
 /* Parses the words after the command's name. Every command takes --help. */
 int arguments_parse(const struct command *command, char *const *words, struct arguments *arguments,

@@ -1,5 +1,7 @@
 #include "launcher/cli/command.h"
 
+#include <string.h>
+
 extern const struct command command_run;
 extern const struct command command_start;
 extern const struct command command_exec;
@@ -26,3 +28,11 @@ const struct command *const commands[] = {
 	&command_doctor, &command_digest, &command_freeze,  &command_verify,  &command_thaw,
 	&command_diff,   &command_apply,  &command_discard, &command_list,    NULL,
 };
+
+const struct command *commands_find(const char *name)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (strcmp((*command)->name, name) == 0)
+			return *command;
+	return NULL;
+}

@@ -1,5 +1,6 @@
 #include "launcher/cli/drafts.h"
 #include "launcher/cli/print.h"
+#include "launcher/cli/shortcut.h"
 #include "launcher/draft/draft.h"
 #include "launcher/mount/home.h"
 #include "launcher/project/trusted.h"
@@ -44,6 +45,21 @@ static json_t *json_project(const struct trust_entry *entry)
 			 files);
 }
 
+static json_t *json_profile(const struct profile_entry *profile)
+{
+	AUTO(strings) struct strings words = { 0 };
+
+	shortcut_command(profile->name, &words);
+
+	json_t *command = words.count > 0 ? json_array() : json_null();
+
+	VEC_EACH (word, &words)
+		json_array_append_new(command, json_text(*word));
+	return json_pack("{s:o, s:o, s:o, s:o}", "name", json_text(profile->name), "summary",
+			 json_text(profile->summary), "path", json_text(profile->path), "command",
+			 command);
+}
+
 static void print_as_json(const struct inventory *inventory)
 {
 	json_t *profiles = json_array();
@@ -52,10 +68,7 @@ static void print_as_json(const struct inventory *inventory)
 	json_t *projects = json_array();
 
 	VEC_EACH (profile, &inventory->profiles)
-		json_array_append_new(profiles,
-				      json_pack("{s:o, s:o, s:o}", "name", json_text(profile->name),
-						"summary", json_text(profile->summary), "path",
-						json_text(profile->path)));
+		json_array_append_new(profiles, json_profile(profile));
 	VEC_EACH (draft, &inventory->drafts.entries)
 		json_array_append_new(drafts,
 				      json_pack("{s:o, s:o, s:b}", "name", json_text(draft->name),
@@ -75,10 +88,17 @@ static void print_as_json(const struct inventory *inventory)
 
 static void print_as_text(const struct inventory *inventory)
 {
+	AUTO(strings) struct strings shortcuts = { 0 };
+
+	shortcut_names(&shortcuts);
+
+	AUTO(string) char *names = strings_join(&shortcuts, " ");
+
 	print_line("Profiles:");
 	VEC_EACH (profile, &inventory->profiles)
 		print_line("  %-12s %s%s%s", profile->name, profile->path ? profile->path : "",
 			   profile->path && profile->summary[0] ? ": " : "", profile->summary);
+	print_line("Started by \"pinwrap PROFILE\": %s", names);
 	print_line("Drafts:%s", inventory->drafts.entries.count ? "" : " none");
 	VEC_EACH (draft, &inventory->drafts.entries)
 		print_line("  %-12s %s%s", draft->name,

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "launcher/cli/command.h"
 #include "launcher/cli/libraries.h"
 #include "launcher/cli/print.h"
+#include "launcher/cli/shortcut.h"
 #include "launcher/launch/capabilities.h"
 
 /* What the caller left behind must not change how pinwrap works, or reach a child. */
@@ -25,22 +25,6 @@ static int settle_inheritance(struct error *error)
 		return error_hint(error, "pinwrap needs Linux 5.11 or later");
 	}
 	return 0;
-}
-
-static const struct command *find_command(const char *name, struct error *error)
-{
-	struct suggestion suggestion = { .word = name };
-
-	for (const struct command *const *command = commands; *command; command++) {
-		if (strcmp((*command)->name, name) == 0)
-			return *command;
-		text_suggest(&suggestion, (*command)->name);
-	}
-	error_set(error, ERROR_USAGE, "\"%s\" is not a pinwrap command", name);
-	if (suggestion.best)
-		error_hint(error, "did you mean \"%s\"?", suggestion.best);
-	error_hint(error, "\"pinwrap run COMMAND\" runs a program; see \"pinwrap --help\"");
-	return NULL;
 }
 
 static int run_command(const struct command *command, char *const *words,
@@ -65,11 +49,29 @@ static bool is_help(const char *word)
 	return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-static int dispatch(char *const *words, const struct command **command, struct arguments *arguments,
-		    struct error *error)
+/* `name` is NULL for pinwrap as a whole. */
+static int show_help(const char *name, struct error *error)
 {
-	static char *const help[] = { "--help", NULL };
+	AUTO(strings) struct strings words = { 0 };
 
+	if (!name) {
+		shortcut_names(&words);
+		print_overview(&words);
+	} else if (commands_find(name)) {
+		print_help(commands_find(name));
+	} else if (shortcut_check(name, error) == 0) {
+		shortcut_command(name, &words);
+		print_shortcut_help(name, &words);
+	} else {
+		return -1;
+	}
+	return 0;
+}
+
+/* `run_words` holds what a profile's name stands for, which `arguments` then points into. */
+static int dispatch(char *const *words, struct strings *run_words, const struct command **command,
+		    struct arguments *arguments, struct error *error)
+{
 	if (!words[0]) {
 		error_set(error, ERROR_USAGE, "no command given");
 		return error_hint(error,
@@ -79,14 +81,15 @@ static int dispatch(char *const *words, const struct command **command, struct a
 		print_line("pinwrap %s", PINWRAP_VERSION);
 		return 0;
 	}
-	if (is_help(words[0]) && !words[1]) {
-		print_overview();
-		return 0;
-	}
-	*command = find_command(is_help(words[0]) ? words[1] : words[0], error);
-	if (!*command)
+	if (is_help(words[0]))
+		return show_help(words[1], error);
+	*command = commands_find(words[0]);
+	if (*command)
+		return run_command(*command, words + 1, arguments, error);
+	if (shortcut_expand(words, run_words, error) < 0)
 		return -1;
-	return run_command(*command, is_help(words[0]) ? help : words + 1, arguments, error);
+	*command = commands_find("run");
+	return run_command(*command, run_words->items, arguments, error);
 }
 
 static void print_failure_as_json(const struct error *error)
@@ -100,9 +103,10 @@ static void print_failure_as_json(const struct error *error)
 int main(int argc, char **argv)
 {
 	AUTO(error) struct error error = { 0 };
+	AUTO(strings) struct strings run_words = { 0 };
 	AUTO(arguments) struct arguments arguments = { 0 };
 	const struct command *command = NULL;
-	int status = dispatch(argv + (argc > 0), &command, &arguments, &error);
+	int status = dispatch(argv + (argc > 0), &run_words, &command, &arguments, &error);
 
 	if (status < 0 && arguments.wants_json)
 		print_failure_as_json(&error);

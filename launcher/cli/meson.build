@@ -30,6 +30,7 @@ cli_sources = files(
   'ps.c',
   'run.c',
   'selection-flags.c',
+  'shortcut.c',
   'start.c',
   'stop.c',
   'surroundings.c',

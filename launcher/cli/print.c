@@ -80,13 +80,8 @@ static void print_flag(const struct flag *flag)
 	printf("  %-3s %-24s %s\n", letter, form, flag->help);
 }
 
-void print_help(const struct command *command)
+static void print_options(const struct command *command)
 {
-	printf("Usage: pinwrap %s [OPTIONS]%s%s\n\n%s.\n", command->name,
-	       command->operands ? " " : "", command->operands ? command->operands : "",
-	       command->summary);
-	if (command->details)
-		printf("\n%s", command->details);
 	puts("\nOptions:");
 	for (size_t i = 0; i < ARRAY_SIZE(command->flags); i++)
 		for (const struct flag *flag = command->flags[i]; flag && flag->name; flag++)
@@ -94,13 +89,45 @@ void print_help(const struct command *command)
 	print_flag(&(struct flag){ "help", 'h', NULL, "show this help" });
 }
 
-void print_overview(void)
+void print_help(const struct command *command)
 {
-	puts("Usage: pinwrap COMMAND [OPTIONS] [ARGUMENTS]\n\n"
+	printf("Usage: pinwrap %s [OPTIONS]%s%s\n\n%s.\n", command->name,
+	       command->operands ? " " : "", command->operands ? command->operands : "",
+	       command->summary);
+	if (command->details)
+		printf("\n%s", command->details);
+	print_options(command);
+}
+
+void print_shortcut_help(const char *name, const struct strings *words)
+{
+	AUTO(strings) struct strings quoted = { 0 };
+
+	VEC_EACH (word, words)
+		strings_take(&quoted, text_quote(*word));
+
+	AUTO(string) char *command = strings_join(&quoted, " ");
+
+	print_line("Usage: pinwrap [OPTIONS] %s [ARGUMENTS...]", name);
+	puts("\nStands for this, at the top of the repository:\n");
+	print_line("pinwrap run -p instructions -p %s -p broker [OPTIONS] -- %s [ARGUMENTS...]",
+		   name, command);
+	puts("\npinwrap's options come before the name. All that follows it is the command's.");
+	print_options(commands_find("run"));
+}
+
+void print_overview(const struct strings *shortcuts)
+{
+	AUTO(string) char *names = strings_join(shortcuts, " ");
+
+	puts("Usage: pinwrap COMMAND [OPTIONS] [ARGUMENTS]\n"
+	     "or:    pinwrap [OPTIONS] PROFILE [ARGUMENTS]\n\n"
 	     "Runs a command in a bubblewrap sandbox that a short INI policy describes.\n\n"
 	     "Commands:");
 	for (const struct command *const *command = commands; *command; command++)
 		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
-	puts("\nSee \"pinwrap COMMAND --help\", \"pinwrap --version\", pinwrap(1) and "
+	putchar('\n');
+	print_line("Profiles that start a command of their own: %s", names);
+	puts("\nSee \"pinwrap help NAME\", \"pinwrap --version\", pinwrap(1) and "
 	     "pinwrap-policy(5).");
 }

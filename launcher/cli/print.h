@@ -12,7 +12,9 @@ void print_line(const char *format, ...) PRINTF(1);
  */
 void print_json(json_t *value);
 void print_help(const struct command *command);
-void print_overview(void);
+void print_shortcut_help(const char *name, const struct strings *words);
+/* `shortcuts` are the profiles that have a command. */
+void print_overview(const struct strings *shortcuts);
 
 /* To standard error, after "pinwrap: ". */
 void print_notice(const char *format, ...) PRINTF(1);

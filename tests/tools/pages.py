@@ -55,9 +55,13 @@ def links(page):
 
 
 def flags(page):
+    # What follows such a profile's name is not pinwrap's. A page may have a profile of its own.
+    profiles = json.loads(execute("pinwrap", "list", "--json").stdout)["profiles"]
+    started = [profile["name"] for profile in profiles if profile["command"]]
+    started += re.findall(r"^command = (\w+)$", page.read_text(), re.M)
     spans = [span.replace("\n", " ") for span in re.findall(r"`([^`]+)`", prose(page))]
     code = "\n".join(spans + [body for _, body in blocks(page)]).replace("\\\n", " ")
-    for line in re.findall(r"(?:^(?:\$ )?|[|&;(] ?) *pinwrap ([a-z].*)", code, re.M):
+    for line in re.findall(r"(?:^(?:\$ )?|[|&;(] ?) *pinwrap ((?!--version|--help)[a-z-].*)", code, re.M):
         lexer = shlex.shlex(line.replace("\\|", "|"), posix=True, punctuation_chars=True)
         lexer.whitespace_split = True
         words = []
@@ -66,6 +70,10 @@ def flags(page):
                 break
             words.append(word)
         # With --help, the words are parsed and nothing is done. Prose may leave out a last value.
+        if words[0] in started:
+            continue
+        if words[0].startswith("-"):
+            words.insert(0, "run")
         result = execute("pinwrap", words[0], "--help", *words[1:], "value")
         if result.returncode != 0:
             yield f"pinwrap {line}\n{result.stdout}"
