@@ -1,12 +1,14 @@
-"""api.py WORLD: stands in for the three agents' APIs, over TLS on port 443.
+"""api.py WORLD: stands in for three vendors' APIs, over TLS on port 443 and plainly on 8400.
 
 The model that it plays runs the shell command in WORLD/command, and then says "Finished."
+It answers only a request that has that vendor's made-up key.
 """
 
 import http.server
 import json
 import ssl
 import sys
+import threading
 from pathlib import Path
 
 WORLD = Path(sys.argv[1])
@@ -16,8 +18,11 @@ DONE = "Finished."
 def anthropic(request, command):
     calls = request.get("tools") and '"tool_result"' not in json.dumps(request["messages"])
     if calls:
-        block = {"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
+        # Claude Code and opencode spell it differently.
+        name = next(tool["name"] for tool in request["tools"] if tool["name"].lower() == "bash")
+        block = {"type": "tool_use", "id": "toolu_1", "name": name, "input": {}}
+        arguments = {"command": command, "description": "Edit"}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": DONE}
     usage = {"input_tokens": 1, "output_tokens": 1}
@@ -52,9 +57,17 @@ def google(request, command):
     if '"functionResponse"' in json.dumps(request["contents"]):
         part = {"text": DONE}
     else:
-        part = {"functionCall": {"name": "run_shell_command", "args": {"command": command}}}
+        name = "bash" if '"name": "bash"' in json.dumps(request) else "run_shell_command"
+        part = {"functionCall": {"name": name, "args": {"command": command, "description": "Edit"}}}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     return [{"candidates": [candidate]}]
+
+
+KEYS = {
+    anthropic: {"X-Api-Key": "key-claude", "Authorization": "Bearer key-claude"},
+    openai: {"Authorization": "Bearer key-codex"},
+    google: {"X-Goog-Api-Key": "key-gemini"},
+}
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -83,12 +96,16 @@ class Handler(http.server.BaseHTTPRequestHandler):
         model = models.get(self.path.split("?")[0].split(":")[-1])
         if not model:
             return self.reply(404)
+        if not any(self.headers[name] == key for name, key in KEYS[model].items()):
+            return self.reply(401)
         events = model(json.loads(body), (WORLD / "command").read_text().strip())
         names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
         stream = "".join(f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(names, events))
         self.reply(200, stream.encode())
 
 
+plain = http.server.ThreadingHTTPServer(("", 8400), Handler)
+threading.Thread(target=plain.serve_forever, daemon=True).start()
 server = http.server.ThreadingHTTPServer(("", 443), Handler)
 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
 context.load_cert_chain(WORLD / "server.pem", WORLD / "server.key")
