@@ -65,6 +65,9 @@ section() { sed -n "/^# $1\$/,/^# /p" "$MANUAL" | sed -E 's/\*|\+\+$//g; s/\b_|_
 	assert_equal "$output" "page.md: #bottom leads nowhere"
 	run -1 pages flags page.md
 	assert_contains "$output" "has no option --stats"
+	echo '`pinwrap --drafts fix claude`' >first.md
+	run -1 pages flags first.md
+	assert_contains "$output" "has no option --drafts"
 	run -1 pages policies page.md
 	assert_contains "$output" "line 2: "
 	run -1 pages examples page.md

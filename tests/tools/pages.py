@@ -18,6 +18,7 @@ import sys
 from pathlib import Path
 
 FENCE = re.compile(r"^ *```([^\n]*)\n(.*?)^ *```$", re.M | re.S)
+COMMAND_LINE = re.compile(r"(?:^(?:\$ )?|[|&;(] ?) *pinwrap (?!--version)((?:[a-z]|--?[a-zA-Z]).*)", re.M)
 SOME_DIGEST = "sha256:" + "0" * 64
 
 
@@ -61,7 +62,7 @@ def flags(page):
     started += re.findall(r"^command = (\w+)$", page.read_text(), re.M)
     spans = [span.replace("\n", " ") for span in re.findall(r"`([^`]+)`", prose(page))]
     code = "\n".join(spans + [body for _, body in blocks(page)]).replace("\\\n", " ")
-    for line in re.findall(r"(?:^(?:\$ )?|[|&;(] ?) *pinwrap ((?!--version|--help)[a-z-].*)", code, re.M):
+    for line in COMMAND_LINE.findall(code):
         lexer = shlex.shlex(line.replace("\\|", "|"), posix=True, punctuation_chars=True)
         lexer.whitespace_split = True
         words = []
@@ -69,12 +70,14 @@ def flags(page):
             if word == "--" or (word and word[0] in lexer.punctuation_chars):
                 break
             words.append(word)
-        # With --help, the words are parsed and nothing is done. Prose may leave out a last value.
         if words[0] in started:
             continue
         if words[0].startswith("-"):
             words.insert(0, "run")
-        result = execute("pinwrap", words[0], "--help", *words[1:], "value")
+        # With --help, the words are parsed and nothing is done. Prose may leave out a last value.
+        if words[0] != "help":
+            words = [words[0], "--help", *words[1:], "value"]
+        result = execute("pinwrap", *words)
         if result.returncode != 0:
             yield f"pinwrap {line}\n{result.stdout}"
 
