@@ -18,7 +18,8 @@ import sys
 from pathlib import Path
 
 FENCE = re.compile(r"^ *```([^\n]*)\n(.*?)^ *```$", re.M | re.S)
-COMMAND_LINE = re.compile(r"(?:^(?:\$ )?|[|&;(] ?) *pinwrap (?!--version)((?:[a-z]|--?[a-zA-Z]).*)", re.M)
+COMMAND_LINE = re.compile(r"(?:^(?:\$ )?|[|&;(] ?) *pinwrap "
+                          r"(?!--version)((?:[a-z]|--?[a-zA-Z]).*)", re.M)
 SOME_DIGEST = "sha256:" + "0" * 64
 
 
