@@ -313,9 +313,10 @@ with socket.create_server(("127.0.0.1", 3001)):
 	assert_equal "$(inside curl -s a.test)" "reached $PUBLIC 80"
 }
 
-@test "a proxy that can't be used refuses a host, and no port" {
+@test "a proxy that can't be used fails a host's connections, and no port's" {
 	https_proxy=socks5://proxy.test start --forward 8080
-	refused sandbox-unavailable allow task a.test
+	pinwrap allow task a.test
+	run ! inside curl -s a.test
 	assert_contains "$output" https_proxy
 	assert_equal "$(inside curl -s localhost:8080)" "reached 127.0.0.1 8080"
 }

@@ -154,11 +154,12 @@ obeys() {
 	assert_contains "$output" "https_proxy: Connection refused"
 }
 
-@test "a proxy that can't be used is refused, without showing its password" {
-	for proxy in socks5://user:secret@localhost:1080 'http://user:secret@'; do
-		https_proxy=$proxy refused sandbox-unavailable run --allow api.test -- touch started
-		assert_contains "$output" https_proxy
+@test "a proxy that can't be used fails only the connections that need it, without showing its password" {
+	for proxy in {socks5,https}://user:secret@localhost:1080 'http://user:secret@'; do
+		https_proxy=$proxy run ! pinwrap run --allow api.test -- curl -s --cacert ca.pem https://api.test/
+		assert_contains "$output" 'could not reach api.test:443: https_proxy: it is not of the form http://'
 		assert_lacks "$output" secret
+		https_proxy=$proxy no_proxy=api.test run -0 pinwrap run --allow api.test -- curl -s --cacert ca.pem https://api.test/
+		assert_equal "$output" hello
 	done
-	[[ ! -e started ]]
 }

@@ -232,6 +232,8 @@ void dial_start(const struct dialer *dialer, int client, const struct destinatio
 	/* An address is checked even if a proxy would be the one to dial it. */
 	if (!to->private && rules_fixed_address(to->host, 0, &fixed) && address_is_private(&fixed))
 		give_up(dial, DENY_PRIVATE, address_text(&fixed).text);
+	else if (dial->proxied && dialer->proxy->is_unusable) /* its value may hold a password */
+		fail(dial, "it is not of the form http://[USER:PASSWORD@]HOST[:PORT]");
 	else
 		resolve(dial, dial->proxied ? dialer->proxy->host : dial->destination.host);
 }

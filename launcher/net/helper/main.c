@@ -133,7 +133,7 @@ static int prepare(struct helper *helper, struct error *error)
 	if (!helper->loop)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "the network helper can't start its loop");
-	proxy_configure(&helper->proxy, &helper->proposal.proxy_fault);
+	proxy_configure(&helper->proxy);
 
 	AUTO(filter) scmp_filter_ctx filter = confine_filter(CONFINE_RELAY);
 

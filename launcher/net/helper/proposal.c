@@ -26,7 +26,6 @@ int proposal_settle(struct proposal *proposal, int control, bool allowlist)
 {
 	static const struct wire_message done = { .kind = WIRE_DONE };
 	size_t first = proposal->grants->count;
-	bool lacks_proxy = allowlist && proposal->proxy_fault.faults.count > 0;
 	AUTO(error) struct error error = { 0 };
 	AUTO(fd) int name_server = -1;
 	struct wire_message verdict;
@@ -34,9 +33,9 @@ int proposal_settle(struct proposal *proposal, int control, bool allowlist)
 	VEC_EACH (grant, &proposal->staged)
 		VEC_PUSH(proposal->grants, *grant);
 	proposal->staged.count = 0;
-	if (lacks_proxy || open_all(proposal, first, &name_server, allowlist, &error) < 0) {
+	if (open_all(proposal, first, &name_server, allowlist, &error) < 0) {
 		withdraw(proposal, first);
-		wire_send_fault(control, lacks_proxy ? &proposal->proxy_fault : &error);
+		wire_send_fault(control, &error);
 		return 0;
 	}
 	if (wire_send(control, &done, -1) < 0 || wire_receive(control, &verdict, NULL) < 0)

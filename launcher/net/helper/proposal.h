@@ -9,8 +9,7 @@ struct proposal {
 	struct listeners *listeners;
 	struct dns *dns;
 	struct deny_log *deny_log;
-	struct error proxy_fault; /* which matters only once a host is allowed */
-	struct grants staged;     /* it owns their listeners */
+	struct grants staged; /* it owns their listeners */
 };
 
 /*

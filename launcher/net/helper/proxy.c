@@ -24,27 +24,24 @@ static char *authorization(const char *user_information)
 	return xasprintf("Proxy-Authorization: Basic %s\r\n", token);
 }
 
-int proxy_configure(struct proxy *proxy, struct error *error)
+void proxy_configure(struct proxy *proxy)
 {
 	const char *text = getenv("https_proxy");
 	const char *exemptions = getenv("no_proxy");
 
+	proxy->exemptions = exemptions ? exemptions : "";
 	if (!text || !*text)
-		return 0;
+		return;
 
 	AUTO(string) char *url = xasprintf("%s%s", strstr(text, "://") ? "" : "http://", text);
 	AUTO(uri) struct evhttp_uri *uri = evhttp_uri_parse(url);
 	const char *scheme = uri ? evhttp_uri_get_scheme(uri) : NULL;
 	const char *host = uri ? evhttp_uri_get_host(uri) : NULL;
 
-	/* The value may hold a password, so the message doesn't show it. */
-	if (!scheme || strcasecmp(scheme, "http") != 0 || !host || !*host ||
-	    strlen(host) >= NAME_SIZE) {
-		error_set(error, ERROR_SANDBOX_UNAVAILABLE,
-			  "https_proxy is not of the form http://[USER:PASSWORD@]HOST[:PORT]");
-		return error_hint(error, "name an HTTP proxy, with %%XX for odd characters in the "
-					 "password, or unset https_proxy and HTTPS_PROXY");
-	}
+	proxy->is_unusable = !scheme || strcasecmp(scheme, "http") != 0 || !host || !*host ||
+			     strlen(host) >= NAME_SIZE;
+	if (proxy->is_unusable)
+		return;
 
 	const char *user = evhttp_uri_get_userinfo(uri);
 	int port = evhttp_uri_get_port(uri);
@@ -53,13 +50,12 @@ int proxy_configure(struct proxy *proxy, struct error *error)
 	proxy->host = xstrndup(host, strcspn(host, "]"));
 	proxy->port = port < 0 ? 80 : (uint16_t)port;
 	proxy->authorization = user ? authorization(user) : xstrdup("");
-	proxy->exemptions = exemptions ? exemptions : "";
-	return 0;
 }
 
 bool proxy_serves(const struct proxy *proxy, const char *host, uint16_t port)
 {
-	return proxy->host && !rules_skip_proxy(proxy->exemptions, host, port);
+	return (proxy->host || proxy->is_unusable) &&
+	       !rules_skip_proxy(proxy->exemptions, host, port);
 }
 
 char *proxy_request(const struct proxy *proxy, const char *host, uint16_t port)

@@ -4,7 +4,8 @@
 #include "launcher/net/wire.h"
 
 struct proxy {
-	char *host; /* NULL if there is none */
+	char *host;       /* NULL if there is none */
+	bool is_unusable; /* there is one, but of another form: nothing may go around it */
 	uint16_t port;
 	char *authorization; /* a whole header line, or "" */
 	const char *exemptions;
@@ -24,7 +25,7 @@ enum {
 };
 
 /* Reads https_proxy and no_proxy. */
-int proxy_configure(struct proxy *proxy, struct error *error);
+void proxy_configure(struct proxy *proxy);
 bool proxy_serves(const struct proxy *proxy, const char *host, uint16_t port);
 /* The caller frees it. */
 char *proxy_request(const struct proxy *proxy, const char *host, uint16_t port);
