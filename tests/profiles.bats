@@ -344,3 +344,10 @@ brings_in() {
 	wait $!
 	assert_equal "$output $(<seen)" 'first first'
 }
+
+@test "an NVIDIA driver without its node for CUDA is named, with the mend" {
+	[[ ! -e /dev/nvidia-uvm ]] || skip 'this machine has that node'
+	run -0 pinwrap run --set=mount.driver.{source=/dev/null,target=/dev/nvidiactl,mode=device} true
+	assert_contains "$output" 'no /dev/nvidia-uvm yet, so CUDA will find no device; first run: nvidia-modprobe'
+	assert_equal "$(pinwrap run true 2>&1)" ''
+}

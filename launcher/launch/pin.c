@@ -183,6 +183,15 @@ static void warn_of_foreign_overlay(struct sources *sources, const struct source
 				source->path));
 }
 
+/* CUDA has a setuid program make that node when it is first needed, which no sandbox can do. */
+static void warn_of_missing_uvm(struct sources *sources)
+{
+	if (sources_find(sources, "/dev/nvidiactl") && access("/dev/nvidia-uvm", F_OK) < 0)
+		strings_add(
+			&sources->warnings,
+			"the host has no /dev/nvidia-uvm yet, so CUDA will find no device; first run: nvidia-modprobe -u -c=0");
+}
+
 /* A profile's cache is worth having only where an overlay can be had. */
 static int settle_overlay(struct sources *sources, struct source *source, struct error *error)
 {
@@ -331,6 +340,7 @@ int pin_other_sources(const struct pin_request *request, struct sources *sources
 	result |= git_adapt(request->git, sources, error);
 	result |= image_targets_resolve(sources, error);
 	result |= settle_modes(sources, error);
+	warn_of_missing_uvm(sources);
 	result |= target_check_all(sources, error);
 	return error->faults.count == 0 && request->may_create ? rule_create_missing(sources, error)
 							       : result;
