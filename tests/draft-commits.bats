@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Git in a draft, and taking its commits.
-# shellcheck disable=SC2016,SC2154 # scripts for the sandbox; bats' run sets stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts for the sandbox; bats' run sets stderr
 load draft-helpers
 load git
 
