@@ -41,6 +41,16 @@ print(r.urlopen(r.Request(\"https://api.test/unbounded\", headers={\"Authorizati
 	assert_equal "$(with_key 'python3 talk.py' | xargs)" 'ONE TWO'
 }
 
+@test "a client that has ended its half of a WebSocket still gets the rest" {
+	cat >end.py <<-'END'
+		import os, socket, websocket
+		talk = websocket.create_connection("ws://api.test:8088/socket", header={"Authorization": os.environ["TOKEN"]})
+		talk.sock.shutdown(socket.SHUT_WR)
+		print(talk.sock.makefile("rb").read()[2:].decode())
+	END
+	assert_equal "$(with_key --set credential.api.host=http://api.test:8088 'python3 end.py')" bye
+}
+
 @test "Python's urllib, requests and httpx work, also with the strictest checks" {
 	cat >get.py <<-'END'
 		import os, ssl, urllib.request, httpx, requests

@@ -257,12 +257,15 @@ static void follow_server_end(struct connection *connection)
 /* A client that ends in good order after a request may still read, so that is only passed on. */
 static void follow_ends(struct connection *connection)
 {
+	bool awaits_answer =
+		connection->request.message.is_complete || connection->phase == PHASE_WEBSOCKET;
+
 	if (connection->phase == PHASE_CLOSING)
 		return;
 	if (is_drained(&connection->response) && !connection->refusal.detail[0])
 		follow_server_end(connection);
 	else if (connection->client.takes_no_more || connection->client.state >= STREAM_RAGGED ||
-		 (is_drained(&connection->request) && !connection->request.message.is_complete))
+		 (is_drained(&connection->request) && !awaits_answer))
 		connection->phase = PHASE_CLOSING;
 	else if (is_drained(&connection->request) && stream_flush(&connection->server))
 		stream_shut(&connection->server, STREAM_ENDED);
