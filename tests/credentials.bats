@@ -126,6 +126,11 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 		"/ Basic $(printf %s "me:$KEY" | base64)"$'\n'"/pinwrap-placeholder-api token $KEY pinwrap-placeholder-api"$'\n'"/ $KEY"
 }
 
+@test "the word before it may have digits, or be Basic for a value that is encoded already" {
+	assert_equal "$(with_key 'curl -s -H "Authorization: OAuth2 $TOKEN" https://api.test/')" welcome
+	assert_equal "$(TOKEN=$(printf %s "me:$KEY" | base64) with_key 'curl -s -H "Authorization: Basic $TOKEN" https://api.test/')" welcome
+}
+
 @test "a request with no credential passes as it is" {
 	assert_equal "$(with_key 'curl -s https://api.test/')" 'who?'
 }

@@ -238,17 +238,18 @@ static char *encode(const char *text)
  */
 static char *substitute(const char *given, const struct credential *credential)
 {
-	int scheme = (int)strspn(given, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-");
+	int scheme = (int)strspn(given, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+					"0123456789-");
 	const char *token = given + scheme + strspn(given + scheme, " ");
 
 	if (strcmp(given, credential->placeholder) == 0)
 		return xstrdup(credential->value);
 	if (given[scheme] != ' ')
 		return NULL;
+	if (strcmp(token, credential->placeholder) == 0)
+		return xasprintf("%.*s %s", scheme, given, credential->value);
 	if (strncasecmp(given, "Basic ", strlen("Basic ")) != 0)
-		return strcmp(token, credential->placeholder) == 0
-			       ? xasprintf("%.*s %s", scheme, given, credential->value)
-			       : NULL;
+		return NULL;
 
 	AUTO(string) char *user = basic_user(token, credential->placeholder);
 	AUTO(string) char *pair = user ? xasprintf("%s%s", user, credential->value) : NULL;
