@@ -160,6 +160,7 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 		turned_away path 403 "$ASK -i --path-as-is 'https://api.test/v1/$path'"
 	done
 	turned_away request 400 "$ASK -i -H 'X-HTTP-Method-Override: DELETE' https://api.test/v1/issues/7"
+	turned_away request 400 "$ASK -i -X POST 'https://api.test/v1/open?_method=DELETE'"
 }
 
 @test "a Host that is not the name dialled is refused" {

@@ -28,6 +28,7 @@ static const char *const overriding_headers[] = {
 	"x-method-override",
 	NULL,
 };
+static const char *const overriding_parameters[] = { "_method", "$httpMethod", NULL };
 
 int refusal_set(struct refusal *refusal, enum deny_kind reason, const char *format, ...)
 {
@@ -145,6 +146,9 @@ static int check_query(const struct http_message *request, struct refusal *refus
 		if (!name || is_among(name, account_parameters))
 			return refusal_set(refusal, DENY_CREDENTIAL,
 					   "its query has a key, as \"%s\"", name ? name : "%00");
+		if (is_among(name, overriding_parameters))
+			return refusal_set(refusal, DENY_REQUEST,
+					   "the parameter %s could reroute it", name);
 	}
 	return 0;
 }
