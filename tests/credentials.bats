@@ -159,6 +159,7 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 		issues/7/keys issues/7/KEYS/ issues/7//keys issues/7/%6beys issues/7/keys.json 'issues/7%00'; do
 		turned_away path 403 "$ASK -i --path-as-is 'https://api.test/v1/$path'"
 	done
+	assert_contains "$stderr" 'servers read this path in different ways: /v1/issues/7%00'
 	turned_away request 400 "$ASK -i -H 'X-HTTP-Method-Override: DELETE' https://api.test/v1/issues/7"
 	turned_away request 400 "$ASK -i -X POST 'https://api.test/v1/open?_method=DELETE'"
 }
@@ -169,6 +170,8 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 		turned_away host 403 "$ASK -i -H 'Host: $host' https://api.test/"
 	done
 	turned_away host 403 "$(raw 'GET / HTTP/1.1\r\nHost: api.test\r\nHost: other.test\r\n\r\n')"
+	turned_away host 403 --set credential.api.host,private=http://localhost:8088 "$ASK -i http://127.0.0.1:8088/"
+	assert_contains "$stderr" 'its Host is not localhost,'
 }
 
 @test "a request with two lengths, or in any other doubt, is refused" {

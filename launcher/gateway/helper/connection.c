@@ -132,7 +132,7 @@ static void note_fault(struct connection *connection, const struct flow *flow)
 				    http_fault(&flow->message));
 		refuse(connection);
 	} else if (connection->request.message.has_head) {
-		refusal_set(&connection->refusal, DENY_FAILED, "its answer is malformed: %s",
+		refusal_set(&connection->refusal, DENY_FAILED, "the server's answer is malformed: %s",
 			    http_fault(&flow->message));
 		refuse(connection);
 	} else {

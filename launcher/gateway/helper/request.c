@@ -121,7 +121,8 @@ static int check_host(const struct http_message *request, const struct origin_se
 	free(named.host);
 	return is_same ? 0
 		       : refusal_set(refusal, DENY_HOST_HEADER,
-				     "its Host is not the name that was dialled");
+				     "its Host is not %s, for which the connection was allowed",
+ server->host);
 }
 
 /* NULL if it has an escaped NUL. */
@@ -205,8 +206,11 @@ static int check_path(const struct http_message *request, const struct credentia
 
 	AUTO(string) char *path = unambiguous_path(target);
 
-	if (path &&
-	    (credential->paths.count == 0 || matches_any(&credential->paths, method, path, 0)) &&
+	if (!path)
+		return refusal_set(refusal, DENY_PATH,
+				   "servers read this path in different ways: %.*s",
+				   (int)strcspn(target, "?"), target);
+	if ((credential->paths.count == 0 || matches_any(&credential->paths, method, path, 0)) &&
 	    !is_excepted(credential, method, path))
 		return 0;
 	return refusal_set(refusal, DENY_PATH, "[credential %s] is not for %s %.*s",
