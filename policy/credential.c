@@ -67,6 +67,26 @@ static int apply_hosts(const struct value_context *context, struct credential_ru
 	return result;
 }
 
+static bool is_method(const char *word)
+{
+	static const char *const methods[] = { "GET",       "HEAD",    "POST",   "PUT",    "PATCH",
+					       "DELETE",    "OPTIONS", "COPY",   "MOVE",   "MKCOL",
+					       "PROPFIND",  "PROPPATCH", "LOCK", "UNLOCK", "REPORT",
+					       "SEARCH",    "PURGE" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(methods); i++)
+		if (strcmp(word, methods[i]) == 0)
+			return true;
+	return false;
+}
+
+/* A list, or a template from an API's manual, would match nothing, and so except nothing. */
+static bool is_path_pattern(const char *path)
+{
+	return path[0] == '/' && !strpbrk(path, "?#%{}<>") && !strstr(path, ",/") &&
+	       !strstr(path, "/:") && !strstr(path, "//");
+}
+
 static int apply_request(const struct value_context *context, const char *text, struct rules *rules)
 {
 	AUTO(strings) struct strings words = { 0 };
@@ -83,9 +103,10 @@ static int apply_request(const struct value_context *context, const char *text, 
 
 	for (char *at = method; words.count > 1 && *at; at++)
 		*at = (char)toupper((unsigned char)*at);
-	if (path[0] == '/' && !strpbrk(path, "?#%") &&
-	    (words.count == 1 ||
-	     (words.count == 2 && !method[strspn(method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")]))) {
+	/* An exception holds with and without one. */
+	if (strcmp(context->statement->key->name, "except") == 0 && path[1] && text_ends_with(path, "/"))
+		path[strlen(path) - 1] = '\0';
+	if (is_path_pattern(path) && (words.count == 1 || (words.count == 2 && is_method(method)))) {
 		VEC_PUSH(rules,
 			 (struct rule){ .text = strings_join(&words, " "), .from = context->from });
 		return 0;
@@ -93,7 +114,8 @@ static int apply_request(const struct value_context *context, const char *text, 
 	error_set(context->error, ERROR_POLICY_VALUE, "expected [METHOD] /PATH, not \"%s\"", text);
 	return error_hint(
 		context->error,
-		"as in GET /v1/issues/*, with no query or %%-escape; repeat the key for each");
+		"as in GET /v1/issues/*: one method or none, * for what varies, no query or "
+"%%-escape; repeat the key for each");
 }
 
 int credential_apply(const struct value_context *context)

@@ -100,7 +100,8 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 
 @test "a section that is not whole, or is ambiguous, is refused" {
 	local line
-	for line in 'env = $TOKEN' "env = $KEY" 'header = A: b' 'header = Host' 'paths = v1' 'paths = GET /a /b' 'paths = /a?b=c' 'host = *'; do
+	for line in 'env = $TOKEN' "env = $KEY" 'header = A: b' 'header = Host' 'paths = v1' 'paths = GET /a /b' 'paths = /a?b=c' 'host = *' \
+		'except = ANY /a' 'except = /a,/b' 'except = /a/{id}/keys' 'except = /a/:id/keys'; do
 		printf '%s\n' '[credential api]' "$line" >"$T/bad.ini"
 		refused policy-value check -p "$T/api.ini" -p "$T/bad.ini"
 		assert_lacks "$output" "$KEY"
@@ -162,6 +163,10 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 	assert_contains "$stderr" 'servers read this path in different ways: /v1/issues/7%00'
 	turned_away request 400 "$ASK -i -H 'X-HTTP-Method-Override: DELETE' https://api.test/v1/issues/7"
 	turned_away request 400 "$ASK -i -X POST 'https://api.test/v1/open?_method=DELETE'"
+}
+
+@test "an exception that is written with a final slash holds without one" {
+	turned_away path 403 --set credential.api.except=/v1/keys/ "$ASK -i https://api.test/v1/keys"
 }
 
 @test "a Host that is not the name dialled is refused" {
