@@ -118,6 +118,25 @@ static int apply_request(const struct value_context *context, const char *text, 
 "%%-escape; repeat the key for each");
 }
 
+/* Else the value would be shown, as a path or a host. */
+static int check_not_expanded(const struct value_context *context, const char *variable)
+{
+	const char *at = context->statement->value;
+
+	while (variable && (at = strchr(at, '$'))) {
+		at += at[1] == '{' ? 2 : 1;
+
+		const char *end = text_starts_with(at, variable) ? at + strlen(variable) : NULL;
+
+		if (!end || isalnum((unsigned char)*end) || *end == '_')
+			continue;
+		error_set(context->error, ERROR_POLICY_VALUE, "\"%s\" can't have $%s, which is the secret",
+			  context->statement->key->name, variable);
+		return error_hint(context->error, "\"env = %s\" is enough: the value goes into a header", variable);
+	}
+	return 0;
+}
+
 int credential_apply(const struct value_context *context)
 {
 	const struct key *key = context->statement->key;
@@ -126,6 +145,8 @@ int credential_apply(const struct value_context *context)
 
 	if (!rule)
 		return refuse_too_many("credentials", CREDENTIAL_MAX, context->error);
+	if (key->type != KEY_WORD && check_not_expanded(context, rule->variable.value) < 0)
+		return -1;
 	if (key->type == KEY_CREDENTIAL_HOSTS)
 		return apply_hosts(context, rule);
 	if (value_expand(context, EXPAND_TEXT, &text) < 0)

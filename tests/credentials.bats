@@ -101,7 +101,8 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 @test "a section that is not whole, or is ambiguous, is refused" {
 	local line
 	for line in 'env = $TOKEN' "env = $KEY" 'header = A: b' 'header = Host' 'paths = v1' 'paths = GET /a /b' 'paths = /a?b=c' 'host = *' \
-		'except = ANY /a' 'except = /a,/b' 'except = /a/{id}/keys' 'except = /a/:id/keys'; do
+		'except = ANY /a' 'except = /a,/b' 'except = /a/{id}/keys' 'except = /a/:id/keys' \
+		'file = $TOKEN' 'host = ${TOKEN}' 'paths = /bot$TOKEN/*' 'paths = /a?key=$TOKEN'; do
 		printf '%s\n' '[credential api]' "$line" >"$T/bad.ini"
 		refused policy-value check -p "$T/api.ini" -p "$T/bad.ini"
 		assert_lacks "$output" "$KEY"
