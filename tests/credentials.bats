@@ -38,6 +38,13 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 	assert_contains "$(pinwrap run -e '*' sh -c "$search")" "$KEY"
 }
 
+@test "nor does a variable that exec brings" {
+	pinwrap start box --parent $$ -p "$T/api.ini"
+	COPY="Bearer $KEY" run -0 pinwrap exec -e 'COP*' -e "OTHER=$KEY" box printenv COPY OTHER
+	assert_equal "$output" $'Bearer pinwrap-placeholder-api\npinwrap-placeholder-api'
+	pinwrap stop box
+}
+
 @test "explain, check and the report don't have it, and what explain prints is the same policy" {
 	printf '%s\n' 'header = X-Api-Key' 'paths = get /v1/*' 'except = /v1/keys' 'host,private = http://localhost:8080' \
 		'[env]' 'set = OTHER=$TOKEN' >>"$T/api.ini"

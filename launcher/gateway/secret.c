@@ -1,5 +1,6 @@
 #include "launcher/gateway/secret.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -156,6 +157,34 @@ void secret_withdraw(const struct secret *secret, const struct credential_rule *
 			set->text = other;
 		}
 	}
+}
+
+char *secret_mask(const struct strings *environment, const char *entry)
+{
+	char *masked = xstrdup(entry);
+
+	VEC_EACH (inside, environment) {
+		size_t length = strcspn(*inside, "=");
+
+		if (!text_starts_with(*inside + length, "=" SECRET_PLACEHOLDER_PREFIX))
+			continue;
+
+		AUTO(string) char *name = xstrndup(*inside, length);
+		const char *value = getenv(name);
+		struct secret secret = { .placeholder = xstrdup(*inside + length + 1) };
+
+		snprintf(secret.value, sizeof(secret.value), "%s", value ? value : "");
+		trim(secret.value);
+
+		char *other = replace(&secret, "", masked);
+
+		secret_cleanup(&secret);
+		if (other) {
+			free(masked);
+			masked = other;
+		}
+	}
+	return masked;
 }
 
 void secret_cleanup(struct secret *secret)

@@ -23,5 +23,10 @@ int secret_read(const struct policy *policy, const struct credential_rule *rule,
  */
 void secret_withdraw(const struct secret *secret, const struct credential_rule *rule,
 		     struct policy *policy);
+/*
+ * A copy of NAME=VALUE, for a running sandbox that has `environment`. Where that has a placeholder,
+ * the caller's variable of the same name is taken for the value, and replaced.
+ */
+char *secret_mask(const struct strings *environment, const char *entry);
 /* Wipes it. */
 void secret_cleanup(struct secret *secret);

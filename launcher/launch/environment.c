@@ -240,13 +240,13 @@ void environment_amend(struct strings *environment, const struct strings *variab
 {
 	VEC_EACH (variable, variables) {
 		if (strchr(*variable, '='))
-			put(environment, xstrdup(*variable));
+			put(environment, secret_mask(environment, *variable));
 		for (char **entry = environ; *entry && !strchr(*variable, '='); entry++) {
 			AUTO(string) char *name = xstrndup(*entry, strcspn(*entry, "="));
 
 			if (fnmatch(*variable, name, 0) == 0 && strchr(*entry, '=') &&
 			    !has_placeholder(environment, name))
-				put(environment, xstrdup(*entry));
+				put(environment, secret_mask(environment, *entry));
 		}
 	}
 	strings_sort(environment);
