@@ -113,6 +113,7 @@ print(r.urlopen(r.Request(\"https://api.test/unbounded\", headers={\"Authorizati
 	pinwrap run -p github -- git push -q origin main
 	assert_equal "$(git -C "$WORLD/repositories/one.git" rev-parse main)" "$(git rev-parse main)"
 	assert_equal "$(pinwrap run -p github -- gh api user)" welcome
+	assert_equal "$(pinwrap run -p github -- gh api repos/me/keys/pulls)" welcome
 	for path in user/keys repos/me/one/keys repos/me/one/actions/runners/registration-token; do
 		run ! pinwrap run -p github -- gh api -X POST "$path"
 		assert_contains "$output" "[credential github] is not for POST /$path"
