@@ -120,15 +120,17 @@ pinwrap_net = executable(
   install_dir: helper_dir,
 )
 
+gateway_dependencies = [
+  core,
+  libevent,
+  dependency('openssl', version: '>= 3.0'),
+  cc.find_library('http_parser', has_headers: 'http_parser.h'),
+]
+
 pinwrap_gateway = executable(
   'pinwrap-gateway',
   gateway_helper_sources,
-  dependencies: [
-    core,
-    libevent,
-    dependency('openssl', version: '>= 3.0'),
-    cc.find_library('http_parser', has_headers: 'http_parser.h'),
-  ],
+  dependencies: gateway_dependencies,
   install: true,
   install_dir: helper_dir,
 )

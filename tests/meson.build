@@ -24,6 +24,7 @@ test_tools = [
 # fuzz/NAME.c, for libFuzzer. Seeds in fuzz/NAME/ and words in fuzz/NAME.dict are used if there.
 fuzz_targets = [
   'control',
+  'gateway',
   'git-config',
   'git-index',
   'git-object',
@@ -54,11 +55,12 @@ executable('stopwatch', '../bench/stopwatch.c')
 
 # Without libFuzzer they are still compiled, so that they can't fall behind the code.
 foreach name : fuzz_targets
-  source = 'fuzz' / name + '.c'
+  sources = ['fuzz' / name + '.c', name == 'gateway' ? gateway_http_sources : []]
+  needs = name == 'gateway' ? gateway_dependencies : [core]
   if get_option('fuzz')
     flag = '-fsanitize=fuzzer'
-    executable('fuzz-' + name, source, c_args: flag, link_args: flag, dependencies: core)
+    executable('fuzz-' + name, sources, c_args: flag, link_args: flag, dependencies: needs)
   else
-    static_library('fuzz-' + name, source, dependencies: core)
+    static_library('fuzz-' + name, sources, dependencies: needs)
   endif
 endforeach
