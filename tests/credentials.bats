@@ -210,6 +210,12 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 	assert_equal "$(seen .headers.upgrade | xargs)" 'null websocket null'
 }
 
+@test "a trailer does not change where a request ends" {
+	local request='POST /upload HTTP/1.1\r\nHost: api.test\r\nAuthorization: $TOKEN\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n'
+	run --separate-stderr with_key --timeout 20 "$(raw "$request"'3\r\nabc\r\n0\r\nTransfer-Encoding: other\r\n\r\n')"
+	assert_contains "$output" "$(printf abc | sha256sum | cut -c-64)"
+}
+
 @test "a server with a bad certificate gets nothing" {
 	turned_away certificate 502 --set credential.api.host=unlisted.test "$ASK -i https://unlisted.test/"
 	assert_contains "$stderr" 'hostname mismatch'

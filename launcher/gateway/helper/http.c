@@ -90,8 +90,7 @@ static int on_head(http_parser *parser)
 
 	if (result < 0)
 		return -1;
-	if (result == 1)
-		parser->flags &= ~(unsigned)F_CHUNKED & 0xff;
+	message->is_chunked = result != 1 && (parser->flags & F_CHUNKED);
 	message->has_head = true;
 	write_head(message);
 	forget_head(message);
@@ -101,7 +100,7 @@ static int on_head(http_parser *parser)
 static int on_body(http_parser *parser, const char *bytes, size_t length)
 {
 	struct buffer *out = message_of(parser)->out;
-	bool is_chunk = (parser->flags & F_CHUNKED) && length > 0;
+	bool is_chunk = message_of(parser)->is_chunked && length > 0;
 
 	if (is_chunk)
 		buffer_printf(out, "%zx\r\n", length);
@@ -115,7 +114,7 @@ static int on_complete(http_parser *parser)
 {
 	struct http_message *message = message_of(parser);
 
-	if (parser->flags & F_CHUNKED)
+	if (message->is_chunked)
 		add_text(message->out, "0\r\n\r\n");
 	message->is_complete = true;
 	http_parser_pause(parser, 1);

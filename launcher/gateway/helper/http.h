@@ -26,6 +26,7 @@ struct http_message {
 	bool has_begun;
 	bool is_in_value;
 	bool has_head;
+	bool is_chunked; /* by the head; a trailer can change the parser's own flag */
 	bool is_complete;
 };
 
