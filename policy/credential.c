@@ -69,10 +69,10 @@ static int apply_hosts(const struct value_context *context, struct credential_ru
 
 static bool is_method(const char *word)
 {
-	static const char *const methods[] = { "GET",       "HEAD",    "POST",   "PUT",    "PATCH",
-					       "DELETE",    "OPTIONS", "COPY",   "MOVE",   "MKCOL",
-					       "PROPFIND",  "PROPPATCH", "LOCK", "UNLOCK", "REPORT",
-					       "SEARCH",    "PURGE" };
+	static const char *const methods[] = { "GET",      "HEAD",      "POST", "PUT",    "PATCH",
+					       "DELETE",   "OPTIONS",   "COPY", "MOVE",   "MKCOL",
+					       "PROPFIND", "PROPPATCH", "LOCK", "UNLOCK", "REPORT",
+					       "SEARCH",   "PURGE" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(methods); i++)
 		if (strcmp(word, methods[i]) == 0)
@@ -104,9 +104,11 @@ static int apply_request(const struct value_context *context, const char *text, 
 	for (char *at = method; words.count > 1 && *at; at++)
 		*at = (char)toupper((unsigned char)*at);
 	/* An exception holds with and without one. */
-	if (strcmp(context->statement->key->name, "except") == 0 && path[1] && text_ends_with(path, "/"))
+	if (strcmp(context->statement->key->name, "except") == 0 && path[1] &&
+	    text_ends_with(path, "/"))
 		path[strlen(path) - 1] = '\0';
-	if (is_path_pattern(path) && (words.count == 1 || (words.count == 2 && is_method(method)))) {
+	if (is_path_pattern(path) &&
+	    (words.count == 1 || (words.count == 2 && is_method(method)))) {
 		VEC_PUSH(rules,
 			 (struct rule){ .text = strings_join(&words, " "), .from = context->from });
 		return 0;
@@ -115,7 +117,7 @@ static int apply_request(const struct value_context *context, const char *text, 
 	return error_hint(
 		context->error,
 		"as in GET /v1/issues/*: one method or none, * for what varies, no query or "
-"%%-escape; repeat the key for each");
+		"%%-escape; repeat the key for each");
 }
 
 /* Else the value would be shown, as a path or a host. */
@@ -130,9 +132,11 @@ static int check_not_expanded(const struct value_context *context, const char *v
 
 		if (!end || isalnum((unsigned char)*end) || *end == '_')
 			continue;
-		error_set(context->error, ERROR_POLICY_VALUE, "\"%s\" can't have $%s, which is the secret",
+		error_set(context->error, ERROR_POLICY_VALUE,
+			  "\"%s\" can't have $%s, which is the secret",
 			  context->statement->key->name, variable);
-		return error_hint(context->error, "\"env = %s\" is enough: the value goes into a header", variable);
+		return error_hint(context->error,
+				  "\"env = %s\" is enough: the value goes into a header", variable);
 	}
 	return 0;
 }

@@ -132,8 +132,8 @@ static void note_fault(struct connection *connection, const struct flow *flow)
 				    http_fault(&flow->message));
 		refuse(connection);
 	} else if (connection->request.message.has_head) {
-		refusal_set(&connection->refusal, DENY_FAILED, "the server's answer is malformed: %s",
-			    http_fault(&flow->message));
+		refusal_set(&connection->refusal, DENY_FAILED,
+			    "the server's answer is malformed: %s", http_fault(&flow->message));
 		refuse(connection);
 	} else {
 		/* As the 408 with which a server drops an idle connection. */

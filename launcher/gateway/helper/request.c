@@ -122,7 +122,7 @@ static int check_host(const struct http_message *request, const struct origin_se
 	return is_same ? 0
 		       : refusal_set(refusal, DENY_HOST_HEADER,
 				     "its Host is not %s, for which the connection was allowed",
- server->host);
+				     server->host);
 }
 
 /* NULL if it has an escaped NUL. */
