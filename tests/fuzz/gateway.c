@@ -94,7 +94,7 @@ static void check_request(const char *bytes, size_t length, size_t step)
 		abort();
 	if (whole == 0)
 		return;
-	if (head_length(&out) != head_length(&pieces) ||
+	if (!out.data || !pieces.data || head_length(&out) != head_length(&pieces) ||
 	    memcmp(out.data, pieces.data, head_length(&out)) != 0)
 		abort();
 	if (carry((struct http_message){ .on_head = pass, .out = &again }, HTTP_REQUEST, out.data,
