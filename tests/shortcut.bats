@@ -143,3 +143,10 @@ profile() { put ~/.config/pinwrap/"$1.ini" "$(printf '%s\n' '[policy]' "${@:2}")
 	assert_equal "$(pinwrap list --json | jq -c '[.profiles[] | select(.name == "shell" or .name == "rust").command]')" \
 		'[null,["sh","-c"]]'
 }
+
+@test "check takes each agent's profiles before its home is made, and makes none" {
+	for agent in claude codex gemini opencode; do
+		pinwrap check -p instructions -p "$agent" -p broker
+	done
+	[[ ! -e $HOME/.local/state/pinwrap/homes/claude ]]
+}

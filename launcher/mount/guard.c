@@ -42,8 +42,9 @@ static int watch(struct guard *guard, enum error_code code, struct error *error)
 	const struct sources *sources = guard->plan->sources;
 	AUTO(notify_paths) struct notify_paths paths = { 0 };
 
+	/* For a check, a tree that the run would make has no descriptor. */
 	VEC_EACH (path, &guard->paths.list)
-		if (path->op)
+		if (path->op && path->tree->fd >= 0)
 			VEC_PUSH(&paths.list,
 				 (struct notify_path){ path->tree->fd, guarded_path_relative(path),
 						       false });
