@@ -168,6 +168,19 @@ undo_later_commits() {
 	undo_later_commits
 }
 
+@test "a draft that holds many objects is gone at once, and its files soon" {
+	for number in {1..300}; do echo "$number" >"src/$number"; done
+	git add src
+	edit 'touch new'
+	pinwrap apply fix
+	edit 'touch newer'
+	assert_equal "$(pinwrap diff --name-status fix)" $'A\tnewer'
+	pinwrap discard fix
+	is_empty() { [[ ! $(ls -A "$DRAFTS") ]]; }
+	eventually is_empty
+	git fsck --no-dangling
+}
+
 @test "nothing that a draft does to objects or references reaches the host" {
 	in_linked_worktree
 	before=$(snapshot "$T/project/.git")

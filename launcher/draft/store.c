@@ -232,6 +232,36 @@ char *store_trash_name(uint64_t number)
 	return xasprintf("%s%ju", trash_prefix, (uintmax_t)number);
 }
 
+/* Git spreads loose objects over up to 256 directories, each of which the snapshot has too. */
+static bool has_many_objects(int directory)
+{
+	static const char *const places[] = { "snapshot/.git/objects",
+					      STORE_REPOSITORY "/snapshot/objects" };
+	const nlink_t many = 64;
+	struct stat status;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
+		if (fstatat(directory, places[i], &status, 0) == 0 && status.st_nlink > many)
+			return true;
+	return false;
+}
+
+/* Their links cost by the repository's size and free no space, so nobody waits for them. */
+static int remove_objects_unawaited(const struct draft *draft, const char *trash,
+				    struct error *error)
+{
+	if (tree_remove(draft->directory, "upper", error) < 0)
+		return -1;
+
+	pid_t pid = fork();
+
+	if (pid != 0)
+		return pid > 0 ? 0 : tree_remove(draft->parent, trash, error);
+	setsid();
+	fd_close_others(0, (int[]){ draft->parent, draft->directory }, 2);
+	_exit(tree_remove(draft->parent, trash, error) < 0);
+}
+
 int store_remove(struct draft *draft, struct error *error)
 {
 	struct stat status;
@@ -243,5 +273,6 @@ int store_remove(struct draft *draft, struct error *error)
 
 	if (renameat(draft->parent, draft->name, draft->parent, trash) < 0)
 		return error_errno(error, ERROR_IO, "can't remove %s", draft->path);
-	return tree_remove(draft->parent, trash, error);
+	return has_many_objects(draft->directory) ? remove_objects_unawaited(draft, trash, error)
+						  : tree_remove(draft->parent, trash, error);
 }
