@@ -3,7 +3,7 @@
 # Programs and libraries, as in an environment, with many small files among them.
 mkdir "$T/tree"
 cp -r /usr/include "$T/tree/include"
-find /usr/lib /usr/share -type f -readable -size -2048k -printf '%s %p\0' 2>/dev/null |
+find /usr/lib /usr/share ! -readable -prune -o -type f -size -2048k -printf '%s %p\0' |
 	awk -v RS='\0' -v ORS='\0' -v left=$((310000000 - $(du -sb "$T/tree" | cut -f1))) \
 		'(left -= $1) > 0 { sub(/^[0-9]+ /, ""); print }' |
 	xargs -0 cp --parents -t "$T/tree"
