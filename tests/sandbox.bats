@@ -150,3 +150,14 @@ server.accept()[0].sendall(b"hello")' >"$T/port" 3>&- &
 	refused usage run --timeout
 	[[ $(pinwrap --version) =~ ^pinwrap\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
 }
+
+@test "the README's tour tells a sandbox from the host" {
+	git init -q
+	mkdir ~/.ssh
+	touch .env
+	cp "$REPO/examples/tour" .
+	assert_contains "$(./tour | xargs)" "writable $PWD/.git/hooks"
+	assert_contains "$(./tour | xargs)" "readable $HOME/.ssh unreadable $HOME/.config readable $PWD/.env"
+	assert_equal "$(pinwrap run ./tour | xargs)" \
+		"writable $PWD read-only $PWD/.git/hooks read-only /usr read-only /etc unreadable $HOME/.ssh unreadable $HOME/.config unreadable $PWD/.env network none"
+}
