@@ -6,7 +6,7 @@ CROSS=$BATS_FILE_TMPDIR/build
 RELEASE=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 
 setup_file() {
-	unpack "$RELEASE" arm64 "$ROOT" lib{cmocka,event,inih,jansson,seccomp}-dev nettle-dev zlib1g-dev
+	unpack "$RELEASE" arm64 "$ROOT" lib{cmocka,event,http-parser,inih,jansson,seccomp,ssl}-dev nettle-dev zlib1g-dev
 	# Debian 12's own qemu has no openat2().
 	unpack trixie amd64 "$BATS_FILE_TMPDIR/qemu" qemu-user
 	cat >"$BATS_FILE_TMPDIR/cross.ini" <<-END
