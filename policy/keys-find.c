@@ -44,6 +44,7 @@ static int refuse_key(const struct section *section, const char *name, struct er
 {
 	AUTO(strings) struct strings known = { 0 };
 	AUTO(strings) struct strings others = { 0 };
+	AUTO(string) char *plural = xasprintf("%ss", name);
 
 	error_set(error, ERROR_POLICY_UNKNOWN_KEY, "[%s] has no key \"%s\"", section->name, name);
 	for (const struct section *other = keys_sections; other->name; other++)
@@ -52,7 +53,7 @@ static int refuse_key(const struct section *section, const char *name, struct er
 				     xasprintf(other->named ? "[%s NAME]" : "[%s]", other->name));
 	if (key_named(section, "set") && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))
 		return error_hint(error, "to set a variable, write: set = %s=VALUE", name);
-	if (others.count > 0) {
+	if (others.count > 0 && !key_named(section, plural)) {
 		AUTO(string) char *places = strings_join(&others, " or ");
 
 		return error_hint(error, "did you mean to put it in %s?", places);

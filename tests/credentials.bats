@@ -281,3 +281,8 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 	assert_equal "$output" pinwrap-placeholder-anthropic-key
 	assert_lacks "$(pinwrap explain -p claude -p broker)" openai
 }
+
+@test "path is taken for a mistyped paths, not for another section's key" {
+	refused policy-unknown-key check -p "$T/api.ini" --set credential.api.path=/v1
+	assert_contains "$output" 'did you mean "paths"?'
+}
