@@ -45,6 +45,8 @@ static void follow_file(struct copy_ups *copy_ups, const char *path, struct node
 	bases_keep(draft, draft->workspace, path, baseline);
 	node_format(baseline, &record);
 	record_add(&record, "0 1 %s", path);
+	if (copy_ups->log < 0)
+		copy_ups->log = fd_create(draft->directory, COPY_UPS_FILE, O_WRONLY, 0600);
 	if (fd_write_all(copy_ups->log, record.data, record.length) < 0)
 		copy_ups->is_stopped = true;
 }
@@ -109,9 +111,8 @@ static void *run(void *argument)
 	if (loop_poll(waits, 1, clock_now() + delay) != 0)
 		return NULL;
 	waits[1].fd = copy_ups->events = inotify_init1(IN_CLOEXEC);
-	copy_ups->log = fd_create(copy_ups->draft->directory, COPY_UPS_FILE, O_WRONLY, 0600);
 	strings_add(&copy_ups->pending, ".");
-	while (copy_ups->events >= 0 && copy_ups->log >= 0 && !copy_ups->is_stopped) {
+	while (copy_ups->events >= 0 && !copy_ups->is_stopped) {
 		AUTO(strings) struct strings paths = copy_ups->pending;
 
 		copy_ups->pending = (struct strings){ 0 };
