@@ -207,7 +207,7 @@ static int conclude(struct draft *draft, bool committed, struct strings *notices
 	return 0;
 }
 
-int apply_changes(struct draft *draft, const struct changes *changes, struct strings *notices,
+int apply_changes(struct draft *draft, struct changes *changes, struct strings *notices,
 		  struct error *error)
 {
 	AUTO(journal) struct journal journal = { 0 };
@@ -224,5 +224,10 @@ int apply_changes(struct draft *draft, const struct changes *changes, struct str
 	}
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	plan(draft, changes, &journal);
-	return conclude(draft, transact(draft, changes, &journal, error) == 0, notices, error);
+
+	bool is_applied = transact(draft, changes, &journal, error) == 0;
+
+	/* The journal goes last, so that the next command can tell of a crash at any step. */
+	scratch_cleanup(&changes->copies);
+	return conclude(draft, is_applied, notices, error);
 }
