@@ -12,6 +12,7 @@
 #include <zlib.h>
 
 #include "launcher/report/outcome.h"
+#include "launcher/tree/nettle-version.h"
 
 int libraries_load(struct error *error)
 {
@@ -80,13 +81,13 @@ FORWARD(NETTLE, int, base16_decode_update,
 	 const char *src), ctx, dst_length, dst, src_length, src)
 FORWARD(NETTLE, void, base16_encode_update, (char *dst, size_t length, const uint8_t *src),
 	dst, length, src)
-FORWARD(NETTLE, void, md5_digest, (struct md5_ctx *ctx, size_t length, uint8_t *digest),
-	ctx, length, digest)
+FORWARD(NETTLE, void, md5_digest, (struct md5_ctx *ctx, DIGEST_LENGTH(size_t length) uint8_t *digest),
+	ctx, DIGEST_LENGTH(length) digest)
 FORWARD(NETTLE, void, md5_init, (struct md5_ctx *ctx), ctx)
 FORWARD(NETTLE, void, md5_update, (struct md5_ctx *ctx, size_t length, const uint8_t *data),
 	ctx, length, data)
-FORWARD(NETTLE, void, sha256_digest, (struct sha256_ctx *ctx, size_t length, uint8_t *digest),
-	ctx, length, digest)
+FORWARD(NETTLE, void, sha256_digest, (struct sha256_ctx *ctx, DIGEST_LENGTH(size_t length) uint8_t *digest),
+	ctx, DIGEST_LENGTH(length) digest)
 FORWARD(NETTLE, void, sha256_init, (struct sha256_ctx *ctx), ctx)
 FORWARD(NETTLE, void, sha256_update, (struct sha256_ctx *ctx, size_t length, const uint8_t *data),
 	ctx, length, data)

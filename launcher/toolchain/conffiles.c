@@ -6,6 +6,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "launcher/tree/nettle-version.h"
 
 enum {
 	LARGEST_DATABASE = 256 << 20
@@ -135,7 +136,7 @@ bool conffiles_match(const struct conffiles *conffiles, const char *path,
 	md5_init(&context);
 	md5_update(&context, content->length,
 		   (const uint8_t *)(content->data ? content->data : ""));
-	md5_digest(&context, sizeof(digest), digest);
+	md5_digest(&context, DIGEST_LENGTH(sizeof(digest)) digest);
 	base16_encode_update(hex, sizeof(digest), digest);
 	VEC_EACH (file, &conffiles->files)
 		if (strcmp(file->path, path) == 0 && strcmp(file->md5, hex) == 0)

@@ -4,12 +4,13 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "launcher/tree/nettle-version.h"
 
 struct hash hash_finish(struct sha256_ctx *context)
 {
 	struct hash hash;
 
-	sha256_digest(context, sizeof(hash.bytes), hash.bytes);
+	sha256_digest(context, DIGEST_LENGTH(sizeof(hash.bytes)) hash.bytes);
 	return hash;
 }
 
@@ -38,7 +39,7 @@ struct hash_hex hash_hex(const struct hash *hash)
 bool hash_from_hex(const char *text, struct hash *hash)
 {
 	struct base16_decode_ctx context;
-	size_t length;
+	size_t length = sizeof(hash->bytes);
 
 	base16_decode_init(&context);
 	return strlen(text) == HASH_HEX_LENGTH &&
