@@ -16,13 +16,15 @@ enum {
  * No --die-with-parent: if it strikes between bwrap's clone and its next write, the child waits for
  * ever. The init ends the sandbox when the control socket closes.
  */
-static void add_namespaces(struct bwrap_call *call, const struct policy *policy)
+static void add_namespaces(struct bwrap_call *call, const struct bwrap_request *request)
 {
+	const struct policy *policy = request->policy;
+
 	BWRAP_CALL_ADD(call, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
 		       "--unshare-cgroup");
 	if (policy->network.mode != NETWORK_HOST)
 		BWRAP_CALL_ADD(call, "--unshare-net");
-	if (!policy->seccomp.nested_sandboxes.value)
+	if (!policy->seccomp.nested_sandboxes.value && !request->leaves_userns_to_filter)
 		BWRAP_CALL_ADD(call, "--disable-userns");
 	BWRAP_CALL_ADD(call, "--cap-drop", "ALL", "--hostname", SANDBOX_HOST_NAME, "--chdir", "/",
 		       "--as-pid-1");
@@ -74,7 +76,7 @@ int bwrap_argv_build(struct bwrap_call *call, const struct bwrap_request *reques
 		     struct error *error)
 {
 	BWRAP_CALL_ADD(call, request->program);
-	add_namespaces(call, request->policy);
+	add_namespaces(call, request);
 	if (request->method == MOUNTS_ATTACHED)
 		add_pipes(call);
 	bwrap_mounts_add(call, request);

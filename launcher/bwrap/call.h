@@ -13,8 +13,9 @@ struct bwrap_request {
 	const struct policy *policy;
 	const struct plan *plan;
 	enum mount_method method;
-	int control;      /* the init's end of its socket */
-	int filter;       /* a seccomp program in place of the policy's, or -1 */
+	bool leaves_userns_to_filter; /* for a bwrap that can't disable user namespaces */
+	int control;                  /* the init's end of its socket */
+	int filter;                   /* a seccomp program in place of the policy's, or -1 */
 	int placeholders; /* for MOUNTS_SPELLED_OUT: a private directory of the host, or -1 */
 };
 

@@ -59,7 +59,11 @@ int bwrap_child_diagnose(struct bwrap_child *child, struct error *error)
 	int status = reap(child);
 
 	fd_read_all(child->errors, MAX_COMPLAINT, &complaint);
-	return diagnose_bwrap(complaint.data ? complaint.data : "", status, error);
+
+	const char *text = complaint.data ? complaint.data : "";
+
+	child->cannot_disable_userns |= diagnose_cannot_disable_userns(text);
+	return diagnose_bwrap(text, status, error);
 }
 
 void bwrap_child_cleanup(struct bwrap_child *child)

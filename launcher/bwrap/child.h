@@ -7,6 +7,7 @@ struct bwrap_child {
 	pid_t pid;  /* 0 if there is none */
 	int errors; /* its standard error */
 	struct bwrap_pipes pipes;
+	bool cannot_disable_userns; /* as a diagnosis found; it outlasts the cleanup */
 };
 
 #define BWRAP_CHILD_NONE                          \

@@ -1,6 +1,7 @@
 #include "launcher/bwrap/diagnose.h"
 
 #include <fnmatch.h>
+#include <string.h>
 #include <sys/wait.h>
 
 #include "base/buffer.h"
@@ -23,6 +24,9 @@ static const char race_remedy[] = "try again once nothing else moves it";
 static const struct cause causes[] = {
 	{ "*Unknown option --*overlay*", ERROR_SANDBOX_UNAVAILABLE,
 	  "this bubblewrap has no overlays", overlay_remedy },
+	{ "*Unknown option --size*", ERROR_SANDBOX_UNAVAILABLE,
+	  "this bubblewrap can't limit the size of /tmp",
+	  "install bubblewrap 0.7 or later, or leave out [limits] tmp-size" },
 	{ "*Unknown option*", ERROR_SANDBOX_UNAVAILABLE, "this bubblewrap is too old",
 	  version_remedy },
 	{ "*Race condition binding*", ERROR_SOURCE_CHANGED,
@@ -56,6 +60,12 @@ static const struct cause *find_cause(const char *complaint)
 		if (fnmatch(causes[i].pattern, complaint, FNM_EXTMATCH) == 0)
 			return &causes[i];
 	return NULL;
+}
+
+bool diagnose_cannot_disable_userns(const char *complaint)
+{
+	return strstr(complaint, "Unknown option --disable-userns") ||
+	       strstr(complaint, "cannot open /proc/sys/user/max_user_namespaces");
 }
 
 int diagnose_bwrap(const char *complaint, int status, struct error *error)

@@ -16,7 +16,6 @@
 
 int check_bubblewrap(struct check_context *context, struct error *error)
 {
-	static const char *const needed[] = { "--ro-bind-fd", "--disable-userns" };
 	AUTO(trial) struct trial trial = TRIAL_EMPTY;
 
 	context->bwrap = locate_bwrap(NULL, error);
@@ -25,11 +24,9 @@ int check_bubblewrap(struct check_context *context, struct error *error)
 
 	AUTO(string) char *version = xstrndup(trial.text.data, strcspn(trial.text.data, "\n"));
 
-	for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
-		if (locate_has_option(context->bwrap, needed[i]))
-			continue;
-		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "%s (%s) has no %s", context->bwrap,
-			  version, needed[i]);
+	if (!locate_has_option(context->bwrap, "--ro-bind-fd")) {
+		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "%s (%s) has no --ro-bind-fd",
+			  context->bwrap, version);
 		return error_hint(
 			error,
 			"install bubblewrap 0.10 or later, or your distribution's latest update of it");

@@ -8,6 +8,7 @@
 #include "launcher/bwrap/argv.h"
 #include "launcher/bwrap/mounts.h"
 #include "launcher/mount/verify.h"
+#include "launcher/seccomp/seccomp.h"
 
 static const uint64_t setup_patience = 30 * SECOND;
 
@@ -45,6 +46,7 @@ static int start_bwrap(struct sandbox *sandbox, const char *program, const struc
 		.policy = sandbox->launch->policy,
 		.plan = plan,
 		.method = sandbox->method,
+		.leaves_userns_to_filter = sandbox->bwrap.cannot_disable_userns,
 		.control = control,
 		.filter = sandbox->trace ? trace_init_filter(sandbox->trace) : -1,
 		.placeholders =
@@ -146,6 +148,27 @@ static int mount_attached(struct sandbox *sandbox, struct error *error)
 					   : error_move(error, &attaching);
 }
 
+static int mount_all(struct sandbox *sandbox, struct error *error)
+{
+	return sandbox->method == MOUNTS_ATTACHED ? mount_attached(sandbox, error)
+						  : mount_spelled_out(sandbox, error);
+}
+
+/* Asking bwrap beforehand what it can do would slow every launch. */
+static int mount_or_leave_userns_to_filter(struct sandbox *sandbox, struct error *error)
+{
+	AUTO(error) struct error first = { 0 };
+
+	if (mount_all(sandbox, &first) == 0)
+		return 0;
+	if (!sandbox->bwrap.cannot_disable_userns)
+		return error_move(error, &first);
+	if (seccomp_check_refuses_userns(&sandbox->launch->policy->seccomp, error) < 0)
+		return -1;
+	end_processes(sandbox);
+	return mount_all(sandbox, error);
+}
+
 int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct error *error)
 {
 	sandbox->launch = launch;
@@ -159,8 +182,8 @@ int sandbox_start(struct sandbox *sandbox, const struct launch *launch, struct e
 			    gateway_for_network(&launch->gateway), &sandbox->network, error) < 0 ||
 	    open_monitor(sandbox, error) < 0)
 		return -1;
-	return launch->options.method == MOUNTS_ATTACHED ? mount_attached(sandbox, error)
-							 : mount_spelled_out(sandbox, error);
+	sandbox->method = launch->options.method;
+	return mount_or_leave_userns_to_filter(sandbox, error);
 }
 
 /* The init has named the root that it had before the image took its place. */

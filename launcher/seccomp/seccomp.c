@@ -81,6 +81,23 @@ int seccomp_filter_check(const struct seccomp_policy *policy, struct error *erro
 	return result;
 }
 
+/* The flags of clone are checked whatever the policy allows. */
+int seccomp_check_refuses_userns(const struct seccomp_policy *policy, struct error *error)
+{
+	VEC_EACH (rule, &policy->allow) {
+		if (strcasecmp(rule->text, "unshare") != 0 && strcasecmp(rule->text, "clone3") != 0)
+			continue;
+		error_set(
+			error, ERROR_SANDBOX_UNAVAILABLE,
+			"allowing %s would allow user namespaces, as bwrap can't disable them here",
+			rule->text);
+		error_hint(error,
+			   "leave it out, or accept them with [seccomp] nested-sandboxes = yes");
+		return error_at(error, rule->from.origin);
+	}
+	return 0;
+}
+
 static int store(const struct sock_filter *code, size_t count, struct error *error)
 {
 	int fd = fd_from_bytes(code, count * sizeof(*code));

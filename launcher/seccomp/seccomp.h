@@ -13,6 +13,9 @@ int seccomp_filter_check(const struct seccomp_policy *policy, struct error *erro
 int seccomp_check_listener(const struct seccomp_policy *policy, const char *user,
 			   struct error *error);
 
+/* Refuses a policy whose filter would let a command make a user namespace. */
+int seccomp_check_refuses_userns(const struct seccomp_policy *policy, struct error *error);
+
 /* Checks the policy, and returns the allowlist for bwrap's --seccomp. It leaves `deny` out. */
 int seccomp_filter_open(const struct seccomp_policy *policy, struct error *error);
 

@@ -1,0 +1,102 @@
+#!/usr/bin/env bats
+# Other distributions, imitated: their bubblewraps by stand-ins, and their layouts in a namespace.
+# shellcheck disable=SC2016 # for the shell inside
+load helpers
+load mounts
+
+NEW_USER_NAMESPACE=(unshare --user true)
+
+bwrap_0_6() {
+	before_bwrap '[ "$1" != --help ] || { bwrap --help | grep -Eve "--(disable-userns|size)|overlay"; exit; }
+		for word; do
+			case $word in --disable-userns | --size | --*overlay*) echo "bwrap: Unknown option $word" >&2; exit 1; esac
+		done'
+}
+
+@test "with bubblewrap 0.6, runs, drafts, named sandboxes and the size of /tmp work" {
+	bwrap_0_6
+	pinwrap run --draft fix touch new
+	pinwrap apply fix
+	[[ -e new ]]
+	pinwrap start box --parent $$
+	assert_equal "$(pinwrap exec box ls)" new
+	pinwrap stop box
+	run -124 pinwrap run --set limits.tmp-size=1M sh -c 'head -c 5M /dev/zero >/tmp/fill'
+	assert_contains "$output" 'No space left'
+	run -0 pinwrap doctor
+}
+
+@test "with bubblewrap 0.6, the filter alone refuses user namespaces, or the run is refused" {
+	bwrap_0_6
+	for option in --as-root --trace --set=seccomp.allow=clone; do
+		run -1 pinwrap run "$option" "${NEW_USER_NAMESPACE[@]}"
+		assert_contains "$output" 'Operation not permitted'
+	done
+	for call in unshare clone3 UNSHARE; do
+		refused sandbox-unavailable run --set "seccomp.allow=$call" touch ran
+		assert_contains "$output" 'would allow user namespaces'
+	done
+	[[ ! -e ran ]]
+	is_root || pinwrap run --set seccomp.nested-sandboxes=yes "${NEW_USER_NAMESPACE[@]}"
+}
+
+@test "with bubblewrap 0.6 and no attaching, a run works, but for the size of /tmp" {
+	! is_root || skip 'root is refused where nothing can be attached'
+	bwrap_0_6
+	export PINWRAP_MOUNTS=bwrap
+	pinwrap run true
+	refused sandbox-unavailable run --set limits.tmp-size=1M true
+	assert_contains "$output" 'bubblewrap 0.7'
+}
+
+@test "where bwrap can't write in /proc/sys, the filter alone refuses user namespaces" {
+	# By its words alone: in a namespace, a /proc with a covered part could not be mounted anew.
+	before_bwrap 'case " $* " in *" --disable-userns "*)
+		echo "bwrap: cannot open /proc/sys/user/max_user_namespaces: Read-only file system" >&2; exit 1
+	esac'
+	run -1 pinwrap run sh -c "echo ran; ${NEW_USER_NAMESPACE[*]}"
+	assert_contains "$output" $'ran\nunshare: unshare failed: Operation not permitted'
+}
+
+@test "Fedora's roots are found by their hashed links, and a key beside them stays out" {
+	local hashed=etc/pki/ca-trust/extracted/pem/directory-hash
+	mkdir -p "$T/$hashed" "$T/etc/pki/tls/certs"
+	cp /etc/{passwd,group} "$T/etc"
+	openssl req -x509 -newkey ed25519 -nodes -subj /CN=root -keyout "$T/etc/pki/tls/certs/mail.pem" \
+		-out root.pem 2>/dev/null
+	hash=$(openssl x509 -hash -noout -in root.pem)
+	cp root.pem "$T/$hashed"
+	ln -s root.pem "$T/$hashed/$hash.0"
+	ln -s "/$hashed/$hash.0" "$T/etc/pki/tls/certs"
+	run -0 bwrap --dev-bind / / --unshare-user --uid 1000 --bind "$T/etc" /etc \
+		pinwrap run sh -c 'openssl verify -CApath /etc/pki/tls/certs root.pem; ls /etc/pki/tls/certs'
+	assert_equal "$output" "root.pem: OK"$'\n'"$hash.0"
+}
+
+# The host's /usr is the one package in the store. Its programs still need their loader in /lib*.
+nixos() {
+	local layout=(--dir /usr/bin --dir /bin --dir /etc --dir /run --dir /nix/store)
+	layout+=(--ro-bind /usr /nix/store/package --ro-bind "$T/generation" /nix/store/generation)
+	for directory in /lib /lib64; do
+		[[ ! -e $directory ]] || layout+=(--symlink "/nix/store/package$directory" "$directory")
+	done
+	bwrap --unshare-user --uid 1000 --dev-bind /dev /dev --bind /proc /proc --tmpfs /tmp "${layout[@]}" \
+		--symlink /nix/store/generation /run/current-system --symlink /nix/store/generation/etc /etc/static \
+		--symlink /etc/static/services /etc/services \
+		--symlink /nix/store/package/bin/env /usr/bin/env --symlink /nix/store/package/bin/sh /bin/sh \
+		--ro-bind "$BUILD" "$BUILD" --bind "$T" "$T" --setenv PATH "$BUILD:/run/current-system/sw/bin" "$@"
+}
+
+@test "on NixOS, programs are found in the store, and drafts work" {
+	mkdir -p "$T/generation/etc"
+	ln -s /nix/store/package "$T/generation/sw"
+	echo 'ssh 22/tcp' >"$T/generation/etc/services"
+	git init -q
+	echo one >file
+	run -0 nixos pinwrap run /bin/sh -c 'command -v cat; /usr/bin/env cat /etc/services; git status --short'
+	assert_equal "$output" $'/run/current-system/sw/bin/cat\nssh 22/tcp\n?? file'
+	nixos pinwrap run --draft fix sed -i s/one/two/ file
+	assert_contains "$(nixos pinwrap diff fix)" $'-one\n+two'
+	nixos pinwrap apply fix
+	assert_equal "$(cat file)" two
+}
