@@ -2,6 +2,7 @@
 # Other distributions, imitated: their bubblewraps by stand-ins, and their layouts in a namespace.
 # shellcheck disable=SC2016 # for the shell inside
 load helpers
+load image
 load mounts
 
 NEW_USER_NAMESPACE=(unshare --user true)
@@ -49,13 +50,53 @@ bwrap_0_6() {
 	assert_contains "$output" 'bubblewrap 0.7'
 }
 
-@test "where bwrap can't write in /proc/sys, the filter alone refuses user namespaces" {
-	# By its words alone: in a namespace, a /proc with a covered part could not be mounted anew.
-	before_bwrap 'case " $* " in *" --disable-userns "*)
-		echo "bwrap: cannot open /proc/sys/user/max_user_namespaces: Read-only file system" >&2; exit 1
-	esac'
-	run -1 pinwrap run sh -c "echo ran; ${NEW_USER_NAMESPACE[*]}"
+# As systemd-nspawn has it. The kernel mounts a new /proc only while a whole one is in sight.
+read_only_sysctls() {
+	mkdir -p "$T/proc"
+	bwrap --dev-bind / / --unshare-user --uid 1000 --bind /proc "$T/proc" --ro-bind /proc/sys /proc/sys "$@"
+}
+
+@test "with a read-only /proc/sys, the filter alone refuses user namespaces, and overlays work" {
+	run -1 read_only_sysctls pinwrap run sh -c "echo ran; ${NEW_USER_NAMESPACE[*]}"
 	assert_contains "$output" $'ran\nunshare: unshare failed: Operation not permitted'
+	make_image "$T/image"
+	read_only_sysctls pinwrap run --root "$T/image" --draft fix touch /opt/new new
+	assert_equal "$(pinwrap diff --name-status fix | xargs)" 'A new'
+}
+
+# The suite "vm" runs this file on such a kernel.
+before_linux_6_6() {
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -qq -o "$T/trace" -e trace=fsetxattr \
+		-e inject=fsetxattr:error=EOPNOTSUPP "$@"
+}
+
+@test "before Linux 6.6, an overlay's writes lie on disk, and a directory can be replaced" {
+	local scratch=$HOME/.local/state/pinwrap/scratch
+	mkdir -p old/older
+	run -0 before_linux_6_6 pinwrap run --set workspace.mode=overlay sh -c \
+		'rm -r old && mkdir old && ls -A old && stat -f -c %b .'
+	assert_equal "$output" "$(stat -f -c %b "$scratch")"
+	assert_equal "$(find . "$scratch" -mindepth 1 | xargs)" './old ./old/older'
+}
+
+@test "before Linux 6.6, an overlay's writes count as temporary files all the same" {
+	local options=(--set workspace.mode=overlay --set limits.tmp-size=4M --report "$T/report")
+	before_linux_6_6 pinwrap run "${options[@]}" sh -c 'head -c 3M /dev/zero >fill'
+	run -124 before_linux_6_6 pinwrap run "${options[@]}" sh -c 'head -c 3M /dev/zero | tee fill >/tmp/fill'
+	assert_equal "$(jq -r .limit "$T/report")" tmp-size
+	run -124 before_linux_6_6 pinwrap run "${options[@]}" sh -c 'head -c 5M /dev/zero >fill; sleep 600'
+	before_linux_6_6 -f --detach-on=execve pinwrap start box --parent $$ "${options[@]:0:4}" 3>&- &
+	eventually pinwrap exec box true
+	run -124 pinwrap exec box sh -c 'head -c 5M /dev/zero >fill'
+	pinwrap exec box rm fill
+	pinwrap stop box
+	wait $!
+}
+
+@test "before Linux 6.6, an overlay that holds the state directory is still had" {
+	mkdir -p "$T/data/state"
+	XDG_STATE_HOME=$T/data/state before_linux_6_6 pinwrap run --set "mounts.overlay=$T/data" touch "$T/data/new"
+	[[ ! -e $T/data/new ]]
 }
 
 @test "Fedora's roots are found by their hashed links, and a key beside them stays out" {

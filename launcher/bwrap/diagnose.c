@@ -26,7 +26,7 @@ static const struct cause causes[] = {
 	  "this bubblewrap has no overlays", overlay_remedy },
 	{ "*Unknown option --size*", ERROR_SANDBOX_UNAVAILABLE,
 	  "this bubblewrap can't limit the size of /tmp",
-	  "install bubblewrap 0.7 or later, or leave out [limits] tmp-size" },
+	  "install bubblewrap 0.7 or later, or leave out [limits] tmp-size, and memory for \"start\"" },
 	{ "*Unknown option*", ERROR_SANDBOX_UNAVAILABLE, "this bubblewrap is too old",
 	  version_remedy },
 	{ "*Race condition binding*", ERROR_SOURCE_CHANGED,

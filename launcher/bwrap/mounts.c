@@ -34,9 +34,11 @@ static void add_anchors(struct bwrap_call *call, const struct mount_op *op)
 }
 
 /* bwrap checks the identity of a bind but not of a lower directory, so a bind goes first. */
-static void add_overlay(struct bwrap_call *call, const struct mount_op *op,
-			const struct draft_layers *draft)
+static void add_overlay(struct bwrap_call *call, const struct mount_op *op)
 {
+	const struct draft_layers *draft = &op->source->draft;
+	const char *layer = op->source->layer.path;
+
 	add_bind(call, op, false);
 	if (draft->mountpoints.path)
 		BWRAP_CALL_ADD(call, "--overlay-src", draft->mountpoints.path);
@@ -50,20 +52,15 @@ static void add_overlay(struct bwrap_call *call, const struct mount_op *op,
 	}
 	if (draft->use)
 		BWRAP_CALL_ADD(call, "--overlay-src", draft->upper.path);
-	BWRAP_CALL_ADD(call, op->kind == OP_DRAFT_READ_ONLY ? "--ro-overlay" : "--tmp-overlay",
-		       op->target);
-}
-
-static void add_image(struct bwrap_call *call, const struct mount_op *op, const struct image *image)
-{
-	const char *layer = image->layer.path ? image->layer.path : "LAYER";
-	AUTO(string) char *upper = path_join(layer, LAYER_UPPER);
-	AUTO(string) char *work = path_join(layer, LAYER_WORK);
-
-	add_overlay(call, op,
-		    &(struct draft_layers){ .use = op->kind == OP_IMAGE ? DRAFT_CHANGE : DRAFT_NONE,
-					    .upper.path = upper,
-					    .work.path = work });
+	if (layer || op->kind == OP_IMAGE) {
+		BWRAP_CALL_ADD(call, "--overlay");
+		strings_take(&call->argv, path_join(layer ? layer : "LAYER", LAYER_UPPER));
+		strings_take(&call->argv, path_join(layer ? layer : "LAYER", LAYER_WORK));
+	} else {
+		BWRAP_CALL_ADD(call,
+			       op->kind == OP_DRAFT_READ_ONLY ? "--ro-overlay" : "--tmp-overlay");
+	}
+	BWRAP_CALL_ADD(call, op->target);
 }
 
 static void add_permissions(struct bwrap_call *call, mode_t mode)
@@ -121,11 +118,9 @@ static void add_op(struct bwrap_call *call, const struct bwrap_request *request,
 	case OP_OVERLAY:
 	case OP_DRAFT:
 	case OP_DRAFT_READ_ONLY:
-		add_overlay(call, op, &op->source->draft);
-		break;
 	case OP_IMAGE:
 	case OP_IMAGE_READ_ONLY:
-		add_image(call, op, &request->plan->sources->image);
+		add_overlay(call, op);
 		break;
 	case OP_DIRECTORY:
 		BWRAP_CALL_ADD(call, "--tmpfs", op->target);

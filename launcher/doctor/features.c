@@ -76,7 +76,12 @@ int check_protection(struct check_context *context, struct error *error)
 
 static int try_overlay(const struct check_context *context, const char *flag, struct error *error)
 {
-	if (trial_run_self(IN_WORKSPACE(context, "echo written >file", flag), error) < 0)
+	static const char script[] = "rm -r old && mkdir old && echo written >file";
+	AUTO(fd) int directory = fd_make_directories(context->scratch.fd, "work/old/older", 0700);
+
+	if (directory < 0)
+		return error_errno(error, ERROR_IO, "can't write in %s", context->scratch.path);
+	if (trial_run_self(IN_WORKSPACE(context, script, flag), error) < 0)
 		return -1;
 	if (faccessat(context->scratch.fd, "work/file", F_OK, 0) == 0)
 		return error_set(error, ERROR_SANDBOX_UNAVAILABLE, "a write reached the real tree");

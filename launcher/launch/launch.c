@@ -304,7 +304,7 @@ static int prepare_run(struct launch *launch, struct error *error)
 	    find_bwrap(launch, error) < 0 ||
 	    content_freeze(&launch->content, launch->sources, launch->options.observer, error) <
 		    0 ||
-	    layer_make(&launch->sources->image, error) < 0 ||
+	    layers_make(launch->plan, launch->sources, error) < 0 ||
 	    mountpoints_make(&launch->mountpoints, launch->plan, error) < 0 ||
 	    gateway_await(&launch->gateway, error) < 0)
 		return -1;

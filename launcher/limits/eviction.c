@@ -190,7 +190,8 @@ void eviction_check(struct eviction *eviction, struct usage_monitor *monitor,
 		if (new_files > 0)
 			eviction->allowance = amount_excess(eviction->base_memory + room, limit);
 		monitor->memory_sample.previous = 0;
-	} else if (amount_excess(total, eviction->allowance) <= limit && monitor->disk.is_fresh) {
+	} else if (amount_excess(total, eviction->allowance) <= limit && monitor->disk.is_fresh &&
+		   monitor->overlays.is_fresh) {
 		shares_cleanup(&eviction->base);
 		eviction->base = now;
 		now = (struct shares){ 0 };

@@ -117,7 +117,7 @@ static bool is_at_rest(struct limits *limits, uint64_t now)
 	bool is_empty = limits->monitor->proc_sample.members.count == 0;
 
 	limits->empty_since = is_empty ? clock_earlier(limits->empty_since, now) : NEVER;
-	return is_empty && disk_want(&limits->monitor->disk, limits->empty_since);
+	return is_empty && usage_monitor_want_scans(limits->monitor, limits->empty_since);
 }
 
 /* Readings are rarer where they are costly, and in a long run that is only reported. */
@@ -279,14 +279,12 @@ int limits_conclude(struct limits *limits, const struct ending *ending, struct o
 int limits_find_eviction(struct limits *limits, struct eviction_query query,
 			 enum eviction_cause *cause, struct error *error)
 {
-	struct disk *disk = &limits->monitor->disk;
-
 	if (limits->monitor->scope != USAGE_SHARED || limits->killed)
 		return 1;
-	disk_want(disk, query.ended);
+	usage_monitor_want_scans(limits->monitor, query.ended);
 	if (take_reading(limits, error) < 0)
 		return -1;
-	if (!disk_want(disk, query.ended))
+	if (!usage_monitor_want_scans(limits->monitor, query.ended))
 		return 0;
 	*cause = eviction_claim(&limits->eviction, query);
 	return 1;

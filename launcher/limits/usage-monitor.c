@@ -5,6 +5,7 @@
 
 #include "base/fd.h"
 #include "launcher/limits/affinity.h"
+#include "launcher/limits/amount.h"
 #include "launcher/limits/grants.h"
 #include "launcher/limits/sched-boost.h"
 
@@ -117,25 +118,41 @@ static int open_proc(struct usage_monitor *monitor, int segments, struct error *
 	return 0;
 }
 
+static int open_files(struct usage_monitor *monitor, const struct plan *plan,
+		      const struct init_client *init, struct error *error)
+{
+	const struct limits_policy *limits = monitor->limits;
+	uint64_t limit = amount_least(limits->tmp_size.value, limits->memory.value);
+	AUTO(strings) struct strings in_memory = { 0 };
+	struct disk_layers on_disk = { 0 };
+
+	VEC_EACH (op, &plan->ops)
+		if (op->kind == OP_OVERLAY && op->source->layer.path)
+			VEC_PUSH(&on_disk, op->source->layer.fd);
+		else if (op->kind == OP_TMPFS || op->kind == OP_OVERLAY)
+			strings_add(&in_memory, op->target);
+
+	int result = disk_open(&monitor->overlays, &on_disk, init, limit, error);
+
+	free(on_disk.items);
+	return result < 0 ? -1 : tmpfs_open(&monitor->tmpfs, init->root, &in_memory, error);
+}
+
 int usage_monitor_attach(struct usage_monitor *monitor, const struct plan *plan,
 			 const struct disk_layers *layers, const struct init_client *init,
 			 struct error *error)
 {
 	const struct limits_policy *limits = monitor->limits;
-	AUTO(strings) struct strings in_memory = { 0 };
 
 	monitor->root = init->root;
-	VEC_EACH (op, &plan->ops) {
-		if (op->kind == OP_TMPFS || op->kind == OP_OVERLAY)
-			strings_add(&in_memory, op->target);
+	VEC_EACH (op, &plan->ops)
 		if (op_is_writable(op) && !op->protects)
 			strings_add(&monitor->writable, op->target);
-	}
 	if (affinity_apply(limits, init->pid, error) < 0 ||
 	    (monitor->cgroup.fd >= 0 && cgroup_arm(&monitor->cgroup, limits, error) < 0))
 		return -1;
 	if ((monitor->weighs_memory || is_set(limits->tmp_size)) &&
-	    tmpfs_open(&monitor->tmpfs, init->root, &in_memory, error) < 0)
+	    open_files(monitor, plan, init, error) < 0)
 		return -1;
 	if (is_set(limits->disk) &&
 	    disk_open(&monitor->disk, layers, init, limits->disk.value, error) < 0)
@@ -173,6 +190,7 @@ int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_comma
 static void read_totals(struct usage_monitor *monitor)
 {
 	monitor->files = tmpfs_measure(&monitor->tmpfs);
+	monitor->files.bytes += monitor->overlays.growth;
 	reading_raise(&monitor->reading.files, monitor->files.bytes);
 	reading_raise(&monitor->reading.disk, monitor->disk.growth);
 	if (monitor->cgroup.fd >= 0)
@@ -188,8 +206,10 @@ int usage_monitor_read(struct usage_monitor *monitor, struct error *error)
 		monitor->scope == USAGE_COMMAND ? LIMIT_NONE : usage_monitor_most_tasks(monitor);
 
 	/* Who has made a layer grow is told best by figures of one moment. */
-	if (disk_read(&monitor->disk, monitor->scope == USAGE_SHARED ? clock_now() + scan_wait : 0,
-		      error) < 0)
+	uint64_t deadline = monitor->scope == USAGE_SHARED ? clock_now() + scan_wait : 0;
+
+	if (disk_read(&monitor->disk, deadline, error) < 0 ||
+	    disk_read(&monitor->overlays, deadline, error) < 0)
 		return -1;
 	read_totals(monitor);
 	if (monitor->counts_processes && proc_sample_take(&monitor->proc_sample, monitor->proc,
@@ -201,11 +221,18 @@ int usage_monitor_read(struct usage_monitor *monitor, struct error *error)
 	return 0;
 }
 
+bool usage_monitor_want_scans(struct usage_monitor *monitor, uint64_t moment)
+{
+	bool has_overlays = disk_want(&monitor->overlays, moment);
+
+	return disk_want(&monitor->disk, moment) && has_overlays;
+}
+
 /* Processes that live on are in no total of the ending. */
 int usage_monitor_finish(struct usage_monitor *monitor, const struct ending *ending,
 			 struct error *error)
 {
-	int result = disk_finish(&monitor->disk, error);
+	int result = disk_finish(&monitor->disk, error) | disk_finish(&monitor->overlays, error);
 
 	read_totals(monitor);
 	if (!ending)
@@ -228,6 +255,7 @@ int usage_monitor_finish(struct usage_monitor *monitor, const struct ending *end
 void usage_monitor_detach(struct usage_monitor *monitor)
 {
 	disk_cleanup(&monitor->disk);
+	disk_cleanup(&monitor->overlays);
 	tmpfs_cleanup(&monitor->tmpfs);
 	fd_cleanup(&monitor->proc);
 }

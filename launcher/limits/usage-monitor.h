@@ -31,13 +31,16 @@ struct usage_monitor {
 	struct spike spike;
 	struct tmpfs tmpfs;
 	struct disk disk;
+	struct disk overlays; /* those that would be in a tmpfs on a later kernel, and count as if
+				 they were */
 	struct reading reading;
 	struct tmpfs_use files;
 };
 
-#define USAGE_MONITOR_EMPTY                                                       \
-	{                                                                         \
-		.cgroup = CGROUP_EMPTY, .root = -1, .proc = -1, .disk = DISK_NONE \
+#define USAGE_MONITOR_EMPTY                                                        \
+	{                                                                          \
+		.cgroup = CGROUP_EMPTY, .root = -1, .proc = -1, .disk = DISK_NONE, \
+		.overlays = DISK_NONE                                              \
 	}
 
 /* Chooses the means for a sandbox. One that is `reported` is measured even if no limit needs it. */
@@ -70,6 +73,8 @@ int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_comma
 
 /* Brings `reading`, `files` and `disk` up to date. */
 int usage_monitor_read(struct usage_monitor *monitor, struct error *error);
+/* As disk_want(), for all that is scanned. */
+bool usage_monitor_want_scans(struct usage_monitor *monitor, uint64_t moment);
 /* The last reading. `ending` is NULL if the init was killed. */
 int usage_monitor_finish(struct usage_monitor *monitor, const struct ending *ending,
 			 struct error *error);

@@ -185,6 +185,7 @@ struct overlay_layers {
 	VEC(int) lower; /* from the top down */
 	int upper;      /* or -1, as is the next then */
 	int work;
+	bool is_volatile;
 };
 
 static void overlay_layers_cleanup(struct overlay_layers *layers)
@@ -221,11 +222,26 @@ static int mount_layers(const struct overlay_layers *layers, enum op_kind kind)
 				  upper,
 				  "workdir",
 				  work,
-				  kind == OP_IMAGE ? "volatile" : NULL,
+				  layers->is_volatile ? "volatile" : NULL,
 				  NULL,
 				  NULL };
 
 	return make_file_system("overlay", options, kind);
+}
+
+/* A volatile mount spoils its work directory, so each attempt at a sandbox makes its own. */
+static int mount_on_disk(struct overlay_layers *layers, const struct source *source,
+			 enum op_kind kind)
+{
+	AUTO(fd) int layer = open_again(source->layer.fd);
+	AUTO(string) char *work = xasprintf("%s/%d", LAYER_WORK, getpid());
+
+	if (layer < 0 || mkdirat(layer, work, 0700) < 0)
+		return -1;
+	layers->upper = fd_open(layer, LAYER_UPPER, O_PATH);
+	layers->work = fd_open(layer, work, O_PATH);
+	layers->is_volatile = true;
+	return layers->upper < 0 || layers->work < 0 ? -1 : mount_layers(layers, kind);
 }
 
 static int make_overlay(struct staging *staging, const struct source *source, enum op_kind kind)
@@ -241,6 +257,8 @@ static int make_overlay(struct staging *staging, const struct source *source, en
 		return -1;
 	if (kind == OP_DRAFT_READ_ONLY)
 		return mount_layers(&layers, kind);
+	if (source->layer.path)
+		return mount_on_disk(&layers, source, kind);
 	layers.upper = is_kept ? open_again(draft->upper.fd) : make_scratch_directory(staging);
 	layers.work = is_kept ? open_again(draft->work.fd) : make_scratch_directory(staging);
 	return layers.upper < 0 || layers.work < 0 ? -1 : mount_layers(&layers, kind);
@@ -255,16 +273,8 @@ static int make_image(struct staging *staging, const struct plan *plan, enum op_
 	    add_lower(&layers, make_scratch_directory(staging)) < 0 ||
 	    overlay_fill(layers.lower.items[1], plan, image->tree) != NULL)
 		return -1;
-	if (kind == OP_IMAGE_READ_ONLY)
-		return mount_layers(&layers, kind);
-
-	AUTO(fd) int layer = open_again(image->layer.fd);
-
-	if (layer < 0)
-		return -1;
-	layers.upper = fd_open(layer, LAYER_UPPER, O_PATH);
-	layers.work = fd_open(layer, LAYER_WORK, O_PATH);
-	return layers.upper < 0 || layers.work < 0 ? -1 : mount_layers(&layers, kind);
+	return kind == OP_IMAGE ? mount_on_disk(&layers, image->tree, kind)
+				: mount_layers(&layers, kind);
 }
 
 int detached_write_file(int directory, const char *name, int content, const struct stat *status)

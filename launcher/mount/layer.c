@@ -2,8 +2,10 @@
 
 #include <linux/magic.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/user.h"
 
@@ -20,11 +22,8 @@ static int refuse(const char *state, const char *cause, struct error *error)
 				 "or add --set system.mode=ro");
 }
 
-int layer_check(const struct image *image, struct error *error)
+static int check_state(struct error *error)
 {
-	if (!is_needed(image))
-		return 0;
-
 	AUTO(string) char *state = user_state_directory();
 	AUTO(string) char *existing = state ? xstrdup(state) : NULL;
 	struct statfs status = { 0 };
@@ -41,19 +40,54 @@ int layer_check(const struct image *image, struct error *error)
 	return access(existing, W_OK) < 0 ? refuse(state, "it is not writable", error) : 0;
 }
 
-int layer_make(struct image *image, struct error *error)
+int layer_check(const struct image *image, struct error *error)
 {
-	struct scratch *layer = &image->layer;
+	return is_needed(image) ? check_state(error) : 0;
+}
 
-	if (!is_needed(image))
-		return 0;
-	if (layer_check(image, error) < 0 || scratch_create(layer, error) < 0)
+static int make(struct scratch *layer, struct error *error)
+{
+	if (check_state(error) < 0 || scratch_create(layer, error) < 0)
 		return -1;
-	/* The upper directory is the one that shows as "/". */
+	/* The upper directory is the one that shows as the top. */
 	if (mkdirat(layer->fd, LAYER_UPPER, 0700) < 0 ||
 	    fchmodat(layer->fd, LAYER_UPPER, 0755, 0) < 0 ||
 	    mkdirat(layer->fd, LAYER_WORK, 0700) < 0)
 		return error_errno(error, ERROR_IO, "can't make the image's layer in %s",
 				   layer->path);
 	return 0;
+}
+
+static bool tmpfs_lacks_attributes(void)
+{
+	AUTO(fd) int file = fd_from_bytes("", 0);
+
+	return fsetxattr(file, "user.overlay.opaque", "y", 1, 0) < 0 && errno == EOPNOTSUPP;
+}
+
+static bool vanishes(const struct plan *plan, const struct source *source)
+{
+	if (source->mode != MOUNT_OVERLAY)
+		return false;
+	VEC_EACH (op, &plan->ops)
+		if (op->kind == OP_OVERLAY && op->source == source)
+			return true;
+	return false;
+}
+
+int layers_make(const struct plan *plan, struct sources *sources, struct error *error)
+{
+	VEC_EACH (source, &sources->mounts) {
+		AUTO(error) struct error done_without = { 0 };
+		struct scratch *layer = &(*source)->layer;
+
+		if (!vanishes(plan, *source))
+			continue;
+		if (!tmpfs_lacks_attributes())
+			break;
+		/* The kernel takes no upper directory within a lower one. */
+		if (make(layer, &done_without) < 0 || path_within(layer->path, (*source)->path))
+			scratch_cleanup(layer);
+	}
+	return is_needed(&sources->image) ? make(&sources->image.tree->layer, error) : 0;
 }

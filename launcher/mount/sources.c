@@ -32,6 +32,7 @@ static void source_free(struct source *source)
 	layer_directory_cleanup(&source->draft.work);
 	layer_directory_cleanup(&source->draft.snapshot);
 	scratch_cleanup(&source->draft.mountpoints);
+	scratch_cleanup(&source->layer);
 	fd_cleanup(&source->fd);
 	strings_cleanup(&source->crossed);
 	free(source->path);
@@ -178,7 +179,6 @@ void sources_free(struct sources *sources)
 	if (sources->image.named)
 		source_free(sources->image.named);
 	bundle_cleanup(&sources->image.bundle);
-	scratch_cleanup(&sources->image.layer);
 	free(sources->mounts.items);
 	free(sources->protections.items);
 	free(sources->watched.items);

@@ -68,6 +68,7 @@ struct source {
 	const char *reason;            /* for those: what it is, in a few words */
 	struct provenance from;
 	struct draft_layers draft; /* with MOUNT_OVERLAY */
+	struct scratch layer;      /* see layer.h */
 	bool best_effort;          /* left out, not refused, where it does not fit */
 	bool replaces;             /* a SOURCE_COPY that is meant to cover a file of the host */
 	bool conceals;             /* ...and that file is secret, also if it appears only later */
@@ -108,7 +109,6 @@ struct image {
 	struct source *tree;  /* one of the mounts, with the target "/" */
 	struct source *named; /* the bundle around it, which is no mount; or NULL */
 	struct bundle bundle;
-	struct scratch layer; /* see layer.h */
 };
 
 struct sources {

@@ -283,8 +283,8 @@ static int attach_monitor(struct sandbox *sandbox, struct error *error)
 	VEC_EACH (op, &launch->plan->ops)
 		if (op->kind == OP_DRAFT)
 			VEC_PUSH(&layers, op->source->draft.upper.fd);
-	if (launch->sources->image.layer.path)
-		VEC_PUSH(&layers, launch->sources->image.layer.fd);
+		else if (op->kind == OP_IMAGE)
+			VEC_PUSH(&layers, op->source->layer.fd);
 
 	int result = usage_monitor_attach(&sandbox->monitor, launch->plan, &layers, &sandbox->init,
 					  error);
