@@ -29,7 +29,7 @@ bwrap_without() {
 	assert_equal "$(jq .ok <<<"$output")" true
 	local name names
 	for name in bubblewrap user-namespaces proc run seccomp state protection overlays drafts git \
-		sampling network; do
+		named sampling network credentials; do
 		assert_equal "$name $(verdict $name)" "$name ok"
 	done
 	assert_contains "$(verdict bubblewrap message)" "$(bwrap --version)"
@@ -137,4 +137,16 @@ bwrap_without() {
 	run -0 env XDG_STATE_HOME="$T/file" pinwrap doctor --json
 	assert_equal "$(verdict state) $(verdict overlays) $(verdict run)" 'limited skipped ok'
 	assert_contains "$(verdict state hint)" XDG_STATE_HOME
+}
+
+@test "inside pinwrap it says so, and its hint works" {
+	run -1 pinwrap run --ro "$BUILD" "$BUILD/pinwrap" doctor
+	assert_contains "$output" 'inside pinwrap: start the outer sandbox with --set seccomp.nested-sandboxes=yes'
+	is_root || pinwrap run --ro "$BUILD" --set seccomp.nested-sandboxes=yes "$BUILD/pinwrap" doctor
+}
+
+@test "a gateway that can't start limits credentials alone" {
+	SSL_CERT_FILE=$T/missing run -0 pinwrap doctor --json
+	assert_equal "$(verdict credentials) $(verdict network)" 'limited ok'
+	assert_contains "$(verdict credentials message)" SSL_CERT_FILE
 }

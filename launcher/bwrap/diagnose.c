@@ -18,6 +18,8 @@ static const char version_remedy[] =
 	"install bubblewrap 0.10 or later, or your distribution's latest update of it";
 static const char namespace_remedy[] =
 	"set the sysctls kernel.unprivileged_userns_clone to 1 and user.max_user_namespaces above 0; in a container, its seccomp profile must allow them";
+static const char nesting_remedy[] =
+	"this is inside pinwrap: start the outer sandbox with --set seccomp.nested-sandboxes=yes";
 static const char race_remedy[] = "try again once nothing else moves it";
 
 /* The first match counts. */
@@ -79,7 +81,10 @@ int diagnose_bwrap(const char *complaint, int status, struct error *error)
 
 	if (cause) {
 		error_set(error, cause->code, "%s (%s)", cause->meaning, text);
-		return error_hint(error, "%s", cause->remedy);
+		return error_hint(error, "%s",
+				  cause->remedy == namespace_remedy && getenv("PINWRAP")
+					  ? nesting_remedy
+					  : cause->remedy);
 	}
 	if (*text)
 		error_set(error, ERROR_SANDBOX_UNAVAILABLE, "can't set up the sandbox: %s", text);

@@ -26,6 +26,8 @@ int check_protection(struct check_context *context, struct error *error);
 int check_overlays(struct check_context *context, struct error *error);
 int check_drafts(struct check_context *context, struct error *error);
 int check_git(struct check_context *context, struct error *error);
+int check_named(struct check_context *context, struct error *error);
 int check_sampling(struct check_context *context, struct error *error);
 int check_cgroup(struct check_context *context, struct error *error);
 int check_network(struct check_context *context, struct error *error);
+int check_credentials(struct check_context *context, struct error *error);

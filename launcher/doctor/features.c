@@ -112,6 +112,20 @@ int check_git(struct check_context *context, struct error *error)
 	return error_hint(error, "see which git is first on PATH");
 }
 
+int check_named(struct check_context *context, struct error *error)
+{
+	AUTO(string) char *name = xasprintf("doctor-%d", getpid());
+	AUTO(string) char *parent = xasprintf("--parent=%d", getpid());
+
+	(void)context;
+	if (trial_run_self(WORDS("start", name, "-p", "system", parent), error) < 0)
+		return -1;
+
+	int result = trial_run_self(WORDS("exec", name, SHELL("cd /usr")), error);
+
+	return result | trial_run_self(WORDS("stop", name), error);
+}
+
 int check_sampling(struct check_context *context, struct error *error)
 {
 	static const char script[] = "x=0123456789abcdef; for i in 1 2 3 4 5 6 7 8 9 10 11; do "
@@ -151,5 +165,19 @@ int check_network(struct check_context *context, struct error *error)
 {
 	(void)context;
 	return trial_run_self(BARE("getent ahostsv4 pinwrap.invalid", "--allow=pinwrap.invalid"),
+			      error);
+}
+
+/* No request is sent. */
+int check_credentials(struct check_context *context, struct error *error)
+{
+	static const char script[] =
+		"case $TRIAL_KEY in '' | made-up-value) exit 1; esac; test -s \"$SSL_CERT_FILE\"";
+
+	(void)context;
+	if (setenv("TRIAL_KEY", "made-up-value", 1) < 0)
+		memory_exhausted();
+	return trial_run_self(BARE(script, "--set=credential.trial.env=TRIAL_KEY",
+				   "--set=credential.trial.host=pinwrap.invalid"),
 			      error);
 }
