@@ -64,7 +64,7 @@ read_only_sysctls() {
 	assert_equal "$(pinwrap diff --name-status fix | xargs)" 'A new'
 }
 
-# The suite "vm" runs this file on such a kernel.
+# "tests/vm/run --others systems" runs this file on such a kernel.
 before_linux_6_6() {
 	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -qq -o "$T/trace" -e trace=fsetxattr \
 		-e inject=fsetxattr:error=EOPNOTSUPP "$@"
