@@ -22,8 +22,7 @@ bwrap_0_6() {
 	pinwrap start box --parent $$
 	assert_equal "$(pinwrap exec box ls)" new
 	pinwrap stop box
-	run -124 pinwrap run --set limits.tmp-size=1M sh -c 'head -c 5M /dev/zero >/tmp/fill'
-	assert_contains "$output" 'No space left'
+	assert_equal "$(($(pinwrap run --set limits.tmp-size=1M stat -f -c '%b * %S' /tmp)))" $((1 << 20))
 	run -0 pinwrap doctor
 }
 
