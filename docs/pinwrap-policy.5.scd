@@ -538,7 +538,8 @@ requests to its hosts, in the place of a placeholder.
 	/usr, and what programs need of /etc and /sys, read-only. A temporary /tmp,
 	/var/tmp, /dev/shm and home; the rest of /dev is read-only. No workspace and
 	no network. On Debian and its derivatives, also the defaults that language
-	runtimes keep in /etc, where they are as their packages shipped them.
+	runtimes keep in /etc, where they are as their packages shipped them. With
+	Nix, also /nix/store and /run/current-system.
 
 *default*
 	*system*, and the current directory as a writable workspace, with .env,

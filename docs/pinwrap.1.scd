@@ -759,6 +759,10 @@ usage included. It is an object with *ok*, false, and *faults*, each with *code*
 *SUDO_UID*
 	As for *git*(1), in deciding whether root trusts a repository.
 
+*PINWRAP*
+	Is 1 inside a sandbox. By it, a pinwrap that is started there names the
+	setting that the outer one lacks.
+
 *PINWRAP_MOUNTS*
 	With the value *bwrap*, bwrap makes all the mounts that it can, as it does on
 	a system where pinwrap can't attach them, such as Linux 5.11. That is slower,

@@ -75,7 +75,7 @@ before_linux_6_6() {
 	run -0 before_linux_6_6 pinwrap run --set workspace.mode=overlay sh -c \
 		'rm -r old && mkdir old && ls -A old && stat -f -c %b .'
 	assert_equal "$output" "$(stat -f -c %b "$scratch")"
-	assert_equal "$(find . "$scratch" -mindepth 1 | xargs)" './old ./old/older'
+	assert_equal "$(find . "$scratch" -mindepth 1)" $'./old\n./old/older'
 }
 
 @test "before Linux 6.6, an overlay's writes count as temporary files all the same" {
