@@ -104,6 +104,20 @@ has_at_most() { (($(descriptors) <= $1)); }
 	assert_report .blocked "[\"$PWD/out\"]"
 }
 
+@test "so it is when the directory appears in the middle of pinwrap's look at it" {
+	mkdir out
+	pinwrap() {
+		ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -qq -o "$T/trace" -e trace=openat2 \
+			-e inject=openat2:delay_exit=20000 pinwrap "$@"
+	}
+	hold --set workspace.tmpfs=out
+	rmdir out
+	until grep -q '"out",.*ENOENT' "$T/trace"; do kill -0 "$HELD"; done
+	mkdir out
+	eventually answers 'mountpoint out' 'is a mountpoint'
+	let_go
+}
+
 @test "200 replacements of a hidden file's parent leak no descriptor" {
 	mkdir parent "$T/away"
 	save parent/.env

@@ -105,9 +105,10 @@ static void note_loss(struct guard *guard, const struct guarded_path *path)
 }
 
 /* Returns 1 if something is at the path, with no mount on it. */
-static int is_bare(struct guard *guard, const struct guarded_path *path, struct error *error)
+static int is_bare(struct guard *guard, const struct guarded_path *path, struct statx *found,
+		   struct error *error)
 {
-	int mounted = verify_is_mounted(top_of(guard, path->tree), guarded_path_relative(path));
+	int mounted = verify_examine(top_of(guard, path->tree), guarded_path_relative(path), found);
 
 	if (mounted >= 0 || errno == ENOENT || errno == ENOTDIR)
 		return mounted == 0;
@@ -117,10 +118,9 @@ static int is_bare(struct guard *guard, const struct guarded_path *path, struct 
 	return error_hint(error, "a directory above it was closed, or replaced by a symlink");
 }
 
-static struct attachment attachment_for(struct guard *guard, const struct guarded_path *path)
+static struct attachment attachment_for(struct guard *guard, const struct guarded_path *path,
+					bool is_directory)
 {
-	struct stat status;
-	bool is_directory = fd_stat(path->held, &status) == 0 && S_ISDIR(status.st_mode);
 	/* What has taken the place of a tmpfs or a file may be of the other type. */
 	bool fits = is_directory ? path->kind != OP_FILE_MOUNT && path->kind != OP_LINK_MOUNT
 				 : path->kind != OP_TMPFS;
@@ -136,13 +136,15 @@ static struct attachment attachment_for(struct guard *guard, const struct guarde
 static int find_bare(struct guard *guard, struct attachments *attachments, struct error *error)
 {
 	VEC_EACH (path, &guard->paths.list) {
-		int bare = path->op ? is_bare(guard, path, error) : 0;
+		struct statx found;
+		int bare = path->op ? is_bare(guard, path, &found, error) : 0;
 
 		if (bare < 0)
 			return -1;
 		if (bare) {
 			note_loss(guard, path);
-			VEC_PUSH(&attachments->list, attachment_for(guard, path));
+			VEC_PUSH(&attachments->list,
+				 attachment_for(guard, path, S_ISDIR(found.stx_mode)));
 		}
 	}
 	return 0;
@@ -154,7 +156,7 @@ static void add_new_anchors(struct guard *guard, struct attachments *attachments
 	for (size_t i = guard->paths.list.count; i-- > 0;)
 		if (guard->paths.list.items[i].is_new)
 			VEC_PUSH(&attachments->list,
-				 attachment_for(guard, &guard->paths.list.items[i]));
+				 attachment_for(guard, &guard->paths.list.items[i], true));
 }
 
 static int attach(const struct guard *guard, const struct attachments *attachments,

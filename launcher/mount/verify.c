@@ -7,18 +7,19 @@
 #include "base/path.h"
 #include "launcher/mount/content.h"
 
-static int examine(int top, const char *path, struct statx *status)
+int verify_examine(int top, const char *path, struct statx *status)
 {
 	AUTO(fd) int fd = fd_open(top, path, O_PATH | O_NOFOLLOW);
 
-	if (fd < 0 || statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO, status) < 0)
+	if (fd < 0 ||
+	    statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, status) < 0)
 		return -1;
 	return (status->stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
 int verify_is_mounted(int top, const char *path)
 {
-	return examine(top, path, &(struct statx){ 0 });
+	return verify_examine(top, path, &(struct statx){ 0 });
 }
 
 static bool is_at(int directory, const char *path, const struct stat *expected)
@@ -66,7 +67,7 @@ static bool holds(const struct mount_op *op, int root)
 
 	if (op->kind == OP_LINK || op->kind == OP_FILE)
 		return true;
-	if (examine(root, path_below(op->target, "/"), &found) != 1)
+	if (verify_examine(root, path_below(op->target, "/"), &found) != 1)
 		return false;
 	switch (op->kind) {
 	case OP_BIND:

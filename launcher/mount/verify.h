@@ -15,3 +15,5 @@ int verify_read_only(const struct plan *plan, int root, FILE *table, enum error_
 		     struct error *error);
 /* 1 if something is mounted on `path`, below the sandbox's `top`; 0 if not; -1 with errno. */
 int verify_is_mounted(int top, const char *path);
+/* The same, with the type and identity of what was found there. */
+int verify_examine(int top, const char *path, struct statx *status);
