@@ -150,10 +150,10 @@ value, a mount on the same target, and a rule for the same replaced path,
 variable, system call or listening port. An empty value unsets a path, a name or
 a digest. Two lines of one layer that contradict each other are a *policy-conflict*.
 
-*--set* _SECTION_._KEY_=_VALUE_ sets any key:
+*--set* _SECTION_._KEY_=_VALUE_ sets any key. A section's name follows a dot or a space:
 
 ```
---set mounts.ro,optional=/data --set 'mount oracle.source=17.json'
+--set mounts.ro,optional=/data --set mount.oracle.source=17.json
 ```
 
 The output of *explain* is itself a policy, in a single layer. There a *show*
@@ -466,7 +466,7 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 
 *stdout* = _FILE_++
 *stderr* = _FILE_
-	Where the stream goes.
+	Where the stream goes. The file's directory must exist.
 
 *collect* = _PATH_ | _PATTERN_
 	What to copy out after the run, also from an overlay or /tmp. Both start at
@@ -476,7 +476,7 @@ exit status 124. Only *grace*, *file-size* and *output* may be 0.
 	named.
 
 *collect-to* = _DIRECTORY_
-	A new, owner-only directory for those. *collect* needs it.
+	A new, owner-only directory for those; its parent must exist. *collect* needs it.
 
 *collect-size* = _SIZE_
 	Of all collected files together; one that doesn't fit is left out. At most,
@@ -580,9 +580,11 @@ requests to its hosts, in the place of a placeholder.
 	Sets *share-instructions*.
 
 *claude*, *codex*, *gemini*, *opencode*
-	*agent* and *node*, a *command*, a kept home, and that agent's keys and hosts. *codex* sets
-	*nested-sandboxes*. *claude* passes ANTHROPIC_CUSTOM_HEADERS in as it is: every
-	command inside can read a secret in it.
+	*agent* and *node*, a *command*, a kept home, and that agent's keys and hosts.
+	The keys are passed in as they are, unless *broker* is added, as *pinwrap*
+	_PROFILE_ does. *codex* sets *nested-sandboxes*.
+	*claude* passes ANTHROPIC_CUSTOM_HEADERS in as it is: every command inside can
+	read a secret in it.
 
 # LIMITS
 
