@@ -46,7 +46,7 @@ character in a value, or a typographic quote at its start, must be in quotes.
 A leading *~*, *$VAR* and *${VAR}* expand, except in single quotes and in flags.
 *~*, *$HOME* and *$PWD* have their links resolved. An empty variable counts as
 unset, which is an error. A variable's value is never a wildcard.
-*${VAR:+*_TEXT_*}* stands for _TEXT_, and needs the variable to be set just the same.
+*${VAR:+*_TEXT_*}* stands for _TEXT_; here too, an unset variable is an error.
 
 A relative path starts at the directory that really holds the file; in flags,
 pipes and built-in profiles, at the current one. *..* is removed as text.
@@ -101,8 +101,8 @@ src/\*\*.pem is refused.
 A bare name, which has no slash but a last one, matches at the top and
 *scan-depth* directories down, outside .git and node_modules. If a *hide* or
 *read-only* of yours would match further down, a warning names one such path.
-That look ends after 5,000 directories, with a warning too. Write \*\*/_NAME_
-or ./_NAME_, or set *scan-depth*, and there is neither look nor warning.
+The search for one ends after 5,000 directories, with a warning too. Write
+\*\*/_NAME_ or ./_NAME_, or set *scan-depth*, to turn both search and warning off.
 
 ## Values in another syntax
 
@@ -143,7 +143,8 @@ seems to mean the workspace, as /\*.pem does.
 # LAYERS
 
 Layers apply in this order: the base, a project's trusted policy, each *-p*, then
-the flags. A file's includes come before it. A file counts once.
+the flags. A file's includes come before it. A file that is named twice is applied
+once.
 
 Lists add up, and an empty value clears one. A later layer replaces a single
 value, a mount on the same target, and a rule for the same replaced path,
@@ -282,7 +283,7 @@ nothing is forgiven for being built in.
 	As in *[mount* _NAME_*]*. A bundle's digest is that of its whole directory.
 
 *user* = self | root
-	Default: *self*. With *root* the command is user 0, and passes over the
+	Default: *self*. With *root* the command is user 0, and ignores the
 	permissions of your own files. There is no second user: changes of owner and
 	identity succeed without effect. Hidden and read-only paths hold.
 
@@ -301,8 +302,8 @@ during a run does not appear inside, but see *PINWRAP_MOUNTS* in *pinwrap*(1).
 
 *ro* = _PATH_++
 *rw* = _PATH_
-	A directory or a regular file, read-only or writable. *ro* speaks for its
-	target alone; *read-only* also holds where another mount shows the path.
+	A directory or a regular file, read-only or writable. *ro* holds only at its
+	target; *read-only* also holds where another mount shows the path.
 
 *overlay* = _DIRECTORY_
 	Writable; writes vanish at exit. A frozen tree (mode 0500) is writable too,
@@ -512,7 +513,8 @@ requests to its hosts, in the place of a placeholder.
 
 *host* = _HOST_...
 	As for *allow*, which it implies, but a name alone is only port 443. It is
-	reached over TLS, unless it is written with http://.
+	reached over TLS, unless it is written with http://. It takes the flags
+	*private* and *optional*.
 
 *header* = _NAME_
 	The one header that gets the value, as its whole token or its Basic
@@ -527,8 +529,9 @@ requests to its hosts, in the place of a placeholder.
 	With no value, run without the credential. By default that is refused.
 
 *if-kept* = _BOOL_
-	It exists only if *[env] keep* names its variable and no other credential
-	does, and it allows no host.
+	The credential applies only if *[env] keep* names its variable and no other
+	credential has that variable. Its *host* then does not imply *allow*. The
+	profile *broker* uses this.
 
 # PROFILES
 
