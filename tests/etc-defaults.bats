@@ -243,3 +243,13 @@ package() {
 	chmod go= "$T/etc/java-99/"{management/password,keys}
 	assert_equal "$(inside 'grep -rhs . /etc/java-99')" public
 }
+
+@test "nor a key among the certificates, wherever their directory leads" {
+	put "$T/etc/elsewhere/root.pem" public
+	put "$T/etc/elsewhere/mail.pem" TOKEN
+	mkdir "$T/etc/ssl"
+	ln -s /etc/elsewhere "$T/etc/ssl/certs"
+	assert_equal "$(inside 'grep -rhs . /etc/ssl/certs' | sort | xargs)" 'TOKEN public'
+	chmod go= "$T/etc/elsewhere/mail.pem"
+	assert_equal "$(inside 'grep -rhs . /etc/ssl/certs')" public
+}

@@ -98,19 +98,22 @@ before_linux_6_6() {
 	[[ ! -e $T/data/new ]]
 }
 
-@test "Fedora's roots are found by their hashed links, and a key beside them stays out" {
-	local hashed=etc/pki/ca-trust/extracted/pem/directory-hash
-	mkdir -p "$T/$hashed" "$T/etc/pki/tls/certs"
+@test "Fedora's and RHEL's roots are found by their hashed links, and a key beside them stays out" {
+	local hashed=etc/pki/ca-trust/extracted/pem/directory-hash key=$T/etc/pki/tls/certs/mail.pem
+	mkdir -p "$T/$hashed" "$T/etc/pki/tls/certs" "$T/etc/ssl"
 	cp /etc/{passwd,group} "$T/etc"
-	openssl req -x509 -newkey ed25519 -nodes -subj /CN=root -keyout "$T/etc/pki/tls/certs/mail.pem" \
-		-out root.pem 2>/dev/null
+	openssl req -x509 -newkey ed25519 -nodes -subj /CN=root -keyout "$key" -out root.pem 2>/dev/null
+	chmod 640 "$key"
 	hash=$(openssl x509 -hash -noout -in root.pem)
 	cp root.pem "$T/$hashed"
 	ln -s root.pem "$T/$hashed/$hash.0"
 	ln -s "/$hashed/$hash.0" "$T/etc/pki/tls/certs"
-	run -0 bwrap --dev-bind / / --unshare-user --uid 1000 --bind "$T/etc" /etc \
-		pinwrap run sh -c 'openssl verify -CApath /etc/pki/tls/certs root.pem; ls /etc/pki/tls/certs'
-	assert_equal "$output" "root.pem: OK"$'\n'"$hash.0"
+	ln -s /etc/pki/tls/certs "$T/etc/ssl/certs"
+	for directory in /etc/pki/tls/certs /etc/ssl/certs; do
+		run -1 bwrap --dev-bind / / --unshare-user --uid 1000 --bind "$T/etc" /etc pinwrap run \
+			sh -c "openssl verify -CApath $directory root.pem; cat $directory/mail.pem 2>/dev/null"
+		assert_equal "$output" 'root.pem: OK'
+	done
 }
 
 # The host's /usr is the one package in the store. Its programs still need their loader in /lib*.

@@ -51,7 +51,7 @@ void mirror_settle(const struct sources *sources, struct source *source)
 	}
 }
 
-/* Hides what only its owner may read in one directory, and adds the directories that are left. */
+/* Hides what not everyone may read in one directory, and adds the directories that are left. */
 static int hide_private_in(struct sources *sources, const char *directory, struct strings *pending,
 			   struct error *error)
 {
@@ -70,7 +70,7 @@ static int hide_private_in(struct sources *sources, const char *directory, struc
 			if (S_ISDIR(status.st_mode))
 				strings_take(pending, STEAL(path));
 		} else if (!sources_find(sources, path) &&
-			   protect_hide(sources, path, "only root may read it",
+			   protect_hide(sources, path, "not every user may read it",
 					(struct provenance){ 0 }, error) < 0) {
 			return -1;
 		}
@@ -78,16 +78,22 @@ static int hide_private_in(struct sources *sources, const char *directory, struc
 	return 0;
 }
 
+/* Only root can read the rest of /etc's secrets. Fedora's keys are often a group's too. */
+static bool may_hold_secrets(const struct source *source)
+{
+	return source->mode == MOUNT_MIRROR && source->from.built_in &&
+	       source_is_directory(source) &&
+	       path_within(source->path, getuid() == 0 ? "/etc" : "/etc/pki/tls");
+}
+
 int mirror_hide_private(struct sources *sources, struct error *error)
 {
 	AUTO(strings) struct strings pending = { 0 };
 
-	if (getuid() != 0 || sources_deciding(sources, "/etc"))
+	if (sources_deciding(sources, "/etc"))
 		return 0;
 	VEC_EACH (item, &sources->mounts)
-		if ((*item)->mode == MOUNT_MIRROR && (*item)->from.built_in &&
-		    (*item)->rule->glob && source_is_directory(*item) &&
-		    path_within((*item)->path, "/etc"))
+		if (may_hold_secrets(*item))
 			strings_add(&pending, (*item)->path);
 	for (size_t i = 0; i < pending.count; i++)
 		if (hide_private_in(sources, pending.items[i], &pending, error) < 0)
