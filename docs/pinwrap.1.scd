@@ -369,6 +369,11 @@ Tries each feature on this machine, and says how to mend what fails. A check is
 *ok*, *limited* (commands run without that feature), *failed* (no command runs)
 or *skipped* (it needs another). The status is 0 if a command runs.
 
+*-p*, *--policy* _FILE_OR_PROFILE_
+	Adds the check *policy*, which sets up the sandbox of these policies, without
+	the project's, and runs nothing in it. Output files, drafts and kept homes
+	are left alone. If it fails, the status is 1.
+
 *--json*
 	Prints *ok*, and *checks*, each with *name*, *status*, *message* and *hint*.
 

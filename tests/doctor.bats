@@ -29,9 +29,10 @@ bwrap_without() {
 	assert_equal "$(jq .ok <<<"$output")" true
 	local name names
 	for name in bubblewrap user-namespaces proc run seccomp state protection overlays drafts git \
-		named sampling network credentials; do
+		image as-root named sampling network credentials; do
 		assert_equal "$name $(verdict $name)" "$name ok"
 	done
+	assert_equal "$(verdict nesting)" "$(if is_root; then echo limited; else echo ok; fi)"
 	assert_contains "$(verdict bubblewrap message)" "$(bwrap --version)"
 	names=$(jq -r '.checks[] | .status + " " + .name' <<<"$output")
 	assert_equal "$(pinwrap doctor | awk '!/^ / { print $1, $2 }')" "$names"
@@ -109,13 +110,53 @@ bwrap_without() {
 	assert_contains "$(verdict proc hint)" unmask
 }
 
-@test "where the sysctl says that AppArmor restricts, it points to the profile" {
+# as_on_ubuntu COMMAND...: the suite "vm" pastes the hint, under a real AppArmor.
+as_on_ubuntu() {
 	echo 1 >"$T/on"
-	run bwrap --dev-bind / / --unshare-user --uid 1000 --tmpfs /proc/sys/kernel \
+	bwrap --dev-bind / / --unshare-user --uid 1000 --tmpfs /proc/sys/kernel --tmpfs /etc \
 		--ro-bind "$T/on" /proc/sys/kernel/apparmor_restrict_unprivileged_userns \
-		pinwrap doctor --json
+		--ro-bind "$T/on" /etc/apparmor.d/abi/4.0 "$@"
+}
+
+@test "where the sysctl says that AppArmor restricts, it gives a profile for this very program" {
+	local place="$T/it's \"odd\" {,*}"
+	mkdir "$place"
+	cp "$BUILD"/{pinwrap,pinwrap-init} "$place"
+	run as_on_ubuntu "$place/pinwrap" doctor --json
 	assert_equal "$(verdict apparmor)" limited
-	assert_contains "$(verdict apparmor hint)" share/pinwrap/apparmor/pinwrap
+	assert_contains "$(verdict apparmor hint)" '/it?s??odd??????/pinwrap flags=(unconfined) { userns, }'
+	assert_contains "$(verdict apparmor hint)" '.it_s__odd______.pinwrap && sudo apparmor_parser -r /etc/'
+}
+
+@test "-p sets a policy's sandbox up, runs nothing, and leaves its files alone" {
+	echo earlier >"$T/log"
+	policy '[policy]' 'command = touch ran' '[home]' 'keep = kept' '[output]' "stdout = $T/log" \
+		"stderr = $T/errors" 'collect = *' "collect-to = $T/results"
+	run -0 pinwrap doctor --json -p node -p "$T/p.ini"
+	assert_equal "$(verdict policy) $(<"$T/log") $(ls -A)" 'ok earlier '
+	[[ ! -e $T/results && ! -e $T/errors ]]
+	assert_equal "$(find "$HOME" -name kept)" ''
+	run -0 pinwrap doctor --json
+	assert_equal "$(verdict policy)" ''
+}
+
+@test "-p fails for a policy that is wrong, or that this machine can't enforce" {
+	policy '[mounts]' "ro = $T/missing"
+	run -1 pinwrap doctor --json -p "$T/p.ini"
+	assert_equal "$(jq .ok <<<"$output") $(verdict run) $(verdict policy)" 'false ok failed'
+	assert_contains "$(verdict policy message)" 'p.ini:2: mount source does not exist'
+	policy '[seccomp]' 'allow = unshare'
+	pinwrap doctor -p "$T/p.ini"
+	bwrap_without --disable-userns
+	run -1 pinwrap doctor --json -p "$T/p.ini"
+	assert_contains "$(verdict policy message)" 'would allow user namespaces'
+}
+
+@test "-p passes a warning on" {
+	policy '[workspace]' 'hide,optional = Shot *.png'
+	run -0 pinwrap doctor --json -p "$T/p.ini"
+	assert_contains "$(verdict policy message)" 'but '
+	assert_contains "$(verdict policy message)" 'Shot *.png'
 }
 
 @test "without git, only patches are limited" {

@@ -223,6 +223,7 @@ bwrap_fails_with() {
 	only_run
 	local unavailable=sandbox-unavailable
 	bwrap_fails_with 'bwrap: No permissions to create a new namespace' $unavailable unprivileged_userns_clone
+	bwrap_fails_with 'bwrap: Creating new namespace failed: Permission denied' $unavailable AppArmor
 	bwrap_fails_with 'bwrap: setting up uid map: Permission denied' $unavailable AppArmor
 	bwrap_fails_with 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted' $unavailable AppArmor
 	bwrap_fails_with 'bwrap: Unknown option --ro-bind-fd' $unavailable 0.10

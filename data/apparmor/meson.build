@@ -2,6 +2,6 @@
 configure_file(
   input: 'pinwrap.in',
   output: 'pinwrap',
-  configuration: {'PROGRAM': get_option('prefix') / get_option('bindir') / 'pinwrap'},
+  configuration: {'PROGRAM': installed_program},
   install_dir: datadir / 'pinwrap/apparmor',
 )

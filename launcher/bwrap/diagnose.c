@@ -5,12 +5,13 @@
 #include <sys/wait.h>
 
 #include "base/buffer.h"
+#include "launcher/bwrap/apparmor.h"
 
 struct cause {
 	const char *pattern; /* for fnmatch() */
 	enum error_code code;
 	const char *meaning;
-	const char *remedy;
+	const char *remedy; /* NULL: an AppArmor profile */
 };
 
 static const char overlay_remedy[] = "install bubblewrap 0.11 or later, or use the mode ro or rw";
@@ -45,15 +46,14 @@ static const struct cause causes[] = {
 	{ "*max_\\*_namespaces exceeded*", ERROR_SANDBOX_UNAVAILABLE,
 	  "namespaces are turned off or used up",
 	  "raise the sysctl user.max_user_namespaces, or the other user.max_*_namespaces that is too low; inside pinwrap, set [seccomp] nested-sandboxes = yes" },
+	/* A user namespace was denied, or was left without capabilities. */
+	{ "*@(namespace failed: Permission denied|setting up uid map|loopback: Failed RTM_|Failed to make / slave)*",
+	  ERROR_SANDBOX_UNAVAILABLE,
+	  "a security module, usually AppArmor, restricts user namespaces", NULL },
 	{ "*new namespace*", ERROR_SANDBOX_UNAVAILABLE, "user namespaces are not allowed here",
 	  namespace_remedy },
 	{ "*Can't make overlay mount*", ERROR_SANDBOX_UNAVAILABLE, "the kernel refused an overlay",
 	  "its directory can't have another file system mounted below it, and a draft can't be kept on NFS or on another overlay" },
-	/* What it runs into first in a user namespace that was left without capabilities. */
-	{ "*@(setting up uid map|loopback: Failed RTM_|Failed to make / slave)*",
-	  ERROR_SANDBOX_UNAVAILABLE,
-	  "a security module, usually AppArmor, restricts user namespaces",
-	  "load an AppArmor profile that grants bwrap \"userns\" (Ubuntu: bwrap-userns-restrict, in apparmor-profiles), or set the sysctl kernel.apparmor_restrict_unprivileged_userns to 0; in Docker, use --security-opt apparmor=unconfined" },
 };
 
 static const struct cause *find_cause(const char *complaint)
@@ -81,6 +81,8 @@ int diagnose_bwrap(const char *complaint, int status, struct error *error)
 
 	if (cause) {
 		error_set(error, cause->code, "%s (%s)", cause->meaning, text);
+		if (!cause->remedy)
+			return apparmor_hint(error);
 		return error_hint(error, "%s",
 				  cause->remedy == namespace_remedy && getenv("PINWRAP")
 					  ? nesting_remedy

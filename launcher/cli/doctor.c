@@ -23,7 +23,7 @@ static void print_as_json(const struct check_results *results)
 	AUTO(error) struct error failure = { 0 };
 
 	if (!results->commands_run) {
-		error_set(&failure, ERROR_SANDBOX_UNAVAILABLE, "no command runs on this machine");
+		error_set(&failure, ERROR_SANDBOX_UNAVAILABLE, "no command runs here");
 		json_add_faults(verdict, &failure);
 	}
 	print_json(verdict);
@@ -42,9 +42,11 @@ static void print_as_text(const struct check_results *results)
 static int doctor(const struct arguments *arguments, struct error *error)
 {
 	AUTO(check_results) struct check_results results = { 0 };
+	AUTO(strings) struct strings policies = { 0 };
 
 	(void)error;
-	doctor_run_checks(&results);
+	arguments_values(arguments, "policy", &policies);
+	doctor_run_checks(&policies, &results);
 	if (arguments_have(arguments, "json"))
 		print_as_json(&results);
 	else
@@ -53,6 +55,8 @@ static int doctor(const struct arguments *arguments, struct error *error)
 }
 
 static const struct flag flags[] = {
+	{ "policy", 'p', "FILE_OR_PROFILE",
+	  "also set up this policy's sandbox, and run nothing in it" },
 	{ "json", 0, NULL, "print JSON" },
 	{ 0 },
 };

@@ -44,6 +44,17 @@ static const struct check checks[] = {
 	  { "overlays" },
 	  "the state directory can hold one" },
 	{ "git", check_git, CHECK_LIMITED, { "drafts" }, "diff prints a patch" },
+	{ "image", check_image, CHECK_LIMITED, { "overlays" }, "a directory can be the root" },
+	{ "as-root",
+	  check_as_root,
+	  CHECK_LIMITED,
+	  { "run" },
+	  "the emulated root writes any file of its own" },
+	{ "nesting",
+	  check_nesting,
+	  CHECK_LIMITED,
+	  { "run" },
+	  "bwrap works inside, with nested-sandboxes" },
 	{ "named", check_named, CHECK_LIMITED, { "run" }, "start, exec and stop work" },
 	{ "sampling",
 	  check_sampling,
@@ -66,6 +77,11 @@ static const struct check checks[] = {
 	  CHECK_LIMITED,
 	  { 0 },
 	  "--net host leaves out the host's abstract sockets" },
+};
+
+/* Comes last, and only if a policy was given. */
+static const struct check policy_check = {
+	"policy", check_policy, CHECK_FAILED, { "run" }, "its sandbox can be set up"
 };
 
 static void check_context_cleanup(struct check_context *context)
@@ -118,14 +134,16 @@ static void distrust_current_directory(void)
 		memory_exhausted();
 }
 
-void doctor_run_checks(struct check_results *results)
+void doctor_run_checks(const struct strings *policies, struct check_results *results)
 {
-	AUTO(check_context) struct check_context context = { 0 };
+	AUTO(check_context) struct check_context context = { .policies = policies };
 
 	distrust_current_directory();
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
 		VEC_PUSH(&results->list, run_check(&checks[i], &context, results));
-	results->commands_run = has_passed(results, "run");
+	if (policies->count > 0)
+		VEC_PUSH(&results->list, run_check(&policy_check, &context, results));
+	results->commands_run = has_passed(results, policies->count > 0 ? "policy" : "run");
 }
 
 void check_results_cleanup(struct check_results *results)

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 enum check_status {
@@ -26,5 +27,5 @@ struct check_results {
 };
 
 /* Changes PATH and XDG_STATE_HOME in this process. */
-void doctor_run_checks(struct check_results *results);
+void doctor_run_checks(const struct strings *policies, struct check_results *results);
 void check_results_cleanup(struct check_results *results);

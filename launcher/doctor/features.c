@@ -6,6 +6,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "launcher/doctor/checks.h"
 #include "launcher/doctor/trial.h"
 #include "launcher/limits/cgroup.h"
@@ -112,6 +113,75 @@ int check_git(struct check_context *context, struct error *error)
 	return error_hint(error, "see which git is first on PATH");
 }
 
+/* A run gets as far as "not found" only once its whole sandbox stands. */
+static int set_up_only(const struct strings *options, struct strings *lines, struct error *error)
+{
+	AUTO(strings) struct strings words = { 0 };
+	AUTO(trial) struct trial trial = TRIAL_EMPTY;
+	AUTO(error) struct error ending = { 0 };
+
+	strings_split(&words, "run --no-project", " ");
+	VEC_EACH (option, options)
+		strings_add(&words, *option);
+	/* What it would make or replace is the real run's. */
+	strings_split(&words,
+		      "--set=output.stdout= --set=output.stderr= --set=output.collect= "
+		      "--set=output.collect-to= -- /proc/nothing",
+		      " ");
+	if (trial_start_self(&trial, (const char *const *)words.items, error) < 0)
+		return -1;
+	if (trial_finish_self(&trial, &ending) < 0 && WEXITSTATUS(trial.status) != 127)
+		return error_move(error, &ending);
+	strings_split(lines, trial.text.data, "\n");
+	return 0;
+}
+
+int check_image(struct check_context *context, struct error *error)
+{
+	AUTO(fd) int directory = fd_make_directories(context->scratch.fd, "image/bin", 0700);
+	AUTO(strings) struct strings options = { 0 };
+	AUTO(strings) struct strings lines = { 0 };
+
+	if (directory < 0)
+		return error_errno(error, ERROR_IO, "can't write in %s", context->scratch.path);
+	strings_add(&options, "--policy=system");
+	strings_take(&options, xasprintf("--root=%s/image", context->scratch.path));
+	return set_up_only(&options, &lines, error);
+}
+
+/* For a trial that needs a capability inside, and that ran. */
+static int hint_at_capabilities(const struct check_context *context, struct error *error)
+{
+	if (access("/etc/apparmor.d/bwrap-userns-restrict", F_OK) < 0)
+		return -1;
+	return error_hint(
+		error,
+		"AppArmor's bwrap-userns-restrict denies capabilities to what %s starts: give pinwrap its own profile, and put a copy of bwrap first on its PATH",
+		context->bwrap);
+}
+
+int check_as_root(struct check_context *context, struct error *error)
+{
+	static const char script[] = "umask 777 && : >/tmp/closed && echo again >/tmp/closed";
+
+	return trial_run_self(BARE(script, "--as-root"), error) < 0
+		       ? hint_at_capabilities(context, error)
+		       : 0;
+}
+
+int check_nesting(struct check_context *context, struct error *error)
+{
+	AUTO(string) char *mount = xasprintf("--ro=%s:/tmp/bwrap", context->bwrap);
+
+	if (trial_run_self(BARE("/tmp/bwrap --unshare-user --ro-bind / / /bin/sh -c :", mount,
+				"--set=seccomp.nested-sandboxes=yes"),
+			   error) == 0)
+		return 0;
+	if (getuid() == 0)
+		return error_hint(error, "run pinwrap as a user other than root");
+	return hint_at_capabilities(context, error);
+}
+
 int check_named(struct check_context *context, struct error *error)
 {
 	AUTO(string) char *name = xasprintf("doctor-%d", getpid());
@@ -180,4 +250,21 @@ int check_credentials(struct check_context *context, struct error *error)
 	return trial_run_self(BARE(script, "--set=credential.trial.env=TRIAL_KEY",
 				   "--set=credential.trial.host=pinwrap.invalid"),
 			      error);
+}
+
+int check_policy(struct check_context *context, struct error *error)
+{
+	static const char warning[] = "pinwrap: warning: ";
+	AUTO(strings) struct strings options = { 0 };
+	AUTO(strings) struct strings lines = { 0 };
+
+	VEC_EACH (policy, context->policies)
+		strings_take(&options, xasprintf("--policy=%s", *policy));
+	if (set_up_only(&options, &lines, error) < 0)
+		return -1;
+	VEC_EACH (line, &lines)
+		if (!context->detail && text_starts_with(*line, warning))
+			context->detail = xasprintf("its sandbox can be set up, but %s",
+						    *line + strlen(warning));
+	return 0;
 }

@@ -6,10 +6,10 @@
 
 #include "base/fd.h"
 #include "base/process.h"
+#include "launcher/bwrap/apparmor.h"
 #include "launcher/bwrap/diagnose.h"
 #include "launcher/bwrap/locate.h"
 #include "launcher/doctor/checks.h"
-#include "launcher/doctor/installed.h"
 #include "launcher/doctor/trial.h"
 #include "launcher/init/landlock.h"
 #include "launcher/limits/counter.h"
@@ -76,10 +76,7 @@ int check_apparmor(struct check_context *context, struct error *error)
 	}
 	error_set(error, ERROR_SANDBOX_UNAVAILABLE,
 		  "AppArmor restricts user namespaces, and this pinwrap has no profile");
-	return error_hint(error,
-			  "install pinwrap; then, as root, copy %s to /etc/apparmor.d/ and run "
-			  "\"apparmor_parser -r /etc/apparmor.d/pinwrap\"",
-			  APPARMOR_PROFILE);
+	return apparmor_hint(error);
 }
 
 static bool scope_shuts_out(const struct sockaddr_un *address, socklen_t size)
