@@ -3,13 +3,8 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "base/text.h"
-#include "launcher/mount/protect.h"
-
-/* Far more than the limit on mounts can be left of, yet few enough to sort out quickly. */
-enum {
-	MAX_CANDIDATES = 8 * SOURCES_MAX_MOUNTS
-};
+#include "launcher/mount/candidates.h"
+#include "launcher/mount/refusal.h"
 
 /* It is the last one that sorts before the path, or one of that one's parents. */
 const struct mount_op *plan_deciding(const struct plan *plan, const char *path)
@@ -30,229 +25,6 @@ const struct mount_op *plan_deciding(const struct plan *plan, const char *path)
 	while (op && !path_within(path, op->target))
 		op = op->parent;
 	return op;
-}
-
-/* Only a pattern's hide can be cancelled, so any other on the same path decides the hint. */
-static void hint_at_hidden(const struct sources *sources, const char *path, struct error *error)
-{
-	AUTO(strings) struct strings flags = { 0 };
-
-	VEC_EACH (hidden, &sources->protections) {
-		if (hidden->kind != PROTECT_HIDE || !path_within(path, hidden->path))
-			continue;
-		if (!text_starts_with(hidden->reason, "hide = ")) {
-			error_hint(error, "no sandbox may reach it; mount a copy");
-			return;
-		}
-
-		AUTO(string)
-		char *flag = protect_spell(sources, "show", hidden->path, (struct origin){ 0 });
-
-		if (!strings_contain(&flags, flag))
-			strings_add(&flags, flag);
-	}
-
-	AUTO(string) char *all = strings_join(&flags, " ");
-
-	error_hint(error,
-		   "leave it out; or, if that is no secret, cancel the rule with \"show\": add %s",
-		   all);
-}
-
-static int refuse_hidden(const struct sources *sources, const struct source *source,
-			 const char *path, const struct protection *hidden, struct error *error)
-{
-	AUTO(string) char *where = error_origin_text(hidden->from.origin);
-
-	if (source->best_effort)
-		return 0;
-	error_set(error, ERROR_POLICY_CONFLICT, "can't mount %s: %s is hidden (%s, %s)", path,
-		  hidden->path, hidden->reason, where);
-	hint_at_hidden(sources, hidden->path, error);
-	error_path(error, path);
-	return error_at(error, source->from.origin);
-}
-
-/*
- * The protection that holds for a source as a whole. A writable mount may open up a part of a
- * read-only tree, but only in its place: a second way to it stays read-only.
- */
-static const struct protection *covering(const struct sources *sources, const struct source *source)
-{
-	const struct protection *found = NULL;
-	bool is_writable = source->mode == MOUNT_RW || source->mode == MOUNT_OVERLAY;
-
-	for (size_t i = 0; source->path && !source->in_state && i < sources->protections.count;
-	     i++) {
-		const struct protection *protection = &sources->protections.items[i];
-
-		if (!path_within(source->path, protection->path))
-			continue;
-		if (protection->kind == PROTECT_HIDE)
-			return protection;
-		if (protection->is_of_image || source == sources->image.tree) {
-			found = source_writes_host(source) ? protection : found;
-			continue;
-		}
-		if (is_writable &&
-		    (strcmp(source->path, protection->path) == 0 || source->best_effort ||
-		     !source_is_in_place(source, sources_parent(sources, source->target))))
-			found = protection;
-	}
-	return found;
-}
-
-static enum op_kind kind_for_protection(const struct protection *protection)
-{
-	mode_t type = protection->status.st_mode;
-
-	if (protection->kind == PROTECT_HIDE)
-		return S_ISDIR(type) ? OP_HIDE_DIRECTORY : OP_HIDE_FILE;
-	return S_ISLNK(type) ? OP_REBIND : OP_BIND_READ_ONLY;
-}
-
-static enum op_kind kind_for_source(const struct sources *sources, const struct source *source)
-{
-	static const enum op_kind by_kind[] = { [SOURCE_TMPFS] = OP_TMPFS,
-						[SOURCE_LINK] = OP_LINK,
-						[SOURCE_PROC] = OP_PROC,
-						[SOURCE_DEV] = OP_DEV,
-						[SOURCE_DIRECTORY] = OP_DIRECTORY };
-	static const enum op_kind by_use[] = { [DRAFT_NONE] = OP_OVERLAY,
-					       [DRAFT_CHANGE] = OP_DRAFT,
-					       [DRAFT_VIEW_VANISHING] = OP_OVERLAY,
-					       [DRAFT_VIEW_READ_ONLY] = OP_DRAFT_READ_ONLY };
-	const struct source *image = sources->image.tree;
-
-	if (source->kind == SOURCE_COPY && source->link)
-		return OP_LINK_MOUNT;
-	if (source->kind == SOURCE_COPY)
-		return source->replaces ||
-				       (image && sources_parent(sources, source->target) == image)
-			       ? OP_FILE_MOUNT
-			       : OP_FILE;
-	if (source == image && source->mode != MOUNT_RW)
-		return source->mode == MOUNT_OVERLAY ? OP_IMAGE : OP_IMAGE_READ_ONLY;
-	if (source->kind != SOURCE_HOST)
-		return by_kind[source->kind];
-	if (source->mode == MOUNT_DEVICE)
-		return OP_DEVICE;
-	/* The copy of `freeze = yes` is private already. */
-	if (source->mode == MOUNT_OVERLAY && (source_is_live(source) || source_needs_thaw(source)))
-		return by_use[source->draft.use];
-	return source->mode == MOUNT_RW || source->mode == MOUNT_OVERLAY ? OP_BIND
-									 : OP_BIND_READ_ONLY;
-}
-
-/* Where a replaced file is missing, a tree has something to hide only if it has the mount point. */
-static bool is_there(const struct sources *sources, const struct protection *protection,
-		     const struct source *tree)
-{
-	return !protection->is_missing ||
-	       (source_is_live(tree) &&
-		source_writes_host(sources_parent(sources, protection->stand_in->target)));
-}
-
-static void add_protections(struct plan *candidates, const struct source *source)
-{
-	VEC_EACH (protection, &candidates->sources->protections) {
-		const char *below = path_below(protection->path, source->path);
-
-		if (below && strcmp(below, ".") != 0 && candidates->ops.count <= MAX_CANDIDATES &&
-		    is_there(candidates->sources, protection, source))
-			VEC_PUSH(&candidates->ops,
-				 (struct mount_op){ .kind = kind_for_protection(protection),
-						    .target = path_join(source->target, below),
-						    .source = source,
-						    .protection = protection,
-						    .protects = true });
-	}
-}
-
-static int refuse_read_only_image(const struct source *image, const struct protection *protection,
-				  struct error *error)
-{
-	error_set(error, ERROR_POLICY_CONFLICT, "can't write the image: %s is read-only (%s)",
-		  protection->path, protection->reason);
-	error_hint(error, "leave out that rule, or \"mode = rw\"");
-	error_path(error, image->path);
-	return error_at(error, protection->from.origin);
-}
-
-static bool holds_other(const struct sources *sources, const struct source *directory)
-{
-	VEC_EACH (source, &sources->mounts)
-		if (*source != directory && path_within((*source)->target, directory->target))
-			return true;
-	return false;
-}
-
-static int add_source(struct plan *candidates, const struct source *source, struct error *error)
-{
-	const struct protection *protection = covering(candidates->sources, source);
-
-	if (protection && protection->kind == PROTECT_HIDE)
-		return refuse_hidden(candidates->sources, source, source->path, protection, error);
-	if (protection && source == candidates->sources->image.tree)
-		return refuse_read_only_image(source, protection, error);
-	if (source->kind == SOURCE_DIRECTORY && !holds_other(candidates->sources, source))
-		return 0;
-	VEC_PUSH(&candidates->ops,
-		 (struct mount_op){ .kind = protection && source->kind == SOURCE_HOST
-						    ? OP_BIND_READ_ONLY
-						    : kind_for_source(candidates->sources, source),
-				    .target = xstrdup(source->target),
-				    .source = source,
-				    .protection = protection });
-	if (source->kind == SOURCE_HOST)
-		add_protections(candidates, source);
-	return 0;
-}
-
-static int rank(const struct mount_op *op)
-{
-	if (!op->protects)
-		return 0;
-	return op_hides(op) ? 1 : 2;
-}
-
-/* On one target: a source, a hide, a read-only; and the user's own rule before a profile's. */
-static int compare_ops(const void *left, const void *right)
-{
-	const struct mount_op *one = left;
-	const struct mount_op *other = right;
-	int order = path_compare(one->target, other->target);
-
-	if (order == 0)
-		order = rank(one) - rank(other);
-	if (order == 0)
-		order = (int)other->protection->from.layer - (int)one->protection->from.layer;
-	return order ? order : strcmp(one->protection->reason, other->protection->reason);
-}
-
-static int refuse_missing(const struct source *source, const struct mount_op *above,
-			  struct error *error)
-{
-	if (source->best_effort)
-		return 0;
-
-	AUTO(string) char *on_host = source_host_path(above->source, source->target);
-	AUTO(string) char *parent = path_parent(on_host);
-	AUTO(string) char *word = text_quote(on_host);
-	AUTO(string) char *parent_word = text_quote(parent);
-
-	error_set(error, ERROR_TARGET_INVALID,
-		  "mount target %s does not exist, and %s is read-only", source->target,
-		  above->target);
-	if (source_is_directory(source))
-		error_hint(error,
-			   "choose another target, or make it on the host first: mkdir -p %s",
-			   word);
-	error_hint(error,
-		   "choose another target, or make it on the host first: mkdir -p %s && touch %s",
-		   parent_word, word);
-	error_path(error, source->target);
-	return error_at(error, source->from.origin);
 }
 
 static void drop_last(struct plan *plan)
@@ -293,11 +65,11 @@ static int admit(struct plan *plan, struct mount_op *op, struct error *error)
 		return above && above->source == source && !op_hides(above) &&
 		       (op_hides(op) || op_is_writable(above) || above->kind == OP_DRAFT_READ_ONLY);
 	if (above && op_hides(above))
-		return refuse_hidden(plan->sources, source, source->target, above->protection,
-				     error);
+		return refusal_hidden(plan->sources, source, source->target, above->protection,
+				      error);
 	if (above && source->mountpoint_missing && !op_is_writable(above) && !op_is_image(above) &&
 	    above->kind != OP_DRAFT_READ_ONLY)
-		return refuse_missing(source, above, error);
+		return refusal_missing(source, above, error);
 	return 1;
 }
 
@@ -388,7 +160,7 @@ static int check_size(const struct plan *plan, size_t candidates, struct error *
 		return -1;
 	VEC_EACH (op, &plan->ops)
 		mounts += op->anchors.count + counts(op);
-	if (candidates <= MAX_CANDIDATES && mounts <= SOURCES_MAX_MOUNTS)
+	if (candidates <= CANDIDATES_MAX && mounts <= SOURCES_MAX_MOUNTS)
 		return 0;
 	error_set(
 		error, ERROR_LIMIT_EXCEEDED,
@@ -413,21 +185,16 @@ int plan_build(const struct sources *sources, struct plan_options options, struc
 	       struct error *error)
 {
 	struct plan *plan = *out = xcalloc(1, sizeof(*plan));
-	AUTO(plan) struct plan *candidates = xcalloc(1, sizeof(*candidates));
+	AUTO(candidates) struct candidates candidates = { 0 };
 	size_t next_omitted = 0;
-	int result = 0;
+	int result = candidates_list(&candidates, sources, error);
 
-	plan->sources = candidates->sources = sources;
+	plan->sources = sources;
 	plan->tmp_size = options.tmp_size;
-	VEC_EACH (source, &sources->mounts)
-		result |= add_source(candidates, *source, error);
-	if (candidates->ops.count > 1)
-		qsort(candidates->ops.items, candidates->ops.count, sizeof(struct mount_op),
-		      compare_ops);
 	/* Operations point at their parents, so the array must never move. */
-	plan->ops.capacity = candidates->ops.count + 1;
+	plan->ops.capacity = candidates.ops.count + 1;
 	plan->ops.items = xcalloc(plan->ops.capacity, sizeof(struct mount_op));
-	VEC_EACH (op, &candidates->ops) {
+	VEC_EACH (op, &candidates.ops) {
 		int admitted = is_omitted(options.omitted, &next_omitted, op->target)
 				       ? 0
 				       : admit(plan, op, error);
@@ -440,7 +207,7 @@ int plan_build(const struct sources *sources, struct plan_options options, struc
 		}
 		result |= admitted < 0 ? -1 : 0;
 	}
-	return result | check_size(plan, candidates->ops.count, error);
+	return result | check_size(plan, candidates.ops.count, error);
 }
 
 void plan_free(struct plan *plan)
