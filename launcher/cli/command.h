@@ -10,7 +10,6 @@
 enum {
 	EXIT_NO = 1,
 	EXIT_USAGE = 2,
-	EXIT_REFUSED = 125,
 };
 
 /* A table of these ends in a zeroed row. */
@@ -41,8 +40,7 @@ struct command {
 	const struct flag *flags[5];
 	size_t min_operands;
 	size_t max_operands;
-	/* The operand after `min_operands` ends the options, and every failure exits with
-	 * EXIT_REFUSED. */
+	/* The operand after `min_operands` ends the options, and any failure is EXIT_FAILED. */
 	bool wraps_command;
 	bool defers_libraries; /* as does one that wraps a command */
 	/* Returns the exit status, or -1 with a fault for main to print. */

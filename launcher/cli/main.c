@@ -9,6 +9,7 @@
 #include "launcher/cli/print.h"
 #include "launcher/cli/shortcut.h"
 #include "launcher/launch/capabilities.h"
+#include "launcher/report/outcome.h"
 
 /* What the caller left behind must not change how pinwrap works, or reach a child. */
 static int settle_inheritance(struct error *error)
@@ -116,6 +117,6 @@ int main(int argc, char **argv)
 		return status;
 	print_error(&error);
 	if (command && command->wraps_command)
-		return EXIT_REFUSED;
+		return EXIT_FAILED;
 	return error.faults.items[0].code == ERROR_USAGE ? EXIT_USAGE : EXIT_NO;
 }

@@ -4,12 +4,8 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
+#include "launcher/limits/amount.h"
 #include "launcher/tree/walk.h"
-
-enum {
-	BLOCK = 512,
-	BYTES_PER_FILE = 1024, /* or empty files would be free */
-};
 
 struct file {
 	uint64_t inode;
@@ -96,7 +92,7 @@ static uint64_t add_up(struct files *files)
 		qsort(files->list.items, files->list.count, sizeof(struct file), compare_files);
 	VEC_EACH (file, &files->list)
 		if (file == files->list.items || file->inode != file[-1].inode)
-			bytes += file->blocks * BLOCK + BYTES_PER_FILE;
+			bytes += file->blocks * STAT_BLOCK + BYTES_PER_FILE;
 	return bytes;
 }
 

@@ -7,12 +7,8 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "launcher/limits/amount.h"
 #include "launcher/limits/counter.h"
-
-enum {
-	KIB = 1024,
-	BLOCK = 512,
-};
 
 DEFINE_AUTO(file, FILE *, fclose)
 
@@ -106,7 +102,7 @@ static void add_memfds(struct totals *totals, int proc, const struct process_mem
 		    fstatat(fds, *name, &status, 0) == 0)
 			VEC_PUSH(&totals->memfds,
 				 (struct memfd){ status.st_ino,
-						 (uint64_t)status.st_blocks * BLOCK });
+						 (uint64_t)status.st_blocks * STAT_BLOCK });
 	}
 }
 

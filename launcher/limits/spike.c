@@ -7,7 +7,6 @@
 #include "launcher/limits/counter.h"
 
 enum {
-	KIB = 1024,
 	FAULT_AROUND = 16, /* pages, at the least */
 	/* The C library and the loader, for a process that no reading saw with them. */
 	LEAST_MAPPED = 1536 * KIB,

@@ -7,10 +7,6 @@
 #include "base/fd.h"
 #include "launcher/limits/amount.h"
 
-enum {
-	BYTES_PER_FILE = 1024 /* an inode and its name, as tmpfs itself reckons them */
-};
-
 static uint64_t bytes_in(const struct statfs *system)
 {
 	return (system->f_blocks - system->f_bfree) * (uint64_t)system->f_bsize;

@@ -1,15 +1,12 @@
 #include "launcher/toolchain/program.h"
 
+#include <linux/binfmts.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-
-enum {
-	SCRIPT_LINE = 256, /* what the kernel reads of "#!" */
-};
 
 bool program_is_at(const char *path)
 {
@@ -41,7 +38,7 @@ char *program_interpreter(const char *path)
 {
 	AUTO(fd) int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	AUTO(strings) struct strings words = { 0 };
-	char line[SCRIPT_LINE] = "";
+	char line[BINPRM_BUF_SIZE] = ""; /* what the kernel reads of "#!" */
 
 	if (fd < 0 || read(fd, line, sizeof(line) - 1) < 0 || !text_starts_with(line, "#!"))
 		return NULL;

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <limits.h>
+#include <linux/binfmts.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,8 +10,7 @@
 #include "base/text.h"
 
 enum {
-	SCRIPT_LINE = 256, /* what the kernel reads of "#!" */
-	MAX_SEGMENTS = 16  /* the loader's comes before those that are loaded */
+	MAX_SEGMENTS = 16 /* the loader's comes before those that are loaded */
 };
 
 static char *loader_of(int fd)
@@ -40,7 +40,7 @@ struct executable executable_read(int held)
 {
 	struct executable executable = { 0 };
 	struct stat status;
-	char start[SCRIPT_LINE] = "";
+	char start[BINPRM_BUF_SIZE] = ""; /* what the kernel reads of "#!" */
 
 	if (fstat(held, &status) < 0 || !S_ISREG(status.st_mode))
 		return executable;
