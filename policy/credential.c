@@ -1,7 +1,6 @@
 #include "policy/credential.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -160,14 +159,6 @@ int credential_apply(const struct value_context *context)
 	return setting_apply(context, text, rule);
 }
 
-static bool is_kept(const struct policy *policy, const char *name)
-{
-	VEC_EACH (rule, &policy->env.keep)
-		if (fnmatch(rule->text, name, 0) == 0)
-			return true;
-	return false;
-}
-
 /* One that only stands in for `keep` yields to any other with its variable. */
 static bool is_wanted(const struct policy *policy, const struct credential_rule *rule)
 {
@@ -179,7 +170,7 @@ static bool is_wanted(const struct policy *policy, const struct credential_rule 
 		if (!other->if_kept.value && other->variable.value &&
 		    strcmp(other->variable.value, variable) == 0)
 			return false;
-	return is_kept(policy, variable);
+	return policy_keeps_variable(policy, variable);
 }
 
 static bool differs_in_scheme(const struct credential_rule *one,

@@ -1,5 +1,15 @@
 #include "policy/policy.h"
 
+#include <fnmatch.h>
+
+bool policy_keeps_variable(const struct policy *policy, const char *name)
+{
+	VEC_EACH (rule, &policy->env.keep)
+		if (fnmatch(rule->text, name, 0) == 0)
+			return true;
+	return false;
+}
+
 void rules_cleanup(struct rules *rules)
 {
 	VEC_EACH (rule, rules)

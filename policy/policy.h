@@ -265,6 +265,8 @@ struct policy {
 
 /* The mode's spelling in a policy. */
 const char *policy_mode_name(enum mount_mode mode);
+/* Whether [env] keep passes the host's variable on. */
+bool policy_keeps_variable(const struct policy *policy, const char *name);
 
 void rules_cleanup(struct rules *rules);
 void mount_rule_cleanup(struct mount_rule *rule);

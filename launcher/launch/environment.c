@@ -35,19 +35,11 @@ static void put(struct strings *environment, char *entry)
 	}
 }
 
-static bool keeps(const struct policy *policy, const char *name)
-{
-	VEC_EACH (rule, &policy->env.keep)
-		if (fnmatch(rule->text, name, 0) == 0)
-			return true;
-	return false;
-}
-
 static bool is_kept(const struct policy *policy, const char *entry)
 {
 	AUTO(string) char *name = xstrndup(entry, strcspn(entry, "="));
 
-	return keeps(policy, name) && strchr(entry, '=');
+	return policy_keeps_variable(policy, name) && strchr(entry, '=');
 }
 
 static bool shows_host(const struct mount_op *op)
@@ -135,7 +127,7 @@ const char *environment_value(const struct policy *policy, const char *name)
 {
 	const char *value = value_set(policy, name);
 
-	return value || !keeps(policy, name) ? value : getenv(name);
+	return value || !policy_keeps_variable(policy, name) ? value : getenv(name);
 }
 
 static char *build_path(const struct policy *policy, const struct plan *plan, bool is_monitored)
@@ -257,6 +249,6 @@ void environment_list_terminal(const struct policy *policy, struct strings *name
 	static const char *const variables[] = { "TERM", "COLORTERM" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
-		if (keeps(policy, variables[i]) && !value_set(policy, variables[i]))
+		if (policy_keeps_variable(policy, variables[i]) && !value_set(policy, variables[i]))
 			strings_add(names, variables[i]);
 }
