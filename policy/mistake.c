@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "base/text.h"
 #include "policy/foreign.h"
 #include "policy/pattern.h"
 #include "policy/spell.h"

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "launcher/cli/policy-flags.h"

@@ -50,7 +50,7 @@ static int compare_steps(const void *one, const void *other)
 	return top_first ? top_first : path_compare(first, second);
 }
 
-bool apply_keeps_draft(const struct changes *changes)
+static bool keeps_draft(const struct changes *changes)
 {
 	return changes->baselines.upper.holds_commits || changes->unselected > 0;
 }
@@ -59,7 +59,7 @@ static void plan(const struct draft *draft, const struct changes *changes, struc
 {
 	const char *top = NULL;
 
-	journal->lists_applied = journal->keeps_draft = apply_keeps_draft(changes);
+	journal->lists_applied = journal->keeps_draft = keeps_draft(changes);
 	journal->workspace_path = xstrdup(draft->workspace_path);
 	VEC_EACH (change, &changes->list) {
 		bool is_directory = change->after.type == NODE_DIRECTORY;

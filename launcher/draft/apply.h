@@ -8,10 +8,9 @@
 #include "launcher/draft/changes.h"
 
 /*
- * Call preflight_check() first. Removes the draft unless it is to be kept. After -1 the workspace
- * is as before, or a fault says what is left. `notices` says what could not be tidied up.
+ * Call preflight_check() first. Removes the draft, unless it holds commits or changes that were not
+ * selected. After -1 the workspace is as before, or a fault says what is left. `notices` says what
+ * could not be tidied up.
  */
 int apply_changes(struct draft *draft, struct changes *changes, struct strings *notices,
 		  struct error *error);
-/* It holds commits, or changes that were not selected. */
-bool apply_keeps_draft(const struct changes *changes);

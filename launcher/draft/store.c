@@ -37,7 +37,6 @@ struct draft *store_name(const char *name, struct error *error)
 	draft->name = xstrdup(name);
 	draft->path = xasprintf("%s/drafts/%s", state, name);
 	draft->upper_path = path_join(draft->path, "upper");
-	draft->work_path = path_join(draft->path, "work");
 	draft->parent = draft->directory = draft->views = draft->workspace = draft->upper = -1;
 	draft->deadline = NEVER;
 	return draft;
@@ -60,7 +59,6 @@ void store_close(struct draft *draft)
 	free(draft->path);
 	free(draft->workspace_path);
 	free(draft->upper_path);
-	free(draft->work_path);
 	free(draft);
 }
 

@@ -22,7 +22,6 @@ struct draft {
 	char *path; /* of its directory */
 	char *workspace_path;
 	char *upper_path;
-	char *work_path;
 	/* Each is -1 until it is opened. */
 	int parent;    /* the directory of all drafts */
 	int directory; /* holds the lock */

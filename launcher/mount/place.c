@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "launcher/mount/detached.h"
 
-void place_parent_cleanup(struct place_parent *last)
+static void forget_parent(struct place_parent *last)
 {
 	if (last->path)
 		fd_cleanup(&last->fd);
@@ -20,7 +20,7 @@ static int open_parent(const struct attachment *attachment, struct place_parent 
 	AUTO(string) char *parent = path_parent(attachment->path);
 
 	if (!last->path || last->top != attachment->top || strcmp(last->path, parent) != 0) {
-		place_parent_cleanup(last);
+		forget_parent(last);
 		last->top = attachment->top;
 		last->fd = fd_make_directories(attachment->top, parent, 0755);
 		last->path = STEAL(parent);
@@ -85,7 +85,7 @@ int place_attachment(const struct attachment *attachment, int prepared, struct p
 		return -1;
 	/* A mount may cover it. */
 	if (last->path && path_within(last->path, attachment->path))
-		place_parent_cleanup(last);
+		forget_parent(last);
 	if (prepared >= 0)
 		return detached_attach(prepared, target);
 	if (attachment->made_by_bwrap || attachment->kind == OP_SEAL)

@@ -12,4 +12,3 @@ struct place_parent {
 
 /* `prepared` is what detached_make() gave, or -1. A failure is -1, with errno. */
 int place_attachment(const struct attachment *attachment, int prepared, struct place_parent *last);
-void place_parent_cleanup(struct place_parent *last);
