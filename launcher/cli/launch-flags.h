@@ -1,4 +1,4 @@
-/* Turns the flags of run, check and explain into a launch. */
+/* Turns the flags of run, start, check and explain into a launch. */
 #pragma once
 
 #include "launcher/cli/command.h"

@@ -23,12 +23,11 @@ struct owning {
 
 /* Makes the launch, and prints its warnings. Without `is_shared`, the operands are the command. */
 int owning_launch(struct owning *owning, bool is_shared, struct error *error);
-/* Starts the sandbox. Only the ways to end it are taken from `options`. */
+/* Starts the sandbox. Of `options`, only `idle_timeout` and `parent` are read. */
 int owning_start(struct owning *owning, struct owner_options options, struct error *error);
-/* Stops it, says what there is to say, and writes the report. `result` is that of the steps so far.
- */
+/* Stops it, prints the notices and writes the report. `result` is that of the steps so far. */
 int owning_finish(struct owning *owning, int result, struct error *error);
 void owning_cleanup(struct owning *owning);
 
-/* About what a command is handed from the host and can't use. */
+/* Warns of arguments that name a descriptor or a process which the command won't have. */
 void owning_print_command_warnings(const struct strings *command, const struct pipes *pipes);

@@ -1,4 +1,4 @@
-/* The flags that run, check and explain share: the last layer of a policy. */
+/* The flags that run, start, check and explain share: the last layer of a policy. */
 #pragma once
 
 #include "launcher/cli/command.h"

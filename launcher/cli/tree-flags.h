@@ -7,7 +7,7 @@
 /* What to take from a tree, and the limits. */
 extern const struct flag tree_flags[];
 
-/* Adds those flags, and --links-under, to the criteria. */
+/* Adds those flags, --links-under and --keep-links to the criteria. */
 int tree_flags_criteria(const struct arguments *arguments, struct criteria *criteria,
 			struct error *error);
 /* --digest in lower case, or NULL if it was not given. The caller frees it. */

@@ -58,7 +58,7 @@ static void choose_command(struct enter *enter, const struct enter_options *opti
 	environment_amend(&enter->environment, &variables);
 }
 
-/* The rest are the whole sandbox's, and its owner holds it to them. */
+/* Those left at LIMIT_NONE are shared by the whole sandbox, and its owner enforces them. */
 static struct limits_policy limits_of(const struct enter_options *options,
 				      const struct admission *admission)
 {

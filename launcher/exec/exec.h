@@ -18,7 +18,7 @@ struct exec_options {
 	const struct output *output; /* or NULL */
 	struct pipes *pipes;
 	enum streams_mode mode;
-	struct setup setup; /* what the sandbox decides of it */
+	struct setup setup; /* the caller's part; exec_open() adds the rest */
 };
 
 struct exec {
@@ -33,7 +33,7 @@ struct exec {
 	struct jobcontrol control;
 	struct limits limits;
 	struct loop_source messages; /* from the leader */
-	int listener;                /* of a traced command's filter, for the caller to take */
+	int listener;                /* of the command's filter, for the caller to take; or -1 */
 	bool announced;              /* a detached command has started */
 	bool is_closing;             /* the init has begun to kill the rest */
 	bool running;

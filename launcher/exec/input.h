@@ -1,4 +1,4 @@
-/* A file as input, in a form that can't be turned against it. */
+/* Reopens standard input through a read-only mount, so that /dev/stdin can't write to it. */
 #pragma once
 
 /*

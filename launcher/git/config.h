@@ -24,9 +24,9 @@ struct git_config {
  * Returns false if it stopped because the keys, spelled out, are far larger than any file.
  */
 bool git_config_parse(struct git_config *config, const char *text);
-void git_config_add(struct git_config *config, const char *key, const char *value);
 /* The same for a regular file, links followed. */
 void git_config_read(struct git_config *config, const char *path);
+void git_config_add(struct git_config *config, const char *key, const char *value);
 /* The last value, or NULL. */
 const char *git_config_get(const struct git_config *config, const char *key);
 /* Whether `value`, which may be NULL, is one of git's words for true. */

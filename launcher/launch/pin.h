@@ -1,4 +1,4 @@
-/* The policy becomes pinned sources: the one stage of a launch that looks at the host's files. */
+/* Opens and checks all that the policy mounts or protects. */
 #pragma once
 
 #include "launcher/gateway/gateway.h"
@@ -16,7 +16,7 @@ struct pin_request {
 };
 
 /*
- * The two steps. The first pins what bwrap will mount, and sets `*out` in any case. Both go on
+ * The two steps. The first pins all that bwrap may mount, and sets `*out` in any case. Both go on
  * after a fault, so as to list them all.
  */
 int pin_main_sources(const struct pin_request *request, struct sources **out, struct error *error);

@@ -3,7 +3,8 @@
 #include "launcher/tree/walk.h"
 
 enum {
-	MAX_ENTRIES = 20000 /* a place: the answer only names a limit that has held anyway */
+	/* In each place. A miss only leaves the limit unnamed: the kernel has enforced it. */
+	MAX_ENTRIES = 20000
 };
 
 static bool is_cut_off(const struct stat *status, uint64_t size, struct timespec since)

@@ -67,7 +67,7 @@ struct usage_command {
 	int cgroup; /* the sandbox's, or -1 */
 };
 
-/* In place of the three above. */
+/* For one command, in place of usage_monitor_open() and usage_monitor_attach(). */
 int usage_monitor_follow(struct usage_monitor *monitor, const struct usage_command *command,
 			 struct error *error);
 

@@ -12,7 +12,7 @@
  * host's, which belongs to the sandbox's user namespace.
  */
 struct staging {
-	int place;      /* for the next */
+	int place;      /* the mount point of `scratch` */
 	int scratch;    /* a private tmpfs for placeholders, copied files, upper layers and staged
 			   directories */
 	unsigned names; /* given out there */

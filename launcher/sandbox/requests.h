@@ -5,7 +5,7 @@
 #include "launcher/exec/exec.h"
 #include "launcher/sandbox/sandbox.h"
 
-/* What the command line knows better. */
+/* Callbacks into cli/, which words the advice and which this part may not include. */
 struct requests_advisor {
 	const char *(*choose_shell)(const struct plan *plan);
 	/*
