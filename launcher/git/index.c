@@ -17,7 +17,7 @@ enum {
 	EXTENDED_FLAG = 0x40,
 	STAGE_MASK = 0x30,
 	LENGTH_MASK = 0xfff,
-	MOST_EXTENSIONS = 16,
+	MAX_EXTENSIONS = 16,
 	LARGEST_LINK = 1 << 20, /* two bits for each of four million entries */
 };
 
@@ -186,7 +186,7 @@ void git_index_read_link(int index, size_t id_bytes, struct buffer *link,
 				 (struct git_entry){ .id = reader.id,
 						     .is_unmerged = reader.is_unmerged });
 	}
-	for (int i = 0; reader.version && i < MOST_EXTENSIONS; i++) {
+	for (int i = 0; reader.version && i < MAX_EXTENSIONS; i++) {
 		if (fread(head, sizeof(head), 1, reader.file) != 1)
 			return;
 

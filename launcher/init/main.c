@@ -63,7 +63,7 @@ static int announce(struct leader *leader)
 /* SETUP comes once every mount is in place, so no path is looked at before it. */
 static int prepare(struct init *init)
 {
-	const size_t most_code = BPF_MAXINSNS * sizeof(struct sock_filter);
+	const size_t max_code = BPF_MAXINSNS * sizeof(struct sock_filter);
 	struct leader *leader = &init->leader;
 	const struct setup *setup = &leader->setup.message.setup;
 	const int *given = leader->setup.fds;
@@ -74,7 +74,7 @@ static int prepare(struct init *init)
 	leader->step = STEP_SETUP;
 	init->filter.listeners = setup->wants_listener ? leader->control : -1;
 	if (given[SETUP_FILTER] >= 0 &&
-	    fd_read_all(given[SETUP_FILTER], most_code, &init->filter.program) < 0)
+	    fd_read_all(given[SETUP_FILTER], max_code, &init->filter.program) < 0)
 		return -1;
 	leader->step = STEP_SOCKETS;
 	if (setup->scopes_sockets && landlock_scope_sockets() < 0)

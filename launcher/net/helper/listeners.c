@@ -108,7 +108,7 @@ static void forget(struct listeners *listeners, struct host *host)
 	hosts_remove(listeners->hosts, host);
 }
 
-static bool is_dispensable(const struct host *host)
+static bool may_forget(const struct host *host)
 {
 	return !host->is_fixed && !host->is_new;
 }
@@ -119,7 +119,7 @@ static bool forget_oldest(struct listeners *listeners, const struct host *spared
 	struct host *host;
 
 	TAILQ_FOREACH (host, &listeners->hosts->list, link)
-		if (is_dispensable(host) && host != spared) {
+		if (may_forget(host) && host != spared) {
 			forget(listeners, host);
 			return true;
 		}
@@ -232,7 +232,7 @@ int listeners_address(struct listeners *listeners, const char *name, uint32_t *h
 	hosts_touch(listeners->hosts, host);
 	*host_order = host->address;
 	TAILQ_FOREACH (other, &listeners->hosts->list, link)
-		count += is_dispensable(other);
+		count += may_forget(other);
 	if (count > MAX_NAMES)
 		forget_oldest(listeners, host);
 	return 0;
