@@ -145,3 +145,18 @@ after_early_start() {
 	mkdir in
 	assert_equal "$(inside --ro "/:$PWD/in" 'ls in/proc/fs; echo end')" "$(ls /proc/fs; echo end)"
 }
+
+@test "of very many mounts, bwrap makes the first, and all are as the policy says" {
+	mkdir "$T"/data/{100..399}
+	local flags=() number
+	for number in {100..399}; do
+		echo "$number" >"$T/data/$number/file"
+		if ((number % 2)); then flags+=(--rw); else flags+=(--ro); fi
+		flags+=("$T/data/$number:/data/$number")
+	done
+	run -0 pinwrap explain --argv "${flags[@]}"
+	(($(grep -c 'bind-fd' <<<"$output") <= 64))
+	assert_equal "$(inside "${flags[@]}" 'cat /data/*/file')" "$(seq 100 399)"
+	inside "${flags[@]}" 'for d in /data/*; do touch "$d/new" 2>/dev/null; done; :'
+	assert_equal "$(find "$T/data" -name new | sort)" "$(seq -f "$T/data/%g/new" 101 2 399)"
+}

@@ -6,6 +6,11 @@
 #include "launcher/mount/candidates.h"
 #include "launcher/mount/refusal.h"
 
+/* bwrap reads the whole mount table after each bind, so its time grows with their square. */
+enum {
+	MAX_BWRAP_MOUNTS = 64
+};
+
 /* It is the last one that sorts before the path, or one of that one's parents. */
 const struct mount_op *plan_deciding(const struct plan *plan, const char *path)
 {
@@ -99,7 +104,7 @@ static bool holds_named(const struct sources *sources, const char *directory)
  * host is attached all the same: the tree's flags are set on every mount below it first, and old
  * versions follow links in a target.
  */
-static bool is_attached(const struct plan *plan, const struct mount_op *op)
+static bool is_attached(const struct plan *plan, const struct mount_op *op, size_t of_bwrap)
 {
 	const struct mount_op *parent = op->parent;
 
@@ -112,7 +117,7 @@ static bool is_attached(const struct plan *plan, const struct mount_op *op)
 	if (op->kind == OP_TMPFS)
 		return plan->tmp_size != LIMIT_NONE || !holds_named(plan->sources, op->target);
 	if (op->kind == OP_BIND || op->kind == OP_BIND_READ_ONLY || op->kind == OP_DEVICE)
-		return !is_named(op->source);
+		return !is_named(op->source) || of_bwrap >= MAX_BWRAP_MOUNTS;
 	return true;
 }
 
@@ -186,7 +191,7 @@ int plan_build(const struct sources *sources, struct plan_options options, struc
 {
 	struct plan *plan = *out = xcalloc(1, sizeof(*plan));
 	AUTO(candidates) struct candidates candidates = { 0 };
-	size_t next_omitted = 0;
+	size_t next_omitted = 0, of_bwrap = 0;
 	int result = candidates_list(&candidates, sources, error);
 
 	plan->sources = sources;
@@ -200,7 +205,8 @@ int plan_build(const struct sources *sources, struct plan_options options, struc
 				       : admit(plan, op, error);
 
 		if (admitted > 0) {
-			op->attached = is_attached(plan, op);
+			op->attached = is_attached(plan, op, of_bwrap);
+			of_bwrap += !op->attached;
 			add_anchors(plan, op);
 			plan->ops.items[plan->ops.count++] = *op;
 			op->target = NULL;
