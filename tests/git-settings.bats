@@ -230,3 +230,14 @@ load git
 	run -1 inside 'git config http.extraHeader'
 	GIT_CONFIG_KEY_4=$'filter.lfs"]\n[core.pager' run -1 inside 'git config core.pager'
 }
+
+@test "the last of many included files counts, and too many are named" {
+	local number
+	for number in {1..200}; do
+		printf '[user]\nname = n%s\n' "$number" >"$T/$number"
+		printf '[include]\npath = %s\n' "$T/$number"
+	done >>~/.gitconfig
+	assert_equal "$(inside 'git config --system user.name' 2>&1)" n200
+	for number in {1..800}; do printf '[include]\npath = %s\n' "$T/1"; done >>~/.gitconfig
+	assert_contains "$(inside true 2>&1)" 'includes more than 1000 files'
+}

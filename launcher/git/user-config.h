@@ -10,6 +10,7 @@ struct git_user_config {
 	struct git_config all;
 	struct git_config trusted; /* from files that no sandbox of this workspace could write */
 	size_t system_count;       /* how many of `all`, the first ones, are the system's */
+	bool is_cut_short;         /* it includes more files than are read */
 };
 
 void git_user_config_read(struct git_user_config *config, const struct git_layout *layout,
