@@ -179,6 +179,25 @@ brings_in() {
 	assert_lacks "$(<~/.npmrc)" fund
 }
 
+@test "with a kept home, npm has those settings below the home's own, and go's are named" {
+	put ~/.npmrc $'//r.test/:_authToken=TOKEN\nignore-scripts=true'
+	put ~/.config/go/env GOFLAGS=-tags=own
+	local npm=(-p node --home kept -- npm config)
+	assert_equal "$(pinwrap run "${npm[@]}" get ignore-scripts 2>&1)" true
+	assert_equal "$(pinwrap run --hide ~/.npmrc "${npm[@]}" get ignore-scripts)" false
+	run -1 pinwrap run -p node --home kept -- grep -rs TOKEN ~ /.pinwrap
+	pinwrap run "${npm[@]}" set ignore-scripts false
+	assert_equal "$(pinwrap run "${npm[@]}" get ignore-scripts)" false
+	run -0 pinwrap run -p go --home kept -- sh -c 'mkdir -p ~/.config/go && touch ~/.config/go/env'
+	assert_contains "$output" "$HOME/.config/go/env do not apply in a kept home"
+	assert_equal "$(pinwrap run -p go --home kept true 2>&1)" ''
+}
+
+@test "settings that are too large to read are named" {
+	head -c 300K /dev/zero | tr '\0' '\n' >~/.npmrc
+	assert_contains "$(pinwrap run -p node true 2>&1)" '.npmrc is too large to read'
+}
+
 @test "a toolchain behind a link into a dotfiles directory works" {
 	tool ~/dotfiles/nvm/versions/node/v20/bin/node 'echo linked'
 	ln -s dotfiles/nvm ~/.nvm

@@ -12,6 +12,7 @@ bool host_file_read(const struct sources *sources, const char *path, struct buff
 	AUTO(resolved) struct resolved resolved = RESOLVED_NONE;
 
 	buffer_truncate(content, 0);
+	errno = 0;
 	if (path[0] != '/' || resolve_path(path, &resolved) < 0 ||
 	    !S_ISREG(resolved.status.st_mode))
 		return false;
