@@ -596,11 +596,17 @@ requests to its hosts, in the place of a placeholder.
 |  A line
 :  8 KiB
 |  A value, once expanded
-:  128 KiB; a path, 4,095 bytes
+:  128 KiB; a path, 4,095 bytes, or 4,087 where bwrap mounts it
 |  Includes
 :  16 deep, 1,000 files
 |  Entries of a list
 :  1,000, but for those of *[network]*
+|  Sockets for *[network]* and credentials
+:  4,096, or a third of *ulimit -Hn*: one for each port of a host, two for a *forward*
+|  Matches
+:  1,000 of a *glob*, 100,000 of a pattern
+|  The name of a draft or a kept home
+:  100 characters
 |  Credentials
 :  100, each with 100 hosts and a value of 16 KiB
 |  Rules for mounts
@@ -608,7 +614,8 @@ requests to its hosts, in the place of a placeholder.
 |  Mounts that they come to
 :  20,000, the base's aside
 
-Each hidden or read-only path takes a mount, and in a writable tree so does each
+Each hidden or read-only path takes a descriptor, of which *ulimit -Hn* allows so
+many. It also takes a mount, and in a writable tree so does each
 directory above one. With *git = commit* a submodule takes five. Where bwrap makes
 all mounts, its 9,000 arguments allow about 2,000. Reading a file stops after 50
 faults.

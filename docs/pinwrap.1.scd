@@ -221,7 +221,8 @@ with the *allow* to paste.
 Validates the policy and every source, lists every fault at once, and runs
 nothing. It refuses what *run* would refuse before the command, such as an output
 file that can't be made, a port in use or a busy draft. It starts no sandbox, so it
-can't tell what bwrap or the kernel would refuse: *doctor* tries those. It says
+can't tell what bwrap, the network helper or the kernel would refuse, such as more
+hosts than there are sockets for: *doctor -p* tries those. It says
 nothing when all is well.
 
 *--json*

@@ -62,7 +62,7 @@ limited() {
 	for program in "$BUILD/pinwrap" "$place/pinwrap"; do
 		assert_equal "$(restricted "$program" run echo ran)" ran
 	done
-	run -1 restricted bwrap --unshare-user --ro-bind / / true
+	run -1 restricted bwrap --unshare-user --unshare-net --ro-bind / / true
 }
 
 @test "24.04: with the profile that is shipped, every feature works" {

@@ -130,9 +130,12 @@ static int make_room(struct listeners *listeners, const struct host *spared, str
 {
 	while (listeners->available == 0)
 		if (!forget_oldest(listeners, spared)) {
-			error_set(error, ERROR_LIMIT_EXCEEDED, "too many hosts and ports");
-			return error_hint(error,
-					  "allow fewer, or raise the hard limit on open files");
+			error_set(error, ERROR_LIMIT_EXCEEDED,
+				  "too many hosts and ports: they need more than %zu sockets",
+				  listeners->list.count);
+			return error_hint(
+				error,
+				"allow fewer, or use a wildcard; there can be 4096, and at most a third of \"ulimit -Hn\"");
 		}
 	return 0;
 }
