@@ -119,6 +119,13 @@ brings_in() {
 	cat >~/.config/mise/config.toml <<-'END'
 		[env]
 		KEY = "TOKEN"
+		QUOTES = '"""' # '''
+		[tasks.setup]
+		run = """
+		echo \"""
+		[tools]
+		KEY=TOKEN
+		""""
 		[tools] # TOKEN
 		node = "22" # TOKEN
 		python = ["3.12", "3.11"]
