@@ -23,13 +23,16 @@ test_tools = [
 
 # fuzz/NAME.c, for libFuzzer. Seeds in fuzz/NAME/ and words in fuzz/NAME.dict are used if there.
 fuzz_targets = [
+  'command-output',
   'control',
   'gateway',
   'git-config',
   'git-index',
   'git-object',
+  'host-files',
   'journal',
   'manifest',
+  'network',
   'pattern',
   'policy',
   'protocol',
@@ -53,10 +56,12 @@ endforeach
 executable('policy-keys', 'tools/policy-keys.c', dependencies: core)
 executable('stopwatch', '../bench/stopwatch.c')
 
+fuzzed_helpers = {'gateway': gateway_http_sources, 'network': net_proxy_sources}
+
 # Without libFuzzer they are still compiled, so that they can't fall behind the code.
 foreach name : fuzz_targets
-  sources = ['fuzz' / name + '.c', name == 'gateway' ? gateway_http_sources : []]
-  needs = name == 'gateway' ? gateway_dependencies : [core]
+  sources = ['fuzz' / name + '.c', fuzzed_helpers.get(name, [])]
+  needs = name in fuzzed_helpers ? gateway_dependencies : [core]
   if get_option('fuzz')
     flag = '-fsanitize=fuzzer'
     executable('fuzz-' + name, sources, c_args: flag, link_args: flag, dependencies: needs)

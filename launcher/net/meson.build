@@ -11,7 +11,9 @@ launcher_sources += files(
   'wire.c',
 )
 
-net_helper_sources = files(
+net_proxy_sources = files('helper/proxy.c')
+
+net_helper_sources = net_proxy_sources + files(
   'helper/confine.c',
   'helper/connections.c',
   'helper/deny-log.c',
@@ -24,7 +26,6 @@ net_helper_sources = files(
   'helper/lookups.c',
   'helper/main.c',
   'helper/proposal.c',
-  'helper/proxy.c',
   'helper/relay.c',
   'helper/resolver.c',
   'helper/servers.c',

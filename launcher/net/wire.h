@@ -71,7 +71,7 @@ struct deny_entry {
 	uint64_t last_seen;
 	enum deny_kind kind;
 	uint16_t port;
-	bool is_allowed; /* by now */
+	uint8_t is_allowed; /* by now; no bool, as the helper may write any byte */
 	char host[NAME_SIZE];
 	char detail[96];
 };
