@@ -24,7 +24,7 @@ load git
 	run -0 inside 'git remote add other "https://example.org/a b" && git config branch.main.remote other &&
 		git config branch.main.merge refs/heads/main && git config --unset test.gone &&
 		git config --unset test.many one && git config --add test.many "-it'\''s \$HOME" &&
-		git config --add remote.origin.fetch +refs/x:refs/y && git config -- -odd.key 1 &&
+		git config --add remote.origin.fetch +refs/x:refs/y && git config --local -- -odd.key 1 &&
 		git config core.hooksPath .husky/_ && git config --local --list | sort >inside'
 	assert_equal "$(cat .git/config)" "$before"
 	assert_contains "$output" "  git remote add other 'https://example.org/a b'"

@@ -33,7 +33,7 @@ _pinwrap_value() {
 	--home:*) _pinwrap_kept homes ;;
 	--git:*) _pinwrap_offer commit read-only open ;;
 	--net:*) _pinwrap_offer none allowlist host ;;
-	*:FILE_OR_PROFILE) _filedir ini && _pinwrap_names list ;;
+	*:FILE_OR_PROFILE) _filedir ini; _pinwrap_names list ;;
 	*:DIR) _filedir -d ;;
 	*:FILE | *:PATH | *:PATTERN | *:SOURCE*) _filedir ;;
 	*:NAME*VALUE*) _pinwrap_offer "$(compgen -e)" ;;

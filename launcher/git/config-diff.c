@@ -121,7 +121,8 @@ static void add_remote_command(const struct git_changes *changes, struct git_cha
 static void add_config_commands(const struct git_change *change, struct strings *commands)
 {
 	AUTO(string) char *key = text_quote(change->key);
-	const char *end_of_options = change->key[0] == '-' ? "-- " : "";
+	/* Since 2.46, git drops a "--" that comes first. */
+	const char *end_of_options = change->key[0] == '-' ? "--local -- " : "";
 	bool is_single = change->before.count <= 1 && change->after.count == 1;
 	bool only_adds = starts_alike(&change->before, &change->after);
 
