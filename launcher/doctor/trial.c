@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/loop.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -51,19 +52,11 @@ static int start(struct trial *trial, const char *const *words, unsigned seconds
 /* Fails with ETIMEDOUT at the trial's deadline. */
 static int await_readable(const struct trial *trial, int fd)
 {
-	struct pollfd readable = { .fd = fd, .events = POLLIN };
+	int ready = loop_poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, trial->deadline);
 
-	for (uint64_t now; (now = clock_now()) < trial->deadline;) {
-		struct timespec left = clock_timespec(trial->deadline - now);
-		int ready = ppoll(&readable, 1, &left, NULL);
-
-		if (ready > 0)
-			return 0;
-		if (ready < 0 && errno != EINTR)
-			return -1;
-	}
-	errno = ETIMEDOUT;
-	return -1;
+	if (ready == 0)
+		errno = ETIMEDOUT;
+	return ready > 0 ? 0 : -1;
 }
 
 ssize_t trial_read(struct trial *trial)
