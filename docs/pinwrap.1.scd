@@ -559,6 +559,7 @@ When the run ends, the upstream of a branch that had none is kept, and every
 other change is printed as a command for you to review. A checkout that met a
 protected path is named then too, as is a commit that was not signed.
 
+*-p github* pushes to GitHub over HTTPS, with a token that stays outside.
 To sign and push through an ssh-agent, with gpg.format = ssh, add this policy.
 The command can then use each key in the agent, but read none.
 
