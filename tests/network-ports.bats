@@ -95,7 +95,7 @@ stop() {
 }
 
 @test "host mode has the host's names and addresses" {
-	run pinwrap run --net host -- curl -s a.test listed.test localhost:8080
+	run pinwrap run --net host -- curl -4s a.test listed.test localhost:8080
 	assert_equal "$(xargs <<<"$output")" \
 		"reached $PUBLIC 80 reached $PUBLIC 80 reached 127.0.0.1 8080"
 }

@@ -81,7 +81,8 @@ world_has_ipv6() { [[ $(world ip -6 address show to "$PUBLIC6") ]]; }
 world_certify() {
 	local new=(openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2)
 	local names=${*/#/DNS:}
-	"${new[@]}" -subj /CN=ca -keyout "$WORLD/ca.key" -out "$WORLD/ca.pem" 2>/dev/null
+	"${new[@]}" -subj /CN=ca -keyout "$WORLD/ca.key" -out "$WORLD/ca.pem" \
+		-addext keyUsage=critical,keyCertSign 2>/dev/null
 	"${new[@]}" -subj /CN=server -keyout "$WORLD/server.key" -out "$WORLD/server.pem" \
 		-CA "$WORLD/ca.pem" -CAkey "$WORLD/ca.key" -addext basicConstraints=CA:FALSE \
 		-addext "subjectAltName=${names// /,}" 2>/dev/null
