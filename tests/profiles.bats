@@ -186,18 +186,17 @@ brings_in() {
 	assert_lacks "$(<~/.npmrc)" fund
 }
 
-@test "with a kept home, npm has those settings below the home's own, and go's are named" {
-	put ~/.npmrc $'//r.test/:_authToken=TOKEN\nignore-scripts=true'
+@test "the settings that a kept home lacks are named, until it has them" {
+	put ~/.npmrc $'//r.test/:_authToken=TOKEN\nignore-scripts=true\nfund=false'
 	put ~/.config/go/env GOFLAGS=-tags=own
-	local npm=(-p node --home kept -- npm config)
-	assert_equal "$(pinwrap run "${npm[@]}" get ignore-scripts 2>&1)" true
-	assert_equal "$(pinwrap run --hide ~/.npmrc "${npm[@]}" get ignore-scripts)" false
-	run -1 pinwrap run -p node --home kept -- grep -rs TOKEN ~ /.pinwrap
-	pinwrap run "${npm[@]}" set ignore-scripts false
-	assert_equal "$(pinwrap run "${npm[@]}" get ignore-scripts)" false
-	run -0 pinwrap run -p go --home kept -- sh -c 'mkdir -p ~/.config/go && touch ~/.config/go/env'
-	assert_contains "$output" "$HOME/.config/go/env do not apply in a kept home"
-	assert_equal "$(pinwrap run -p go --home kept true 2>&1)" ''
+	local kept=(-p node --home kept)
+	run -0 pinwrap run "${kept[@]}" npm config set fund false
+	assert_contains "$output" 'the kept home lacks your ignore-scripts, fund;'
+	assert_equal "$(pinwrap run "${kept[@]}" --hide ~/.npmrc true 2>&1)" ''
+	run -0 pinwrap run "${kept[@]}" npm config set ignore-scripts true
+	assert_contains "$output" 'lacks your ignore-scripts;'
+	assert_equal "$(pinwrap run "${kept[@]}" npm config get ignore-scripts 2>&1)" true
+	assert_contains "$(pinwrap run -p go --home kept true 2>&1)" 'lacks your GOFLAGS;'
 }
 
 @test "settings that are too large to read are named" {

@@ -1,10 +1,9 @@
 #include "launcher/toolchain/user-settings.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/path.h"
-#include "launcher/launch/environment.h"
+#include "base/text.h"
 #include "launcher/toolchain/host-file.h"
 #include "launcher/toolchain/lookup-monitor.h"
 
@@ -12,28 +11,31 @@
 static const struct settings_file {
 	const char *profile;
 	const char *in_home;
-	const char *keys;     /* NULL for a file of another form, which stays out whole */
-	const char *fallback; /* a variable that names a file which the home's own overrides */
+	const char *keys; /* NULL for a file of another form, which stays out whole */
 } files[] = {
 	{ "profile:node", ".npmrc",
 	  "audit auto-install-peers before engine-strict fund ignore-scripts install-strategy "
 	  "legacy-peer-deps lockfile-version min-release-age minimum-release-age node-linker omit "
 	  "omit-lockfile-registry-resolved package-lock save save-exact save-prefix "
-	  "shamefully-hoist strict-peer-dependencies strict-peer-deps",
-	  "NPM_CONFIG_GLOBALCONFIG" },
+	  "shamefully-hoist strict-peer-dependencies strict-peer-deps" },
 	{ "profile:go", ".config/go/env",
 	  "CGO_ENABLED GO111MODULE GOAMD64 GOARCH GOARM GOARM64 GOEXPERIMENT GOFLAGS GONOPROXY "
-	  "GONOSUMDB GOOS GOPRIVATE GOTOOLCHAIN",
-	  NULL },
-	{ "profile:node", ".bunfig.toml", NULL, NULL },
-	{ "profile:python", ".config/pip/pip.conf", NULL, NULL },
-	{ "profile:python", ".pip/pip.conf", NULL, NULL },
-	{ "profile:python", ".config/uv/uv.toml", NULL, NULL },
-	{ "profile:rust", ".cargo/config.toml", NULL, NULL },
-	{ "profile:conda", ".condarc", NULL, NULL },
-	{ "profile:java", ".m2/settings.xml", NULL, NULL },
-	{ "profile:java", ".gradle/gradle.properties", NULL, NULL },
+	  "GONOSUMDB GOOS GOPRIVATE GOTOOLCHAIN" },
+	{ "profile:node", ".bunfig.toml", NULL },
+	{ "profile:python", ".config/pip/pip.conf", NULL },
+	{ "profile:python", ".pip/pip.conf", NULL },
+	{ "profile:python", ".config/uv/uv.toml", NULL },
+	{ "profile:rust", ".cargo/config.toml", NULL },
+	{ "profile:conda", ".condarc", NULL },
+	{ "profile:java", ".m2/settings.xml", NULL },
+	{ "profile:java", ".gradle/gradle.properties", NULL },
 };
+
+static char *key_of(const char *line)
+{
+	line += strspn(line, " \t");
+	return xstrndup(line, strcspn(line, " \t="));
+}
 
 static void filter(const struct settings_file *file, const char *text, struct buffer *kept)
 {
@@ -44,7 +46,7 @@ static void filter(const struct settings_file *file, const char *text, struct bu
 	strings_split(&lines, text, "\r\n");
 	VEC_EACH (item, &lines) {
 		const char *line = *item + strspn(*item, " \t");
-		AUTO(string) char *key = xstrndup(line, strcspn(line, " \t="));
+		AUTO(string) char *key = key_of(line);
 
 		/* In npm's file, a comment may follow the value. */
 		if (strings_contain(&keys, key))
@@ -77,31 +79,42 @@ static void withhold(struct sources *sources, const struct policy *policy, const
 	strings_add(withheld, path);
 }
 
-static const char copy_reason[] = "your settings, less tokens";
+static void list_keys(const char *text, struct strings *keys)
+{
+	AUTO(strings) struct strings lines = { 0 };
+
+	strings_split(&lines, text, "\r\n");
+	VEC_EACH (line, &lines)
+		strings_take(keys, key_of(*line));
+}
 
 /* Nothing is put into a kept home, whose files are the command's. */
-static int pin_beside_kept_home(struct sources *sources, const struct policy *policy,
-				const struct settings_file *file, const struct buffer *kept,
-				struct error *error)
+static void warn_of_kept_home(struct sources *sources, const struct source *home, const char *path,
+			      const struct buffer *kept)
 {
-	AUTO(string) char *path = path_join(policy->home, file->in_home);
-	AUTO(string) char *own = source_host_path(sources_deciding(sources, path), path);
-	AUTO(string) char *target = path_join("/.pinwrap", path_name(path));
+	AUTO(string) char *own_path = source_host_path(home, path);
+	AUTO(buffer) struct buffer own = { 0 };
+	AUTO(strings) struct strings own_keys = { 0 };
+	AUTO(strings) struct strings keys = { 0 };
+	AUTO(strings) struct strings lost = { 0 };
 
-	if (is_hidden_by_name(policy, path))
-		return 0;
-	if (file->fallback && !environment_value(policy, file->fallback) &&
-	    sources_is_own(sources, target)) {
-		strings_take(&sources->variables, xasprintf("%s=%s", file->fallback, target));
-		return sources_add_text(sources, target, kept, copy_reason, error);
-	}
-	if (access(own, F_OK) < 0)
-		strings_take(
-			&sources->warnings,
-			xasprintf(
-				"the settings in %s do not apply in a kept home; make them there too, or end this warning with --hide",
-				path));
-	return 0;
+	if (host_file_read(sources, own_path, &own))
+		list_keys(own.data, &own_keys);
+	list_keys(kept->data, &keys);
+	VEC_EACH (key, &keys)
+		if (!strings_contain(&own_keys, *key))
+			strings_add(&lost, *key);
+	if (lost.count == 0)
+		return;
+
+	AUTO(string) char *names = strings_join(&lost, ", ");
+	AUTO(string) char *word = text_quote(path);
+
+	strings_take(
+		&sources->warnings,
+		xasprintf(
+			"the kept home lacks your %s; set the same in its own %s, or end this warning with --hide %s",
+			names, path, word));
 }
 
 int user_settings_pin(struct sources *sources, const struct policy *policy,
@@ -134,11 +147,11 @@ int user_settings_pin(struct sources *sources, const struct policy *policy,
 		const struct source *holder = sources_deciding(sources, path);
 
 		if (holder && holder->in_state) {
-			if (pin_beside_kept_home(sources, policy, &files[i], &kept, error) < 0)
-				return -1;
+			if (!is_hidden_by_name(policy, path))
+				warn_of_kept_home(sources, holder, path, &kept);
 			continue;
 		}
-		if (sources_add_text(sources, path, &kept, copy_reason, error) < 0)
+		if (sources_add_text(sources, path, &kept, "your settings, less tokens", error) < 0)
 			return -1;
 		/* So that a rule that hides the file holds for the copy. */
 		sources_find(sources, path)->path = xstrdup(path);
