@@ -371,9 +371,10 @@ Tries each feature on this machine, and says how to mend what fails. A check is
 or *skipped* (it needs another). The status is 0 if a command runs.
 
 *-p*, *--policy* _FILE_OR_PROFILE_
-	Adds the check *policy*, which sets up the sandbox of these policies, without
-	the project's, and runs nothing in it. Output files, drafts and kept homes
-	are left alone. If it fails, the status is 1.
+	Adds the check *policy*: it does what *check* does, then sets up the sandbox as
+	*run* would, and runs nothing in it. Output files and the kept home are left
+	alone; a source with the flag *create* is made. The policy can't be a pipe.
+	If the check fails, the status is 1.
 
 *--json*
 	Prints *ok*, and *checks*, each with *name*, *status*, *message* and *hint*.

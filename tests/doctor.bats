@@ -145,6 +145,12 @@ as_on_ubuntu() {
 	run -1 pinwrap doctor --json -p "$T/p.ini"
 	assert_equal "$(jq .ok <<<"$output") $(verdict run) $(verdict policy)" 'false ok failed'
 	assert_contains "$(verdict policy message)" 'p.ini:2: mount source does not exist'
+	pinwrap run --home kept true
+	for text in "[output]|stdout = $T/missing/log" "[mounts]|rw = $HOME/.local/state/pinwrap"; do
+		policy "${text%|*}" "${text#*|}"
+		run -1 pinwrap doctor --json -p "$T/p.ini"
+		assert_equal "$(verdict policy)" failed
+	done
 	policy '[seccomp]' 'allow = unshare'
 	pinwrap doctor -p "$T/p.ini"
 	bwrap_without --disable-userns

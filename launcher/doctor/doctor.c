@@ -26,6 +26,7 @@ static const struct check checks[] = {
 	  "bwrap can make them" },
 	{ "proc", check_proc, CHECK_FAILED, { "user-namespaces" }, "a fresh /proc can be mounted" },
 	{ "run", check_run, CHECK_FAILED, { "proc" }, "a command runs in the sandbox" },
+	{ "policy", check_policy, CHECK_FAILED, { "run" }, "its sandbox can be set up" },
 	{ "seccomp", check_seccomp, CHECK_LIMITED, { "run" }, "a denied system call fails" },
 	{ "state", check_state, CHECK_LIMITED, { 0 }, NULL },
 	{ "protection",
@@ -77,11 +78,6 @@ static const struct check checks[] = {
 	  CHECK_LIMITED,
 	  { 0 },
 	  "--net host leaves out the host's abstract sockets" },
-};
-
-/* Comes last, and only if a policy was given. */
-static const struct check policy_check = {
-	"policy", check_policy, CHECK_FAILED, { "run" }, "its sandbox can be set up"
 };
 
 static void check_context_cleanup(struct check_context *context)
@@ -140,9 +136,8 @@ void doctor_run_checks(const struct strings *policies, struct check_results *res
 
 	distrust_current_directory();
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
-		VEC_PUSH(&results->list, run_check(&checks[i], &context, results));
-	if (policies->count > 0)
-		VEC_PUSH(&results->list, run_check(&policy_check, &context, results));
+		if (checks[i].attempt != check_policy || policies->count > 0)
+			VEC_PUSH(&results->list, run_check(&checks[i], &context, results));
 	results->commands_run = has_passed(results, policies->count > 0 ? "policy" : "run");
 }
 

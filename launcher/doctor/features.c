@@ -6,7 +6,6 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "launcher/doctor/checks.h"
 #include "launcher/doctor/trial.h"
 #include "launcher/limits/cgroup.h"
@@ -114,25 +113,24 @@ int check_git(struct check_context *context, struct error *error)
 }
 
 /* A run gets as far as "not found" only once its whole sandbox stands. */
-static int set_up_only(const struct strings *options, struct strings *lines, struct error *error)
+static int set_up_only(const struct strings *options, struct error *error)
 {
 	AUTO(strings) struct strings words = { 0 };
 	AUTO(trial) struct trial trial = TRIAL_EMPTY;
 	AUTO(error) struct error ending = { 0 };
 
-	strings_split(&words, "run --no-project", " ");
+	strings_add(&words, "run");
 	VEC_EACH (option, options)
 		strings_add(&words, *option);
 	/* What it would make or replace is the real run's. */
 	strings_split(&words,
 		      "--set=output.stdout= --set=output.stderr= --set=output.collect= "
-		      "--set=output.collect-to= -- /proc/nothing",
+		      "--set=output.collect-to= --set=home.keep= -- /proc/nothing",
 		      " ");
 	if (trial_start_self(&trial, (const char *const *)words.items, error) < 0)
 		return -1;
 	if (trial_finish_self(&trial, &ending) < 0 && WEXITSTATUS(trial.status) != 127)
 		return error_move(error, &ending);
-	strings_split(lines, trial.text.data, "\n");
 	return 0;
 }
 
@@ -140,13 +138,12 @@ int check_image(struct check_context *context, struct error *error)
 {
 	AUTO(fd) int directory = fd_make_directories(context->scratch.fd, "image/bin", 0700);
 	AUTO(strings) struct strings options = { 0 };
-	AUTO(strings) struct strings lines = { 0 };
 
 	if (directory < 0)
 		return error_errno(error, ERROR_IO, "can't write in %s", context->scratch.path);
 	strings_add(&options, "--policy=system");
 	strings_take(&options, xasprintf("--root=%s/image", context->scratch.path));
-	return set_up_only(&options, &lines, error);
+	return set_up_only(&options, error);
 }
 
 /* For a trial that needs a capability inside, and that ran. */
@@ -252,19 +249,29 @@ int check_credentials(struct check_context *context, struct error *error)
 			      error);
 }
 
+/* With the real state directory, whose records of mount points other runs go by. */
 int check_policy(struct check_context *context, struct error *error)
 {
 	static const char warning[] = "pinwrap: warning: ";
+	AUTO(trial) struct trial trial = TRIAL_EMPTY;
+	AUTO(strings) struct strings words = { 0 };
 	AUTO(strings) struct strings options = { 0 };
-	AUTO(strings) struct strings lines = { 0 };
 
-	VEC_EACH (policy, context->policies)
+	strings_add(&words, "check");
+	VEC_EACH (policy, context->policies) {
 		strings_take(&options, xasprintf("--policy=%s", *policy));
-	if (set_up_only(&options, &lines, error) < 0)
+		strings_add(&words, options.items[options.count - 1]);
+	}
+	if (trial_start_self(&trial, (const char *const *)words.items, error) < 0 ||
+	    trial_finish_self(&trial, error) < 0 || set_up_only(&options, error) < 0)
 		return -1;
-	VEC_EACH (line, &lines)
-		if (!context->detail && text_starts_with(*line, warning))
-			context->detail = xasprintf("its sandbox can be set up, but %s",
-						    *line + strlen(warning));
+
+	const char *said = strstr(trial.text.data, warning);
+
+	if (said) {
+		said += strlen(warning);
+		context->detail = xasprintf("its sandbox can be set up, but %.*s",
+					    (int)strcspn(said, "\n"), said);
+	}
 	return 0;
 }
