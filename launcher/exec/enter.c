@@ -97,10 +97,12 @@ static int hand_over(struct enter *enter, const struct enter_options *options,
 
 	int prepared = exec_prepare(&enter->exec, clock_now() + CONTROL_PATIENCE, error);
 
-	if (prepared == 0)
-		return error_set(error, ERROR_SANDBOX_UNKNOWN,
-				 "the sandbox %s ended before the command started", options->name);
-	return prepared < 0 ? -1 : 0;
+	if (prepared != 0)
+		return prepared < 0 ? -1 : 0;
+	error_set(error, ERROR_SANDBOX_UNKNOWN,
+		  "the sandbox %s ended, or reached a limit, before the command started",
+		  options->name);
+	return error_hint(error, "if \"pinwrap ps\" still lists it, run the command again");
 }
 
 int enter_prepare(struct enter *enter, const struct enter_options *options, struct outcome *outcome,
