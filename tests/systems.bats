@@ -92,6 +92,12 @@ before_linux_6_6() {
 	wait $!
 }
 
+@test "before Linux 6.6, they count in a report's peak memory without any limit, too" {
+	before_linux_6_6 pinwrap run --set workspace.mode=overlay --set limits.cgroup=off --report "$T/report" \
+		sh -c 'head -c 30M /dev/zero >fill'
+	assert_equal "$(jq '.peak_memory_bytes / 1048576 | . >= 30 and . < 60' "$T/report")" true
+}
+
 @test "before Linux 6.6, an overlay that holds the state directory is still had" {
 	mkdir -p "$T/data/state"
 	XDG_STATE_HOME=$T/data/state before_linux_6_6 pinwrap run --set "mounts.overlay=$T/data" touch "$T/data/new"

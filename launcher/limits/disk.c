@@ -64,7 +64,7 @@ static struct answer measure(const struct scanner *scanner)
 	clock_t before = clock();
 	uint64_t growth = UINT64_MAX, bytes;
 
-	for (int count = 0; count < 2 && growth > scanner->limit; count++) {
+	for (int count = 0; count == 0 || (count == 1 && growth > scanner->limit); count++) {
 		if (disk_scan(scanner->layers, scanner->proc, &bytes) < 0)
 			return (struct answer){ .failure = errno };
 		growth = amount_least(growth, amount_excess(bytes, scanner->initial));
