@@ -205,8 +205,9 @@ thrice() { "$@" && "$@" && "$@"; }
 }
 
 @test "a mapped file is not judged, whether it is read or written" {
-	head -c 100M /dev/zero >mapped
-	thrice pinwrap run --report "$T/report" --memory 64M ./hog reads 100
+	# The kernel counts resident pages in batches, so its peak can lack the last one.
+	head -c 104M /dev/zero >mapped
+	thrice pinwrap run --report "$T/report" --memory 64M ./hog reads 104
 	assert_report '.judged.memory < 32 * 1048576' true
 	assert_report '.memory_source == "cgroup" or .peak_memory_bytes > 100 * 1048576' true
 	thrice pinwrap run --memory 64M ./hog writes 100

@@ -41,7 +41,7 @@ int apparmor_hint(struct error *error)
 	make_plain(program, '?');
 	return error_hint(
 		error,
-		"let this pinwrap use them: "
+		"give this pinwrap an AppArmor profile: "
 		"echo 'abi <abi/4.0>, profile %s %s flags=(unconfined) { userns, }' | "
 		"sudo tee /etc/apparmor.d/%s && sudo apparmor_parser -r /etc/apparmor.d/%s",
 		name, program, name, name);

@@ -56,7 +56,7 @@ limited() {
 	restrict_as_24_04
 	for program in "$BUILD/pinwrap" "$place/pinwrap"; do
 		run -125 restricted "$program" run true
-		line=$(offered 'let this pinwrap use them: ')
+		line=$(offered 'give this pinwrap an AppArmor profile: ')
 		eval "$line"
 	done
 	for program in "$BUILD/pinwrap" "$place/pinwrap"; do
