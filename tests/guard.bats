@@ -106,6 +106,7 @@ has_at_most() { (($(descriptors) <= $1)); }
 
 @test "so it is when the directory appears in the middle of pinwrap's look at it" {
 	mkdir out
+	# shellcheck disable=SC2317 # hold calls it
 	pinwrap() {
 		ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -qq -o "$T/trace" -e trace=openat2 \
 			-e inject=openat2:delay_exit=20000 pinwrap "$@"

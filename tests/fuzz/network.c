@@ -11,13 +11,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_name(const char *text)
 {
-	char name[NAME_SIZE], again[NAME_SIZE];
+	char once[NAME_SIZE], twice[NAME_SIZE];
 	union address address;
 
 	rules_fixed_address(text, 443, &address);
-	if (rules_clean_name(text, name) &&
-	    (strpbrk(name, " \r\n/@") || !rules_clean_name(name, again) ||
-	     strcmp(name, again) != 0))
+	if (rules_clean_name(text, once) &&
+	    (strpbrk(once, " \r\n/@") || !rules_clean_name(once, twice) ||
+	     strcmp(once, twice) != 0))
 		abort();
 }
 
