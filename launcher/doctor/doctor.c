@@ -28,6 +28,7 @@ static const struct check checks[] = {
 	{ "run", check_run, CHECK_FAILED, { "proc" }, "a command runs in the sandbox" },
 	{ "policy", check_policy, CHECK_FAILED, { "run" }, "its sandbox can be set up" },
 	{ "seccomp", check_seccomp, CHECK_LIMITED, { "run" }, "a denied system call fails" },
+	/* The rows below this one have a state directory of their own, which trusts no policy. */
 	{ "state", check_state, CHECK_LIMITED, { 0 }, NULL },
 	{ "protection",
 	  check_protection,

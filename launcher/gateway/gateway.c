@@ -265,11 +265,7 @@ int gateway_await(const struct gateway *gateway, struct error *error)
 		return error_hint(error,
 				  "it needs the libraries of OpenSSL 3, http-parser and libevent");
 	}
-	if (answer.kind == WIRE_DONE)
-		return 0;
-	error_set(error, answer.code, "%.*s", (int)sizeof(answer.text), answer.text);
-	return answer.hint[0] ? error_hint(error, "%.*s", (int)sizeof(answer.hint), answer.hint)
-			      : -1;
+	return wire_check_answer(&answer, error);
 }
 
 const struct network_gateway *gateway_for_network(const struct gateway *gateway)

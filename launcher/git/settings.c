@@ -218,9 +218,11 @@ int git_settings_add(struct git *git, struct sources *sources, struct error *err
 
 	git_user_config_read(&settings.user, &git->layout, sources, git->policy->home);
 	if (settings.user.is_cut_short)
-		strings_add(
+		strings_take(
 			&sources->warnings,
-			"your git configuration includes more than 1000 files; git inside lacks the settings of the rest");
+			xasprintf(
+				"your git configuration includes more than %d files; git inside lacks the settings of the rest",
+				GIT_USER_MAX_FILES));
 	if (local)
 		git_config_read(&settings.local, local);
 	/* A file that the policy names wins; one that came with a tree does not. */

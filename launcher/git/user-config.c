@@ -11,8 +11,7 @@
 
 /* Git's own bound, and one that stops a file which includes itself twice. */
 enum {
-	DEEPEST_INCLUDE = 10,
-	MAX_FILES = 1000
+	DEEPEST_INCLUDE = 10
 };
 
 struct reading {
@@ -158,8 +157,8 @@ static void read_file(struct reading *reading, const char *path, unsigned depth,
 	AUTO(git_config) struct git_config config = { 0 };
 	AUTO(resolved) struct resolved file = RESOLVED_NONE;
 
-	if (!path || depth > DEEPEST_INCLUDE || reading->files++ >= MAX_FILES || path[0] != '/' ||
-	    resolve_path(path, &file) < 0)
+	if (!path || depth > DEEPEST_INCLUDE || reading->files++ >= GIT_USER_MAX_FILES ||
+	    path[0] != '/' || resolve_path(path, &file) < 0)
 		return;
 	trusted = trusted && is_trusted(reading->sources, &file);
 	git_config_read(&config, file.path);
@@ -243,7 +242,7 @@ void git_user_config_read(struct git_user_config *config, const struct git_layou
 	read_file(&reading, second, 0, true);
 	read_numbered(&reading);
 	read_variables(&config->all);
-	config->is_cut_short = reading.files > MAX_FILES;
+	config->is_cut_short = reading.files > GIT_USER_MAX_FILES;
 }
 
 void git_user_config_cleanup(struct git_user_config *config)

@@ -5,6 +5,10 @@
 #include "launcher/git/config.h"
 #include "launcher/git/layout.h"
 
+enum {
+	GIT_USER_MAX_FILES = 1000
+};
+
 /* Empty when zeroed. */
 struct git_user_config {
 	struct git_config all;

@@ -33,6 +33,15 @@ void wire_send_fault(int channel, const struct error *error)
 	wire_send(channel, &message, -1);
 }
 
+int wire_check_answer(const struct wire_message *answer, struct error *error)
+{
+	if (answer->kind == WIRE_DONE)
+		return 0;
+	error_set(error, answer->code < ERROR_CODE_COUNT ? answer->code : ERROR_IO, "%s",
+		  answer->text);
+	return answer->hint[0] ? error_hint(error, "%s", answer->hint) : -1;
+}
+
 int wire_take_answer(int channel, int *reply_fd, struct error *error)
 {
 	struct wire_message message;
@@ -40,9 +49,5 @@ int wire_take_answer(int channel, int *reply_fd, struct error *error)
 	if (wire_receive(channel, &message, reply_fd) < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
 				   "the network helper did not answer");
-	if (message.kind == WIRE_DONE)
-		return 0;
-	error_set(error, message.code < ERROR_CODE_COUNT ? message.code : ERROR_IO, "%s",
-		  message.text);
-	return message.hint[0] ? error_hint(error, "%s", message.hint) : -1;
+	return wire_check_answer(&message, error);
 }

@@ -143,5 +143,7 @@ int wire_receive(int channel, struct wire_message *message, int *fd);
 
 /* Answers with the first fault of `error`. */
 void wire_send_fault(int channel, const struct error *error);
-/* Receives an answer, and adds its fault if it is one. */
+/* Adds the fault of an answer from wire_receive(), if it is one. */
+int wire_check_answer(const struct wire_message *answer, struct error *error);
+/* Receives the network helper's answer, and checks it. */
 int wire_take_answer(int channel, int *reply_fd, struct error *error);

@@ -135,7 +135,8 @@ static int make_room(struct listeners *listeners, const struct host *spared, str
 				  listeners->list.count);
 			return error_hint(
 				error,
-				"allow fewer, or use a wildcard; there can be 4096, and at most a third of \"ulimit -Hn\"");
+				"allow fewer, or use a wildcard; there can be %d, and at most a third of \"ulimit -Hn\"",
+				MAX_LISTENERS);
 		}
 	return 0;
 }

@@ -4,6 +4,10 @@
 #include "launcher/net/helper/dial.h"
 #include "launcher/net/helper/hosts.h"
 
+enum {
+	MAX_LISTENERS = 4096
+};
+
 /* The pointers and the channel are borrowed. */
 struct listeners {
 	struct event_base *loop;

@@ -22,7 +22,6 @@ enum {
 	/* For the loop, the name server, and a client that is about to be turned away. */
 	SPARE_DESCRIPTORS = 64,
 	MAX_CONNECTIONS = 4096,
-	MAX_LISTENERS = 4096,
 };
 
 struct helper {
