@@ -25,12 +25,15 @@ test_tools = [
 fuzz_targets = [
   'command-output',
   'control',
+  'draft',
   'gateway',
   'git-config',
   'git-index',
   'git-object',
   'host-files',
   'journal',
+  'kernel',
+  'launch',
   'manifest',
   'network',
   'pattern',
@@ -56,7 +59,12 @@ endforeach
 executable('policy-keys', 'tools/policy-keys.c', dependencies: core)
 executable('stopwatch', '../bench/stopwatch.c')
 
-fuzzed_helpers = {'gateway': gateway_http_sources, 'network': net_proxy_sources}
+fuzzed_helpers = {
+  'gateway': gateway_http_sources,
+  'kernel': net_monitor_sources,
+  'network': net_proxy_sources,
+}
+replaced_functions = {'draft': '-Wl,--wrap=tool_run'}
 
 # Without libFuzzer they are still compiled, so that they can't fall behind the code.
 foreach name : fuzz_targets
@@ -64,7 +72,8 @@ foreach name : fuzz_targets
   needs = name in fuzzed_helpers ? gateway_dependencies : [core]
   if get_option('fuzz')
     flag = '-fsanitize=fuzzer'
-    executable('fuzz-' + name, sources, c_args: flag, link_args: flag, dependencies: needs)
+    link_args = [flag, replaced_functions.get(name, [])]
+    executable('fuzz-' + name, sources, c_args: flag, link_args: link_args, dependencies: needs)
   else
     static_library('fuzz-' + name, sources, dependencies: needs)
   endif

@@ -13,14 +13,19 @@ launcher_sources += files(
 
 net_proxy_sources = files('helper/proxy.c')
 
-net_helper_sources = net_proxy_sources + files(
+net_monitor_sources = files(
+  'helper/deny-log.c',
+  'helper/hosts.c',
+  'helper/servers.c',
+  'helper/syn-monitor.c',
+)
+
+net_helper_sources = net_proxy_sources + net_monitor_sources + files(
   'helper/confine.c',
   'helper/connections.c',
-  'helper/deny-log.c',
   'helper/dial.c',
   'helper/dns.c',
   'helper/handovers.c',
-  'helper/hosts.c',
   'helper/inside.c',
   'helper/listeners.c',
   'helper/lookups.c',
@@ -28,6 +33,4 @@ net_helper_sources = net_proxy_sources + files(
   'helper/proposal.c',
   'helper/relay.c',
   'helper/resolver.c',
-  'helper/servers.c',
-  'helper/syn-monitor.c',
 )

@@ -71,9 +71,8 @@ static char *read_database(const char *path)
 }
 
 /* dpkg writes a package's fields in a fixed order: the name, the section, the files. */
-static void read_dpkg(struct reader *reader)
+static void read_dpkg(struct reader *reader, char *text)
 {
-	AUTO(string) char *text = read_database(CONFFILES_DPKG);
 	const char *package = "", *field = "";
 
 	for (char *next = text, *line; (line = strsep(&next, "\n"));) {
@@ -93,21 +92,14 @@ static void read_dpkg(struct reader *reader)
 	}
 }
 
-static void read_words(const char *path, struct strings *words)
-{
-	AUTO(string) char *text = read_database(path);
-
-	strings_split(words, text, " \t\n");
-}
-
 /* ucf keeps the files that a package's scripts install: "PACKAGE PATH", and "MD5 PATH". */
-static void read_ucf(struct reader *reader)
+static void read_ucf(struct reader *reader, const char *registry, const char *hashfile)
 {
 	AUTO(strings) struct strings owners = { 0 };
 	AUTO(strings) struct strings hashes = { 0 };
 
-	read_words("/var/lib/ucf/registry", &owners);
-	read_words(CONFFILES_UCF, &hashes);
+	strings_split(&owners, registry, " \t\n");
+	strings_split(&hashes, hashfile, " \t\n");
 	for (size_t i = 0; i + 1 < owners.count; i += 2)
 		for (size_t j = 0; j + 1 < hashes.count; j += 2)
 			if (strcmp(hashes.items[j + 1], owners.items[i + 1]) == 0)
@@ -115,15 +107,25 @@ static void read_ucf(struct reader *reader)
 					 hashes.items[j]);
 }
 
-void conffiles_read(struct conffiles *conffiles)
+void conffiles_parse(struct conffiles *conffiles, char *status, const char *registry,
+		     const char *hashfile)
 {
 	AUTO(reader) struct reader reader = { .conffiles = conffiles };
 
-	read_dpkg(&reader);
-	read_ucf(&reader);
+	read_dpkg(&reader, status);
+	read_ucf(&reader, registry, hashfile);
 	VEC_EACH (top, &reader.own)
 		if (!strings_contain(&reader.foreign, *top))
 			strings_add(&conffiles->tops, *top);
+}
+
+void conffiles_read(struct conffiles *conffiles)
+{
+	AUTO(string) char *status = read_database(CONFFILES_DPKG);
+	AUTO(string) char *registry = read_database("/var/lib/ucf/registry");
+	AUTO(string) char *hashfile = read_database(CONFFILES_UCF);
+
+	conffiles_parse(conffiles, status, registry, hashfile);
 }
 
 bool conffiles_match(const struct conffiles *conffiles, const char *path,

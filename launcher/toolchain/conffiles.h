@@ -18,6 +18,9 @@ struct conffiles {
 };
 
 void conffiles_read(struct conffiles *conffiles);
+/* The same from the texts of dpkg's file, which is cut into lines, and of ucf's two. */
+void conffiles_parse(struct conffiles *conffiles, char *status, const char *registry,
+		     const char *hashfile);
 /* Whether a runtime's package shipped this very content at `path`. */
 bool conffiles_match(const struct conffiles *conffiles, const char *path,
 		     const struct buffer *content);

@@ -48,7 +48,8 @@ static void list_family(int fd, uint8_t family, struct port_set *ports)
 		     at += NLMSG_ALIGN(header.nlmsg_len)) {
 			memcpy(&header, part + at, sizeof(header));
 			memcpy(&server, part + at + sizeof(header), sizeof(server));
-			if (header.nlmsg_type != SOCK_DIAG_BY_FAMILY)
+			if (header.nlmsg_type != SOCK_DIAG_BY_FAMILY ||
+			    header.nlmsg_len < NLMSG_LENGTH(sizeof(server)))
 				break;
 			if (serves_localhost(&server))
 				port_set_add(ports, ntohs(server.id.idiag_sport));
