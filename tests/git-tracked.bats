@@ -42,6 +42,19 @@ with_vscode() {
 	assert_equal "$(git show --format= --name-only) $(git status -s)" "src/file "
 }
 
+@test "it may have 4 MiB, loose or packed, and no byte more" {
+	truncate -s 4M .env
+	git add .env
+	git commit -qm env
+	assert_equal "$(inside 'wc -c <.env')" 4194304
+	git gc -q
+	assert_equal "$(inside 'wc -c <.env')" 4194304
+	echo >>.env
+	git commit -qam more
+	run inside 'head -c 1 .env'
+	assert_contains "$output" "$HIDDEN"
+}
+
 @test "it is found in a split index, as that replaces and deletes entries" {
 	local version
 	mkdir -p ./-first secrets

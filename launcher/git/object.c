@@ -225,6 +225,7 @@ static bool read_from_pack(struct git_objects *objects, const char *name, const 
 
 static bool read_loose(struct git_objects *objects, const struct git_id *id, struct buffer *out)
 {
+	const size_t largest = GIT_LARGEST_OBJECT + sizeof("blob 4194304");
 	char hex[2 * GIT_SHA256_BYTES + 1] = "";
 
 	base16_encode_update(hex, objects->id_bytes, id->bytes);
@@ -233,7 +234,7 @@ static bool read_loose(struct git_objects *objects, const struct git_id *id, str
 	AUTO(fd) int file = fd_open_file(objects->directory, path);
 	AUTO(buffer) struct buffer whole = { 0 };
 
-	if (file < 0 || !inflate_at(objects, file, 0, GIT_LARGEST_OBJECT, &whole))
+	if (file < 0 || !inflate_at(objects, file, 0, largest, &whole))
 		return false;
 
 	size_t header = strlen(whole.data) + 1;
