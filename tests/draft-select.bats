@@ -77,6 +77,19 @@ converse() { { echo 'line PAGER= pinwrap apply -i fix; echo "status $?"' && cat;
 		'M .gitignore A docs/.gitignore A docs/more A evil A secret M src/vendored.o'
 }
 
+@test "--no-ignored is refused if a file of rules is too large to read" {
+	make_session
+	for file in .gitignore .git/info/exclude; do
+		truncate -s 16M "$file"
+		assert_equal "$(names --no-ignored)" 'M docs/guide M src/a.c A src/new.c'
+		echo >>"$file"
+		unapplied limit-exceeded --no-ignored
+		assert_contains "$output" "$file is over 16 MiB"
+		assert_equal "$(names docs)" 'M docs/guide'
+		truncate -s 16M "$file"
+	done
+}
+
 @test "the rules are those of the user, of a repository above, and of a nested one" {
 	mkdir -p "$HOME/.config/git" part/nested
 	echo '*.user' >"$HOME/.config/git/ignore"

@@ -30,6 +30,7 @@ struct search {
 	const char *workspace;
 	char *home;
 	VEC(struct level) levels;
+	char *too_large;
 };
 
 /* Git drops a final carriage return, and then the spaces that no backslash protects. */
@@ -77,15 +78,21 @@ static void add_rules(struct level *level, const char *text)
 	}
 }
 
-static void add_rules_of(struct level *level, const char *path)
+/* Git follows a link to any such file but a .gitignore. */
+static void add_rules_of(struct search *search, struct level *level, const char *path, bool follows)
 {
 	AUTO(buffer) struct buffer text = { 0 };
 
-	if (path && git_read_text(path, &text) == 0)
+	if (!path)
+		return;
+	if ((follows ? git_read_text(path, &text)
+		     : fd_read_file(AT_FDCWD, path, GIT_LARGEST_FILE, &text)) == 0)
 		add_rules(level, text.data);
+	else if (errno == EFBIG && !search->too_large)
+		search->too_large = xstrdup(path);
 }
 
-static void open_work_tree(const struct search *search, struct level *level)
+static void open_work_tree(struct search *search, struct level *level)
 {
 	const struct sources sources = { .workspace = &(struct source){ .path = level->path } };
 	AUTO(git_user_config) struct git_user_config config = { 0 };
@@ -107,22 +114,20 @@ static void open_work_tree(const struct search *search, struct level *level)
 			     : git_user_file(search->home, "ignore");
 
 	level->ignores_case = git_config_is_true(git_config_get(&config.all, "core.ignorecase"));
-	add_rules_of(level, global);
-	add_rules_of(level, exclude);
+	add_rules_of(search, level, global, true);
+	add_rules_of(search, level, exclude, true);
 }
 
 static void enter(struct search *search, const char *path)
 {
 	struct level level = { .path = xstrdup(path) };
 	AUTO(string) char *file = path_join(path, ".gitignore");
-	AUTO(buffer) struct buffer text = { 0 };
 
 	if (search->levels.count == 0 || git_disk_type(path, ".git"))
 		open_work_tree(search, &level);
 	else
 		level.ignores_case = search->levels.items[search->levels.count - 1].ignores_case;
-	if (fd_read_file(AT_FDCWD, file, GIT_LARGEST_FILE, &text) == 0)
-		add_rules(&level, text.data);
+	add_rules_of(search, &level, file, false);
 	VEC_PUSH(&search->levels, level);
 }
 
@@ -246,9 +251,11 @@ void git_ignore_answer(const char *workspace_path, struct git_ignore_queries *qu
 	while (search.levels.count > 0)
 		leave(&search);
 	free(search.levels.items);
+	queries->too_large = search.too_large;
 }
 
 void git_ignore_queries_cleanup(struct git_ignore_queries *queries)
 {
 	free(queries->list.items);
+	free(queries->too_large);
 }
