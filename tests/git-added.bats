@@ -199,14 +199,15 @@ in_fresh_clone() {
 	assert_equal "$output$(git status -s)" ""
 }
 
+# Git stops at .git, so which files it has removed by then depends on the directory's order.
 @test "a submodule that git could only half remove is named, and the printed commands finish it" {
 	with_submodule
-	run -0 inside 'git submodule -q deinit -f libs/one'
+	run -0 inside 'rm -r libs/one/*; git submodule -q deinit -f libs/one'
 	assert_contains "$output" "git could not remove the submodule libs/one"
 	paste_commands "$output"
 	assert_equal "$(ls -A libs/one; git status -s; git submodule status | cut -c1)" -
 	git submodule -q update --init
-	run -0 inside 'git submodule -q deinit -f libs/one && git rm -q --cached libs/one'
+	run -0 inside 'rm -r libs/one/*; git submodule -q deinit -f libs/one && git rm -q --cached libs/one'
 	paste_commands "$output"
 	[[ ! -e libs/one && -d .git/modules/libs/one/objects ]]
 }
@@ -218,6 +219,8 @@ in_fresh_clone() {
 	assert_contains "$output" "repeat that outside the sandbox"
 	paste_commands "$output"
 	assert_equal "$(cat libs/one/.env)" secret
+	git submodule -q deinit -f libs/one
+	assert_equal "$(ls -A libs/one; git status -s; git submodule status | cut -c1)" -
 }
 
 @test "a run that clones no submodule leaves no directory for them" {
