@@ -64,7 +64,11 @@ fuzzed_helpers = {
   'kernel': net_monitor_sources,
   'network': net_proxy_sources,
 }
-replaced_functions = {'draft': '-Wl,--wrap=tool_run'}
+replaced_functions = {
+  'draft': '-Wl,--wrap=tool_run',
+  'kernel': '-Wl,--wrap=recvfrom',
+  'launch': '-Wl,--wrap=getuid',
+}
 
 # Without libFuzzer they are still compiled, so that they can't fall behind the code.
 foreach name : fuzz_targets

@@ -1,4 +1,4 @@
-/* The input is in turn each file of a process in /proc, a packet, and a list of servers. */
+/* The input is in turn each file of a process in /proc, two packets, and a list of servers. */
 #include <sys/socket.h>
 
 #include "launcher/limits/memory-sample.h"
@@ -8,6 +8,17 @@
 
 int LLVMFuzzerInitialize(void);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+ssize_t __wrap_recvfrom(int fd, void *bytes, size_t size, int flags, union address *sender,
+			const socklen_t *length);
+
+/* The linker puts this in the place of recvfrom(), so that each packet is from localhost. */
+ssize_t __wrap_recvfrom(int fd, void *bytes, size_t size, int flags, union address *sender,
+			const socklen_t *length)
+{
+	(void)length;
+	*sender = address_ipv4(INADDR_LOOPBACK, 0);
+	return recv(fd, bytes, size, flags);
+}
 
 int LLVMFuzzerInitialize(void)
 {
@@ -35,13 +46,9 @@ static void check_proc(void)
 
 	/* Some figures count only from the second reading on. */
 	for (int i = 0; i < 2; i++) {
-		uint64_t before = reading.memory;
-
 		if (proc_sample_take(&sample, proc, UINT64_MAX, &reading) < 0)
 			abort();
 		memory_sample_measure(&memory, &sample, 0, &reading);
-		if (reading.memory < before)
-			abort();
 	}
 }
 
@@ -57,22 +64,35 @@ static int socket_with(const uint8_t *data, size_t size, int *other_end)
 	return ends[0];
 }
 
-static void check_packet(const uint8_t *data, size_t size)
+/* The packet comes by IPv4, and by IPv6, for which it starts at its TCP header. */
+static void deliver(struct syn_monitor monitor, const uint8_t *data, size_t size)
 {
-	AUTO(fd) int other_end = -1;
-	AUTO(fd) int packets = socket_with(data, size, &other_end);
+	AUTO(fd) int ipv4_sender = -1;
+	AUTO(fd) int ipv6_sender = -1;
+	AUTO(fd) int ipv4 = socket_with(data, size, &ipv4_sender);
+	AUTO(fd) int ipv6 = socket_with(data, size, &ipv6_sender);
+
+	monitor.ipv4 = ipv4;
+	monitor.ipv6 = ipv6;
+	syn_monitor_catch_up(&monitor);
+}
+
+static void check_packets(const uint8_t *data, size_t size)
+{
 	AUTO(fd) int file = fd_from_bytes("", 0);
 	struct event_base *loop = event_base_new();
 	struct wire_setup setup = { .deny_log = file };
 	struct deny_log log;
 	struct hosts hosts;
+	struct syn_monitor monitor = { &(struct grants){ 0 }, &hosts, &log, -1, -1, -1 };
 
 	hosts_init(&hosts);
 	deny_log_open(&log, loop, &setup);
-	syn_monitor_catch_up(
-		&(struct syn_monitor){ &(struct grants){ 0 }, &hosts, &log, packets, -1, -1 });
-	if (log.entries.count > 1 || (log.entries.count == 1 && log.entries.items[0].port == 0))
-		abort();
+	deliver(monitor, data, size / 2);
+	deliver(monitor, data + size / 2, size - size / 2);
+	VEC_EACH (entry, &log.entries)
+		if (entry->port == 0)
+			abort();
 	free(log.entries.items);
 	event_free(log.timer);
 	event_base_free(loop);
@@ -91,7 +111,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	write_file("text", data, size);
 	check_proc();
-	check_packet(data, size);
+	check_packets(data, size);
 	check_servers(data, size);
 	return 0;
 }

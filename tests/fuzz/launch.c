@@ -14,6 +14,15 @@
 
 int LLVMFuzzerInitialize(void);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+uid_t __wrap_getuid(void);
+
+static bool hides_root;
+
+/* The linker puts this in the place of getuid(), as root's launch reads no image's accounts. */
+uid_t __wrap_getuid(void)
+{
+	return hides_root ? 1000 : geteuid();
+}
 
 int LLVMFuzzerInitialize(void)
 {
@@ -83,7 +92,11 @@ static void check_image(const char *text)
 	AUTO(launch) struct launch launch = { 0 };
 
 	(void)text;
+	hides_root = true;
 	plan(&launch, "./image.ini");
+	hides_root = false;
+	if (!sources_find(launch.sources, "/etc/passwd")->replaces)
+		abort();
 }
 
 static void check_trust(const char *text)
