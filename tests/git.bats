@@ -327,6 +327,16 @@ plants_nothing() {
 	succeeds '! cat .git/info/exclude'
 }
 
+@test "an info/exclude that can't take the hidden files gets a warning" {
+	touch .env
+	truncate -s 16M .git/info/exclude
+	assert_equal "$(inside true 2>&1)" ''
+	echo >>.git/info/exclude
+	assert_contains "$(inside true 2>&1)" 'info/exclude (File too large), so git add -A fails'
+	ln -sf /dev/null .git/info/exclude
+	assert_contains "$(inside true 2>&1)" 'info/exclude (a symlink), so git add -A fails'
+}
+
 @test "in a subdirectory, a failing git says how to get the repository" {
 	cd src
 	run -128 pinwrap run git status

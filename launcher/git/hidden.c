@@ -216,9 +216,14 @@ static int tell_repository(struct git *git, struct sources *sources, const char 
 		VEC_PUSH(&git->covers, (struct git_cover){ path_join(repository, "info/exclude"),
 							   buffer_take(&lines) });
 
-	if (git_hidden_read_cover(cover, &text) < 0)
-		return 0;
-	return git_place_text(git, sources, repository, "info/exclude", &text, error);
+	if (git_hidden_read_cover(cover, &text) == 0)
+		return git_place_text(git, sources, repository, "info/exclude", &text, error);
+	strings_take(
+		&sources->warnings,
+		xasprintf(
+			"can't add the hidden files to %s (%s), so git add -A fails on any that git does not ignore",
+			cover->path, errno == ELOOP ? "a symlink" : strerror(errno)));
+	return 0;
 }
 
 /* Whoever hides a .git file means the repository, not the line that says where it is. */
