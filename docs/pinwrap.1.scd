@@ -470,6 +470,7 @@ current directory if that is in the workspace, and else from the workspace's top
 
 *--no-ignored*
 	Leaves out what git ignores, by the real tree's rules and never the draft's.
+	It is refused if those or git's index can't be read whole.
 
 *--merge*
 	Merges a file that the workspace has changed too, and shows the result.
@@ -693,7 +694,7 @@ usage included. It is an object with *ok*, false, and *faults*, each with *code*
 
 *draft-refused*
 	The draft is missing, damaged or another workspace's, or changes more than
-	the flags of *apply* accept.
+	the flags of *apply* accept; or its changes can't be selected as asked.
 
 *port-unavailable*
 	A port can't be listened on.

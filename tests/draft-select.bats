@@ -83,11 +83,58 @@ converse() { { echo 'line PAGER= pinwrap apply -i fix; echo "status $?"' && cat;
 		truncate -s 16M "$file"
 		assert_equal "$(names --no-ignored)" 'M docs/guide M src/a.c A src/new.c'
 		echo >>"$file"
-		unapplied limit-exceeded --no-ignored
+		unapplied draft-refused --no-ignored
 		assert_contains "$output" "$file is over 16 MiB"
 		assert_equal "$(names docs)" 'M docs/guide'
 		truncate -s 16M "$file"
 	done
+}
+
+@test "--no-ignored is refused if the index or a setting can't be read" {
+	make_session
+	cp .git/index .git/config "$T"
+	for size in 0 100; do
+		truncate -s "$size" .git/index
+		unapplied draft-refused --no-ignored
+		assert_contains "$output" "the index in $PWD/.git can't be read"
+		cp "$T/index" .git
+	done
+	git update-index --split-index
+	truncate -s 100 .git/sharedindex.*
+	unapplied draft-refused --no-ignored
+	cp "$T/index" .git
+	truncate -s 17M .git/config
+	unapplied draft-refused --no-ignored
+	assert_contains "$output" '.git/config is too large'
+	{ printf '[include]\npath = config\npath = config\n[a]\n' && seq -f 'b%g' 100000; } >.git/config
+	unapplied draft-refused --no-ignored
+	assert_contains "$output" 'more than 1000 files or 64 MiB'
+	cp "$T/config" .git
+	assert_equal "$(names --no-ignored)" 'M docs/guide M src/a.c A src/new.c'
+}
+
+@test "without all of the rules nothing is called ignored, and a warning says why" {
+	make_session
+	echo '*.c' >.git/info/exclude
+	echo '!new.c' >.gitignore
+	truncate -s 17M .gitignore
+	run -0 --separate-stderr pinwrap diff --json fix
+	assert_equal "$(jq .ignored <<<"$output")" 0
+	assert_contains "$stderr" "warning: can't tell what git ignores"
+}
+
+@test "core.excludesFile counts from an included file, a worktree's and the environment, as for git" {
+	git init -q
+	edit 'touch included worktree variable'
+	for name in included worktree variable; do echo "$name" >"$T/$name"; done
+	git config -f .git/more core.excludesFile "$T/included"
+	git config -f .git/config.worktree core.excludesFile "$T/worktree"
+	git config include.path more
+	assert_equal "$(git check-ignore included worktree) $(names --no-ignored)" 'included A variable A worktree'
+	git config extensions.worktreeConfig true
+	assert_equal "$(git check-ignore included worktree) $(names --no-ignored)" 'worktree A included A variable'
+	export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.excludesFile GIT_CONFIG_VALUE_0=$T/variable
+	assert_equal "$(git check-ignore variable worktree) $(names --no-ignored)" 'variable A included A worktree'
 }
 
 @test "the rules are those of the user, of a repository above, and of a nested one" {

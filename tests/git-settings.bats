@@ -240,4 +240,6 @@ load git
 	assert_equal "$(inside 'git config --system user.name' 2>&1)" n200
 	for number in {1..800}; do printf '[include]\npath = %s\n' "$T/1"; done >>~/.gitconfig
 	assert_contains "$(inside true 2>&1)" 'includes more than 1000 files'
+	truncate -s 17M ~/.gitconfig
+	assert_contains "$(inside true 2>&1)" '.gitconfig is too large to read'
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "launcher/cli/drafts.h"
+#include "launcher/cli/print.h"
 
 const struct flag selection_flags[] = {
 	{ "exclude", 0, "PATTERN", "leave out what matches, as in .gitignore; repeatable" },
@@ -40,9 +41,12 @@ int selection_flags_load(const struct arguments *arguments, bool only_reads, str
 	if (read_selection(arguments, &selection, error) < 0)
 		return -1;
 	drafts_recover();
-	if (review_open(arguments->operands.items[0], only_reads, draft, error) < 0)
+	if (review_open(arguments->operands.items[0], only_reads, draft, error) < 0 ||
+	    review_load(*draft, &selection, arguments_have(arguments, "merge"), changes, error) < 0)
 		return -1;
-	return review_load(*draft, &selection, arguments_have(arguments, "merge"), changes, error);
+	if (changes->baselines.why_unmarked)
+		print_notice("warning: %s", changes->baselines.why_unmarked);
+	return 0;
 }
 
 static bool is_selection_flag(const struct flag *given)

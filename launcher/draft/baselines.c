@@ -308,5 +308,6 @@ void baselines_cleanup(struct baselines *baselines)
 	VEC_EACH (entry, &baselines->entries)
 		free(entry->path);
 	free(baselines->entries.items);
+	free(baselines->why_unmarked);
 	upper_cleanup(&baselines->upper);
 }

@@ -21,7 +21,8 @@ struct baseline_entry {
 struct baselines {
 	VEC(struct baseline_entry) entries; /* by path_compare() */
 	struct upper upper;
-	bool dirty;      /* differs from what is stored */
+	char *why_unmarked; /* no entry counts as ignored, for this reason; or NULL */
+	bool dirty;         /* differs from what is stored */
 	bool is_partial; /* the end of a run was out of time: some are wrong, and none is stored */
 };
 

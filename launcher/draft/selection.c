@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "launcher/git/config.h"
 #include "launcher/git/ignore.h"
 
 /* From the top of the workspace. A path that nothing knows of is taken for a mistake. */
@@ -45,7 +44,7 @@ static bool is_directory(const struct baseline_entry *entry)
 	       NODE_DIRECTORY;
 }
 
-static int mark_ignored(const struct draft *draft, struct baselines *baselines, struct error *error)
+void selection_mark_ignored(const struct draft *draft, struct baselines *baselines)
 {
 	AUTO(git_ignore_queries) struct git_ignore_queries queries = { 0 };
 
@@ -54,20 +53,11 @@ static int mark_ignored(const struct draft *draft, struct baselines *baselines, 
 			 (struct git_ignore_query){ entry->path, is_directory(entry), false });
 	git_ignore_answer(draft->workspace_path, &queries);
 	for (size_t i = 0; i < queries.list.count; i++)
-		baselines->entries.items[i].is_ignored = queries.list.items[i].is_ignored;
-	if (!queries.too_large)
-		return 0;
-	error_set(error, ERROR_LIMIT_EXCEEDED, "can't tell what git ignores: %s is over %d MiB",
-		  queries.too_large, GIT_LARGEST_FILE >> 20);
-	error_path(error, queries.too_large);
-	return error_hint(error, "select by paths and --exclude, in place of --no-ignored");
-}
-
-void selection_mark_ignored(const struct draft *draft, struct baselines *baselines)
-{
-	AUTO(error) struct error fewer_are_marked = { 0 };
-
-	mark_ignored(draft, baselines, &fewer_are_marked);
+		baselines->entries.items[i].is_ignored =
+			!queries.gap && queries.list.items[i].is_ignored;
+	free(baselines->why_unmarked);
+	baselines->why_unmarked =
+		queries.gap ? xasprintf("can't tell what git ignores: %s", queries.gap) : NULL;
 }
 
 static bool is_excluded(const struct selection *selection, const struct baseline_entry *entry)
@@ -116,10 +106,12 @@ int selection_narrow(const struct selection *selection, const struct draft *draf
 		if (entry)
 			named[entry - baselines->entries.items] = true;
 	}
-	if (selection->omits_ignored)
-		result |= mark_ignored(draft, baselines, error);
-	else
-		selection_mark_ignored(draft, baselines);
+	selection_mark_ignored(draft, baselines);
+	if (selection->omits_ignored && baselines->why_unmarked) {
+		error_set(error, ERROR_DRAFT_REFUSED, "%s", baselines->why_unmarked);
+		result = error_hint(error,
+				    "select by paths and --exclude, in place of --no-ignored");
+	}
 	deselect(selection, changes, names_all, named);
 	changes_narrow(changes);
 	free(named);

@@ -12,7 +12,7 @@ struct selection {
 	bool omits_ignored;
 };
 
-/* Sets each entry's `is_ignored`. */
+/* Sets each entry's `is_ignored`, or else `why_unmarked`. */
 void selection_mark_ignored(const struct draft *draft, struct baselines *baselines);
 /* Does that too, and narrows the list. */
 int selection_narrow(const struct selection *selection, const struct draft *draft,

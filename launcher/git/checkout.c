@@ -49,7 +49,7 @@ static size_t id_bytes_of(const struct git_directory *checkout)
 	return format && strcmp(format, "sha256") == 0 ? GIT_SHA256_BYTES : GIT_SHA1_BYTES;
 }
 
-void git_checkout_find_tracked(const struct git_directory *checkout, const struct strings *paths,
+bool git_checkout_find_tracked(const struct git_directory *checkout, const struct strings *paths,
 			       struct git_entries *tracked)
 {
 	AUTO(fd) int directory = fd_open(AT_FDCWD, checkout->path, O_PATH | O_DIRECTORY);
@@ -57,16 +57,21 @@ void git_checkout_find_tracked(const struct git_directory *checkout, const struc
 	size_t id_bytes = id_bytes_of(checkout);
 
 	if (directory < 0)
-		return;
-	git_index_find(fd_open_file(directory, "index"), id_bytes, paths, tracked);
+		return false;
+
+	int index = fd_open_file(directory, "index");
+
+	/* A new repository has none. */
+	if (index < 0)
+		return errno == ENOENT;
+	if (!git_index_find(index, id_bytes, paths, tracked))
+		return false;
 	/* The index itself tells whether it is split only after its last entry. */
 	fd_list(directory, &names);
-	VEC_EACH (name, &names) {
-		if (text_starts_with(*name, "sharedindex.")) {
-			git_split_index_find(directory, id_bytes, paths, tracked);
-			return;
-		}
-	}
+	VEC_EACH (name, &names)
+		if (text_starts_with(*name, "sharedindex."))
+			return git_split_index_find(directory, id_bytes, paths, tracked);
+	return true;
 }
 
 bool git_checkout_list_gitlinks(const struct git_directory *checkout, struct strings *paths)

@@ -94,11 +94,13 @@ bool git_config_parse(struct git_config *config, const char *text)
 	AUTO(buffer) struct buffer section = { 0 };
 	size_t spelled_out = 0;
 
+	config->bytes += strlen(text);
 	for (const char *at = text; *at;) {
 		if (*at == '[') {
 			at = parse_section(at + 1, &section);
 		} else if (isalpha((unsigned char)*at) && section.length > 0) {
 			spelled_out += section.length + SETTING_BYTES;
+			config->bytes += section.length + SETTING_BYTES;
 			if (spelled_out > 2 * (size_t)GIT_LARGEST_FILE)
 				return false;
 			at = parse_setting(at, &section, config);
@@ -123,12 +125,14 @@ int git_read_text(const char *path, struct buffer *text)
 	return fd_read_file(AT_FDCWD, resolved.path, GIT_LARGEST_FILE, text);
 }
 
-void git_config_read(struct git_config *config, const char *path)
+int git_config_read(struct git_config *config, const char *path)
 {
 	AUTO(buffer) struct buffer text = { 0 };
 
-	if (git_read_text(path, &text) == 0)
-		git_config_parse(config, text.data);
+	if (git_read_text(path, &text) < 0)
+		return -1;
+	errno = EFBIG;
+	return git_config_parse(config, text.data) ? 0 : -1;
 }
 
 const char *git_config_get(const struct git_config *config, const char *key)

@@ -17,6 +17,7 @@ struct git_setting {
 
 struct git_config {
 	VEC(struct git_setting) settings; /* in the order of the text */
+	size_t bytes;                     /* about how much memory parsing them took */
 };
 
 /*
@@ -24,8 +25,8 @@ struct git_config {
  * Returns false if it stopped because the keys, spelled out, are far larger than any file.
  */
 bool git_config_parse(struct git_config *config, const char *text);
-/* The same for a regular file, links followed. */
-void git_config_read(struct git_config *config, const char *path);
+/* The same for a regular file, links followed. Either way of being too large is EFBIG. */
+int git_config_read(struct git_config *config, const char *path);
 void git_config_add(struct git_config *config, const char *key, const char *value);
 /* The last value, or NULL. */
 const char *git_config_get(const struct git_config *config, const char *key);

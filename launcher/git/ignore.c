@@ -30,7 +30,7 @@ struct search {
 	const char *workspace;
 	char *home;
 	VEC(struct level) levels;
-	char *too_large;
+	char *gap;
 };
 
 /* Git drops a final carriage return, and then the spaces that no backslash protects. */
@@ -78,7 +78,7 @@ static void add_rules(struct level *level, const char *text)
 	}
 }
 
-/* Git follows a link to any such file but a .gitignore. */
+/* Git follows a link to any such file but a .gitignore, and skips one that it may not read. */
 static void add_rules_of(struct search *search, struct level *level, const char *path, bool follows)
 {
 	AUTO(buffer) struct buffer text = { 0 };
@@ -88,8 +88,8 @@ static void add_rules_of(struct search *search, struct level *level, const char 
 	if ((follows ? git_read_text(path, &text)
 		     : fd_read_file(AT_FDCWD, path, GIT_LARGEST_FILE, &text)) == 0)
 		add_rules(level, text.data);
-	else if (errno == EFBIG && !search->too_large)
-		search->too_large = xstrdup(path);
+	else if (errno == EFBIG && !search->gap)
+		search->gap = xasprintf("%s is over %d MiB", path, GIT_LARGEST_FILE >> 20);
 }
 
 static void open_work_tree(struct search *search, struct level *level)
@@ -99,15 +99,12 @@ static void open_work_tree(struct search *search, struct level *level)
 
 	level->is_top = true;
 	git_layout_find(&level->layout, &sources);
-	git_user_config_read(&config, &level->layout, &sources, search->home);
+	git_user_config_read_all(&config, &level->layout, &sources, search->home);
+	if (!search->gap)
+		search->gap = STEAL(config.gap);
 
 	const char *common = level->layout.common;
-	AUTO(string) char *own_config = common ? path_join(common, "config") : NULL;
 	AUTO(string) char *exclude = common ? path_join(common, "info/exclude") : NULL;
-
-	if (own_config)
-		git_config_read(&config.all, own_config);
-
 	const char *named = git_config_get(&config.all, "core.excludesfile");
 	AUTO(string)
 	char *global = named ? git_user_path(search->home, level->path, named)
@@ -139,7 +136,7 @@ static char *from_top(const struct search *search, const struct level *top, cons
 }
 
 /* Returns whether any was tracked. With `outermost`, none below an ignored one is looked up. */
-static bool spare_tracked(const struct search *search, const struct level *top, bool outermost)
+static bool spare_tracked(struct search *search, const struct level *top, bool outermost)
 {
 	const struct git_directory checkout = { .path = top->layout.own,
 						.common = top->layout.common };
@@ -153,7 +150,8 @@ static bool spare_tracked(const struct search *search, const struct level *top, 
 		last = (*query)->path;
 		strings_take(&paths, from_top(search, top, last));
 	}
-	git_checkout_find_tracked(&checkout, &paths, &tracked);
+	if (!git_checkout_find_tracked(&checkout, &paths, &tracked) && !search->gap)
+		search->gap = xasprintf("the index in %s can't be read", checkout.path);
 	if (outermost || tracked.list.count == 0)
 		return tracked.list.count > 0;
 	git_entries_sort(&tracked);
@@ -251,11 +249,11 @@ void git_ignore_answer(const char *workspace_path, struct git_ignore_queries *qu
 	while (search.levels.count > 0)
 		leave(&search);
 	free(search.levels.items);
-	queries->too_large = search.too_large;
+	queries->gap = search.gap;
 }
 
 void git_ignore_queries_cleanup(struct git_ignore_queries *queries)
 {
 	free(queries->list.items);
-	free(queries->too_large);
+	free(queries->gap);
 }

@@ -16,7 +16,7 @@ struct git_ignore_query {
 
 struct git_ignore_queries {
 	VEC(struct git_ignore_query) list; /* by path_compare(), with each directory above one */
-	char *too_large;                   /* a file of rules that the answers lack, or NULL */
+	char *gap;                         /* why the answers may be wrong, as a clause; or NULL */
 };
 
 /* Outside any repository, the rules are those that it would have at the workspace's top. */

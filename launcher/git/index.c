@@ -119,7 +119,7 @@ static uint32_t open_index(struct reader *reader, int index)
 	return number_at(header + 8);
 }
 
-void git_index_find(int index, size_t id_bytes, const struct strings *paths,
+bool git_index_find(int index, size_t id_bytes, const struct strings *paths,
 		    struct git_entries *tracked)
 {
 	AUTO(reader) struct reader reader = { .id_bytes = id_bytes };
@@ -133,7 +133,9 @@ void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 		strings_take(&keys, xasprintf("%s/", *path));
 	}
 	strings_sort(&keys);
-	for (uint32_t at = 0; at < count && next < keys.count && read_entry(&reader); at++) {
+	for (uint32_t at = 0; at < count && next < keys.count; at++) {
+		if (!read_entry(&reader))
+			return false;
 		for (; next < keys.count && strcmp(keys.items[next], reader.name) <= 0; next++) {
 			const char *key = keys.items[next];
 			bool is_directory = text_ends_with(key, "/");
@@ -154,6 +156,7 @@ void git_index_find(int index, size_t id_bytes, const struct strings *paths,
 			VEC_PUSH(&tracked->list, entry);
 		}
 	}
+	return reader.version != 0;
 }
 
 bool git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct strings *paths)

@@ -18,9 +18,9 @@ struct git_entries {
 
 /*
  * Adds each of `paths`, relative to the work tree, that is or holds a tracked file. Takes over
- * `index`, which may be -1.
+ * `index`, which may be -1. Returns false if it could not be read far enough to tell.
  */
-void git_index_find(int index, size_t id_bytes, const struct strings *paths,
+bool git_index_find(int index, size_t id_bytes, const struct strings *paths,
 		    struct git_entries *tracked);
 /* Adds the paths of up to `most` submodules, and returns whether that is all. Takes `index` too. */
 bool git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct strings *paths);

@@ -69,8 +69,10 @@ static void note_module(struct git_modules *modules, const struct git_staging *s
 			return;
 		}
 	if (modules->list.count < MAX_DIRECTORIES)
-		VEC_PUSH(&modules->list,
-			 (struct git_module){ staging, xstrdup(name), -1, true, { { 0 } }, { 0 } });
+		VEC_PUSH(&modules->list, (struct git_module){ .staging = staging,
+							      .name = xstrdup(name),
+							      .on_host = -1,
+							      .is_staged = true });
 	else
 		modules->is_cut = true;
 }

@@ -225,7 +225,7 @@ static bool read_from_pack(struct git_objects *objects, const char *name, const 
 
 static bool read_loose(struct git_objects *objects, const struct git_id *id, struct buffer *out)
 {
-	const size_t largest = GIT_LARGEST_OBJECT + sizeof("blob 4194304");
+	const size_t largest = GIT_LARGEST_OBJECT + LONGEST_HEADER;
 	char hex[2 * GIT_SHA256_BYTES + 1] = "";
 
 	base16_encode_update(hex, objects->id_bytes, id->bytes);

@@ -217,12 +217,10 @@ int git_settings_add(struct git *git, struct sources *sources, struct error *err
 	char *local = git->layout.common ? path_join(git->layout.common, "config") : NULL;
 
 	git_user_config_read(&settings.user, &git->layout, sources, git->policy->home);
-	if (settings.user.is_cut_short)
+	if (settings.user.gap)
 		strings_take(
 			&sources->warnings,
-			xasprintf(
-				"your git configuration includes more than %d files; git inside lacks the settings of the rest",
-				GIT_USER_MAX_FILES));
+			xasprintf("git inside lacks some of your settings: %s", settings.user.gap));
 	if (local)
 		git_config_read(&settings.local, local);
 	/* A file that the policy names wins; one that came with a tree does not. */

@@ -79,7 +79,7 @@ static bool has_path(const struct git_entries *entries, size_t count, const char
 	return false;
 }
 
-void git_split_index_find(int directory, size_t id_bytes, const struct strings *paths,
+bool git_split_index_find(int directory, size_t id_bytes, const struct strings *paths,
 			  struct git_entries *tracked)
 {
 	AUTO(git_entries) struct git_entries replacements = { 0 };
@@ -90,13 +90,14 @@ void git_split_index_find(int directory, size_t id_bytes, const struct strings *
 
 	git_index_read_link(fd_open_file(directory, "index"), id_bytes, &link, &replacements);
 	if (link.length < id_bytes)
-		return;
+		return true;
 	/* Not by nettle, which a launch would have to load for this alone. */
 	buffer_printf(&name, "sharedindex.");
 	for (size_t i = 0; i < id_bytes; i++)
 		buffer_printf(&name, "%02x", (unsigned char)link.data[i]);
-	git_index_find(fd_open_file(directory, name.data), id_bytes, paths, &shared);
 
+	bool is_whole =
+		git_index_find(fd_open_file(directory, name.data), id_bytes, paths, &shared);
 	struct bitmap deleted = take_bitmap(&link, &at);
 	struct bitmap replaced = take_bitmap(&link, &at);
 
@@ -114,4 +115,5 @@ void git_split_index_find(int directory, size_t id_bytes, const struct strings *
 		current.path = STEAL(entry->path);
 		VEC_PUSH(&tracked->list, current);
 	}
+	return is_whole;
 }

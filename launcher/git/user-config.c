@@ -9,9 +9,11 @@
 #include "launcher/mount/resolve.h"
 #include "policy/pattern.h"
 
-/* Git's own bound, and one that stops a file which includes itself twice. */
+/* Git's own bound, and two that stop a file which includes itself twice. */
 enum {
-	DEEPEST_INCLUDE = 10
+	DEEPEST_INCLUDE = 10,
+	MAX_FILES = 1000,
+	MAX_BYTES = 4 * GIT_LARGEST_FILE,
 };
 
 struct reading {
@@ -20,6 +22,7 @@ struct reading {
 	const struct sources *sources;
 	const char *home;
 	unsigned files;
+	size_t bytes;
 };
 
 char *git_user_path(const char *home, const char *directory, const char *value)
@@ -151,17 +154,31 @@ static void take_setting(struct reading *reading, const char *origin, const char
 		git_config_add(&reading->config->trusted, key, value);
 }
 
+static bool may_read_more(struct reading *reading)
+{
+	char **gap = &reading->config->gap;
+
+	if (reading->files++ < MAX_FILES && reading->bytes <= MAX_BYTES)
+		return true;
+	if (!*gap)
+		*gap = xasprintf("git's configuration includes more than %d files or %d MiB",
+				 MAX_FILES, MAX_BYTES >> 20);
+	return false;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_INCLUDE */
 static void read_file(struct reading *reading, const char *path, unsigned depth, bool trusted)
 {
 	AUTO(git_config) struct git_config config = { 0 };
 	AUTO(resolved) struct resolved file = RESOLVED_NONE;
 
-	if (!path || depth > DEEPEST_INCLUDE || reading->files++ >= GIT_USER_MAX_FILES ||
-	    path[0] != '/' || resolve_path(path, &file) < 0)
+	if (!path || depth > DEEPEST_INCLUDE || !may_read_more(reading) || path[0] != '/' ||
+	    resolve_path(path, &file) < 0)
 		return;
 	trusted = trusted && is_trusted(reading->sources, &file);
-	git_config_read(&config, file.path);
+	if (git_config_read(&config, file.path) < 0 && errno == EFBIG && !reading->config->gap)
+		reading->config->gap = xasprintf("%s is too large to read", path);
+	reading->bytes += config.bytes;
 	VEC_EACH (setting, &config.settings)
 		take_setting(reading, path, setting->key, setting->value, depth, trusted);
 }
@@ -227,10 +244,20 @@ static void read_variables(struct git_config *config)
 	}
 }
 
-void git_user_config_read(struct git_user_config *config, const struct git_layout *layout,
-			  const struct sources *sources, const char *home)
+static void read_repository(struct reading *reading)
 {
-	struct reading reading = { config, layout, sources, home, 0 };
+	AUTO(string) char *common = path_join(reading->layout->common, "config");
+	AUTO(string) char *own = path_join(reading->layout->own, "config.worktree");
+
+	read_file(reading, common, 0, false);
+	if (git_config_is_true(git_config_get(&reading->config->all, "extensions.worktreeconfig")))
+		read_file(reading, own, 0, false);
+}
+
+static void read_levels(struct reading reading, bool with_repository)
+{
+	struct git_user_config *config = reading.config;
+	const char *home = reading.home;
 	const char *system = getenv("GIT_CONFIG_SYSTEM"), *global = getenv("GIT_CONFIG_GLOBAL");
 	AUTO(string) char *first = global ? xstrdup(global) : git_user_file(home, "config");
 	AUTO(string) char *second = global || !home ? NULL : path_join(home, ".gitconfig");
@@ -240,13 +267,27 @@ void git_user_config_read(struct git_user_config *config, const struct git_layou
 	config->system_count = config->all.settings.count;
 	read_file(&reading, first, 0, true);
 	read_file(&reading, second, 0, true);
+	if (with_repository)
+		read_repository(&reading);
 	read_numbered(&reading);
 	read_variables(&config->all);
-	config->is_cut_short = reading.files > GIT_USER_MAX_FILES;
+}
+
+void git_user_config_read(struct git_user_config *config, const struct git_layout *layout,
+			  const struct sources *sources, const char *home)
+{
+	read_levels((struct reading){ config, layout, sources, home, 0, 0 }, false);
+}
+
+void git_user_config_read_all(struct git_user_config *config, const struct git_layout *layout,
+			      const struct sources *sources, const char *home)
+{
+	read_levels((struct reading){ config, layout, sources, home, 0, 0 }, layout->own != NULL);
 }
 
 void git_user_config_cleanup(struct git_user_config *config)
 {
 	git_config_cleanup(&config->all);
 	git_config_cleanup(&config->trusted);
+	free(config->gap);
 }

@@ -5,20 +5,19 @@
 #include "launcher/git/config.h"
 #include "launcher/git/layout.h"
 
-enum {
-	GIT_USER_MAX_FILES = 1000
-};
-
 /* Empty when zeroed. */
 struct git_user_config {
 	struct git_config all;
 	struct git_config trusted; /* from files that no sandbox of this workspace could write */
 	size_t system_count;       /* how many of `all`, the first ones, are the system's */
-	bool is_cut_short;         /* it includes more files than are read */
+	char *gap;                 /* why settings are missing, as a clause; or NULL */
 };
 
 void git_user_config_read(struct git_user_config *config, const struct git_layout *layout,
 			  const struct sources *sources, const char *home);
+/* With the repository's own files too, in their rank. */
+void git_user_config_read_all(struct git_user_config *config, const struct git_layout *layout,
+			      const struct sources *sources, const char *home);
 void git_user_config_cleanup(struct git_user_config *config);
 
 /* The path of one of git's files in ~/.config/git, or NULL. The caller frees each `char *`. */
