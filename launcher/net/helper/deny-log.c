@@ -7,7 +7,10 @@
 #include "base/clock.h"
 #include "launcher/net/deny.h"
 
-/* A client finds its refusal in the file at once, unless it is one of a flood. */
+/*
+ * A client finds its refusal in the file at once, unless it is one of a flood. The timer ends a
+ * window, not the clock: on a slow machine, the writes alone would use up one after another.
+ */
 enum {
 	WINDOW_MICROSECONDS = 100 * 1000,
 	WRITES_PER_WINDOW = 20,
@@ -79,7 +82,6 @@ void deny_log_flush(struct deny_log *deny_log)
 	if (!deny_log->is_dirty)
 		return;
 	deny_log->is_dirty = false;
-	event_del(deny_log->timer);
 	write_table(deny_log, DENY_TABLE_ALL, 0);
 	if (deny_log->has_grants && deny_log->status_file >= 0)
 		write_status(deny_log);
@@ -93,9 +95,12 @@ void deny_log_list(struct deny_log *deny_log, uint64_t since)
 
 static void on_timer(evutil_socket_t fd, short what, void *context)
 {
+	struct deny_log *deny_log = context;
+
 	(void)fd;
 	(void)what;
-	deny_log_flush(context);
+	deny_log->writes = 0;
+	deny_log_flush(deny_log);
 }
 
 void deny_log_open(struct deny_log *deny_log, struct event_base *loop,
@@ -108,17 +113,11 @@ void deny_log_open(struct deny_log *deny_log, struct event_base *loop,
 
 static void note_change(struct deny_log *deny_log)
 {
-	uint64_t now = clock_now();
-
-	if (now >= deny_log->window_end) {
-		deny_log->window_end = now + WINDOW_MICROSECONDS * MICROSECOND;
-		deny_log->writes = 0;
-	}
+	if (deny_log->writes == 0)
+		event_add(deny_log->timer, &(struct timeval){ .tv_usec = WINDOW_MICROSECONDS });
 	deny_log->is_dirty = true;
 	if (deny_log->writes++ < WRITES_PER_WINDOW)
 		deny_log_flush(deny_log);
-	else if (!evtimer_pending(deny_log->timer, NULL))
-		event_add(deny_log->timer, &(struct timeval){ .tv_usec = WINDOW_MICROSECONDS });
 }
 
 static struct deny_entry *find(const struct deny_log *deny_log, enum deny_kind kind,

@@ -15,8 +15,7 @@ struct deny_log {
 	VEC(struct deny_entry) entries; /* in the order in which they were first seen */
 	uint64_t dropped_seen; /* the latest `last_seen` of one that was pushed out, or 0 */
 	bool is_dirty;
-	uint64_t window_end; /* of the time for which `writes` are counted */
-	unsigned writes;
+	unsigned writes; /* asked for since the timer last fired */
 	struct event *timer;
 };
 
