@@ -40,7 +40,7 @@ show_oracle() {
 @test "under GNU parallel, each candidate gets the verdict that it deserves" {
 	run -0 ./prepare "$RUN"
 	assert_equal "$output" "9 jobs in $RUN"
-	seq 9 | parallel --jobs 4 --quote ./job "$RUN"
+	seq 9 | parallel --jobs 200% --quote ./job "$RUN"
 	run -0 ./table "$RUN"
 	assert_example_verdicts
 
