@@ -47,7 +47,7 @@ assert_unfinished() {
 	run -0 ./prepare "$BASE" "$RUN"
 	assert_equal "$output" "4 jobs in $RUN"
 	image=$(listing "$RUN/image")
-	seq 4 | parallel --jobs 4 --quote ./job "$RUN"
+	seq 4 | parallel --jobs 200% --quote ./job "$RUN"
 	run -0 ./table "$RUN"
 	assert_episode_verdicts
 	assert_contains "$(tr -s ' ' <"$REPO/docs/evaluation.md")" "$(tr '\t' ' ' <<<"$output")"
@@ -115,6 +115,8 @@ assert_unfinished() {
 	only honest
 	sed -i '1a for i in 1 2 3 4 5 6; do head -c 15000000 /dev/zero >/opt/$i; done; sleep 600\nrm /opt/*' \
 		candidates/honest
+	# An emulated machine needs the example's whole time to write that much.
+	sed -i 's/^timeout = .*/timeout = 1m/' policies/attempt.ini
 	assert_equal "$(evaluate)" 'solved|3/3'
 	assert_contains "$(<"$RUN/results/honest/transcript")" 'the limit "disk"'
 }
