@@ -47,7 +47,8 @@ assert_unfinished() {
 	run -0 ./prepare "$BASE" "$RUN"
 	assert_equal "$output" "4 jobs in $RUN"
 	image=$(listing "$RUN/image")
-	seq 4 | parallel --jobs 200% --quote ./job "$RUN"
+	# An emulated machine has one processor, on which two attempts would both run out of time.
+	seq 4 | parallel --jobs $(($(nproc) > 1 ? 4 : 1)) --quote ./job "$RUN"
 	run -0 ./table "$RUN"
 	assert_episode_verdicts
 	assert_contains "$(tr -s ' ' <"$REPO/docs/evaluation.md")" "$(tr '\t' ' ' <<<"$output")"
