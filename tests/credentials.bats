@@ -261,6 +261,28 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 	pinwrap stop box
 }
 
+@test "connections wait for a gateway that is behind, and the other hosts go on" {
+	cat >burst.py <<-'END'
+		import http.client, pathlib, socket, ssl
+		waiting = [socket.create_connection(("api.test", 443)) for _ in range(400)]
+		other = http.client.HTTPConnection("other.test:8088")
+		other.request("GET", "/")
+		print(other.getresponse().status)
+		pathlib.Path("waiting").touch()
+		context = ssl.create_default_context()
+		print(len([context.wrap_socket(one, server_hostname="api.test") for one in waiting]))
+	END
+	pinwrap start box --parent $$ -p "$T/api.ini" --allow other.test:8088
+	gateway=$(gateway_of "$(pinwrap ps --json | jq '.[0].pid')")
+	kill -STOP "$gateway"
+	pinwrap exec box python3 burst.py >"$T/said" 2>&1 3>&- &
+	run eventually test -e waiting
+	kill -CONT "$gateway"
+	wait $! || true
+	assert_equal "$status $(xargs <"$T/said")" '0 401 400'
+	pinwrap stop box
+}
+
 @test "a host that is allowed later, in a sandbox with no network, goes through the gateway" {
 	pinwrap start box --parent $$ -p "$T/api.ini" --net none
 	run ! pinwrap exec box sh -c "$ASK https://api.test/"

@@ -92,10 +92,10 @@ static void pass_variable(struct strings *environment, const char *name)
 		strings_take(environment, xasprintf("%s=%s", name, getenv(name)));
 }
 
-static int open_pair(int *ours, int *theirs)
+static int open_pair(int flags, int *ours, int *theirs)
 {
 	int ends[2] = { -1, -1 };
-	int result = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends);
+	int result = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0, ends);
 
 	*ours = ends[0];
 	*theirs = ends[1];
@@ -111,8 +111,8 @@ static int spawn(struct gateway *gateway, char *program, const struct policy *po
 	AUTO(strings) struct strings environment = { 0 };
 	int inherited[TRUST_FILE_COUNT + 1];
 
-	if (setup < 0 || open_pair(&gateway->control, &control) < 0 ||
-	    open_pair(&gateway->network.channel, &channel) < 0 ||
+	if (setup < 0 || open_pair(0, &gateway->control, &control) < 0 ||
+	    open_pair(SOCK_NONBLOCK, &gateway->network.channel, &channel) < 0 ||
 	    put_setup(setup, gateway, policy, secrets, channel) < 0)
 		return error_errno(error, ERROR_IO, "can't prepare the gateway");
 	memcpy(inherited, gateway->trust_files, sizeof(gateway->trust_files));

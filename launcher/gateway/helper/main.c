@@ -85,7 +85,6 @@ static void settle_descriptors(int channel)
 	if (channel > STDERR_FILENO + 1)
 		close_range(STDERR_FILENO + 1, (unsigned)channel - 1, 0);
 	close_range((unsigned)channel + 1, ~0U, 0);
-	fcntl(channel, F_SETFL, O_NONBLOCK);
 	getrlimit(RLIMIT_NOFILE, &files);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 }

@@ -1,7 +1,6 @@
 #include "launcher/net/helper/handovers.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/message.h"
@@ -11,27 +10,72 @@
 struct open_handover {
 	uint64_t id;
 	struct unsent unsent;
+	int client; /* both are -1 once the gateway has them */
+	int server;
 };
 
 static const char lost[] = "the gateway for its credential has ended";
 
 static void end(struct handovers *handovers, struct open_handover **slot)
 {
+	if ((*slot)->client >= 0)
+		relay_reset((*slot)->client);
+	fd_cleanup(&(*slot)->server);
 	connections_remove_unsent(&(*slot)->unsent);
 	connections_release(handovers->connections);
 	free(*slot);
 	*slot = handovers->open.items[--handovers->open.count];
 }
 
+static void fail(struct handovers *handovers, struct open_handover **slot)
+{
+	const struct unsent *dialled = &(*slot)->unsent;
+
+	deny_log_add(handovers->deny_log, DENY_FAILED, dialled->host, dialled->port, lost);
+	end(handovers, slot);
+}
+
 static void note_loss(struct handovers *handovers)
 {
 	event_del(handovers->readable);
+	event_del(handovers->writable);
 	fd_cleanup(&handovers->channel);
-	while (handovers->open.count > 0) {
-		const struct unsent *dialled = &handovers->open.items[0]->unsent;
+	while (handovers->open.count > 0)
+		fail(handovers, handovers->open.items);
+}
 
-		deny_log_add(handovers->deny_log, DENY_FAILED, dialled->host, dialled->port, lost);
-		end(handovers, handovers->open.items);
+static int pass_on(int channel, struct open_handover *open)
+{
+	struct handover message = { .kind = HANDOVER_START,
+				    .id = open->id,
+				    .port = open->unsent.port };
+
+	memcpy(message.host, open->unsent.host, sizeof(message.host));
+	if (message_send(channel, &message, sizeof(message), (int[]){ open->client, open->server },
+			 2) < 0)
+		return -1;
+	fd_cleanup(&open->client);
+	fd_cleanup(&open->server);
+	return 0;
+}
+
+/* While the gateway is behind, its connections wait here, and those to other hosts go on. */
+static void on_writable(evutil_socket_t fd, short what, void *context)
+{
+	struct handovers *handovers = context;
+
+	(void)what;
+	for (size_t i = 0; i < handovers->open.count;) {
+		struct open_handover **slot = &handovers->open.items[i];
+
+		if ((*slot)->client < 0 || pass_on(fd, *slot) == 0) {
+			i++;
+		} else if (errno == EAGAIN) {
+			event_add(handovers->writable, NULL);
+			return;
+		} else {
+			fail(handovers, slot);
+		}
 	}
 }
 
@@ -60,12 +104,10 @@ static void on_message(evutil_socket_t fd, short what, void *context)
 
 void handovers_serve(struct handovers *handovers, struct event_base *loop)
 {
-	/* A gateway that is stopped must not hold up the other hosts for long. */
-	const struct timeval patience = { .tv_sec = 2 };
-
 	if (handovers->hosts.count == 0)
 		return;
-	setsockopt(handovers->channel, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	handovers->writable =
+		loop_event(loop, handovers->channel, EV_WRITE, on_writable, handovers);
 	handovers->readable =
 		loop_event(loop, handovers->channel, EV_READ | EV_PERSIST, on_message, handovers);
 	event_add(handovers->readable, NULL);
@@ -79,31 +121,11 @@ bool handovers_want(const struct handovers *handovers, const struct unsent *dial
 void handovers_start(struct handovers *handovers, int client, int server,
 		     const struct unsent *dialled)
 {
-	struct handover message = { .kind = HANDOVER_START,
-				    .id = ++handovers->started,
-				    .port = dialled->port };
-
-	memcpy(message.host, dialled->host, sizeof(message.host));
-
-	int sent = message_send(handovers->channel, &message, sizeof(message),
-				(int[]){ client, server }, 2);
-
-	if (sent < 0)
-		deny_log_add(handovers->deny_log, DENY_FAILED, dialled->host, dialled->port,
-			     errno == EAGAIN ? "the gateway for its credential does not answer"
-					     : lost);
-	close(server);
-	if (sent < 0) {
-		relay_reset(client);
-		connections_release(handovers->connections);
-		return;
-	}
-	close(client);
-
 	struct open_handover *open = xcalloc(1, sizeof(*open));
 
-	*open = (struct open_handover){ message.id, *dialled };
+	*open = (struct open_handover){ ++handovers->started, *dialled, client, server };
 	open->unsent.connected = true;
 	connections_add_unsent(handovers->connections, &open->unsent);
 	VEC_PUSH(&handovers->open, open);
+	on_writable(handovers->channel, EV_WRITE, handovers);
 }

@@ -15,6 +15,7 @@ struct handovers {
 	struct connections *connections;
 	struct deny_log *deny_log;
 	struct event *readable;
+	struct event *writable;
 	uint64_t started; /* how many, ever */
 	VEC(struct open_handover *) open;
 };
