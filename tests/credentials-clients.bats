@@ -128,7 +128,8 @@ print(r.urlopen(r.Request(\"https://api.test/unbounded\", headers={\"Authorizati
 }
 
 @test "200 connections at once are all served" {
-	run -0 with_key "$ASK --parallel --parallel-immediate --parallel-max 200 --no-progress-meter 'https://api.test/n[1-600]' | uniq -c"
+	# curl reads its roots anew for each. Under emulation, all of them outlast the handshake's limit.
+	run -0 with_key "$ASK --cacert \$NODE_EXTRA_CA_CERTS --parallel --parallel-immediate --parallel-max 200 --no-progress-meter 'https://api.test/n[1-600]' | uniq -c"
 	assert_equal "$(xargs <<<"$output")" '600 welcome'
 }
 

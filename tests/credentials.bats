@@ -283,6 +283,21 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 	pinwrap stop box
 }
 
+@test "a gateway that is stuck does not take every connection, and is named" {
+	local burst='import socket
+for _ in range(600):
+    try: socket.create_connection(("api.test", 443)).close()
+    except ConnectionError: pass'
+	(ulimit -n 1500 && pinwrap start box --parent $$ -p "$T/api.ini" --allow other.test)
+	gateway=$(gateway_of "$(pinwrap ps --json | jq '.[0].pid')")
+	kill -STOP "$gateway"
+	run pinwrap exec box sh -c 'python3 -c "$0"; curl -s https://other.test/' "$burst"
+	kill -CONT "$gateway"
+	assert_contains "$output" 'who?'
+	assert_contains "$output" 'the gateway for its credential does not answer'
+	pinwrap stop box
+}
+
 @test "a host that is allowed later, in a sandbox with no network, goes through the gateway" {
 	pinwrap start box --parent $$ -p "$T/api.ini" --net none
 	run ! pinwrap exec box sh -c "$ASK https://api.test/"

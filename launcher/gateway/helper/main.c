@@ -24,7 +24,7 @@ enum {
 
 struct gateway_process {
 	struct gateway_state state;
-	/* The helper waits when it sends, so this side never does. */
+	/* What the helper has had no room for yet. */
 	VEC(struct handover) unreported;
 	size_t reported;
 	struct event *writable;

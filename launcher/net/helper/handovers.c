@@ -15,6 +15,7 @@ struct open_handover {
 };
 
 static const char lost[] = "the gateway for its credential has ended";
+static const char stuck[] = "the gateway for its credential does not answer";
 
 static void end(struct handovers *handovers, struct open_handover **slot)
 {
@@ -24,14 +25,17 @@ static void end(struct handovers *handovers, struct open_handover **slot)
 	connections_remove_unsent(&(*slot)->unsent);
 	connections_release(handovers->connections);
 	free(*slot);
-	*slot = handovers->open.items[--handovers->open.count];
+
+	struct open_handover **last = &handovers->open.items[--handovers->open.count];
+
+	memmove(slot, slot + 1, (size_t)(last - slot) * sizeof(*slot));
 }
 
-static void fail(struct handovers *handovers, struct open_handover **slot)
+static void fail(struct handovers *handovers, struct open_handover **slot, const char *why)
 {
 	const struct unsent *dialled = &(*slot)->unsent;
 
-	deny_log_add(handovers->deny_log, DENY_FAILED, dialled->host, dialled->port, lost);
+	deny_log_add(handovers->deny_log, DENY_FAILED, dialled->host, dialled->port, why);
 	end(handovers, slot);
 }
 
@@ -41,7 +45,7 @@ static void note_loss(struct handovers *handovers)
 	event_del(handovers->writable);
 	fd_cleanup(&handovers->channel);
 	while (handovers->open.count > 0)
-		fail(handovers, handovers->open.items);
+		fail(handovers, handovers->open.items, lost);
 }
 
 static int pass_on(int channel, struct open_handover *open)
@@ -74,7 +78,7 @@ static void on_writable(evutil_socket_t fd, short what, void *context)
 			event_add(handovers->writable, NULL);
 			return;
 		} else {
-			fail(handovers, slot);
+			fail(handovers, slot, lost);
 		}
 	}
 }
@@ -128,4 +132,12 @@ void handovers_start(struct handovers *handovers, int client, int server,
 	connections_add_unsent(handovers->connections, &open->unsent);
 	VEC_PUSH(&handovers->open, open);
 	on_writable(handovers->channel, EV_WRITE, handovers);
+
+	size_t waiting = 0;
+
+	VEC_EACH (slot, &handovers->open)
+		waiting += (*slot)->client >= 0;
+	/* Half of the free connections are left for the other hosts. */
+	if (waiting > handovers->connections->available)
+		fail(handovers, &handovers->open.items[handovers->open.count - 1], stuck);
 }

@@ -16,8 +16,8 @@ struct handovers {
 	struct deny_log *deny_log;
 	struct event *readable;
 	struct event *writable;
-	uint64_t started; /* how many, ever */
-	VEC(struct open_handover *) open;
+	uint64_t started;                 /* how many, ever */
+	VEC(struct open_handover *) open; /* the oldest first */
 };
 
 /* Does nothing without a host. */
