@@ -334,7 +334,7 @@ plants_nothing() {
 	echo >>.git/info/exclude
 	assert_contains "$(inside true 2>&1)" 'info/exclude (File too large), so git add -A fails'
 	ln -sf /dev/null .git/info/exclude
-	assert_contains "$(inside true 2>&1)" 'info/exclude (a symlink), so git add -A fails'
+	assert_equal "$(inside true 2>&1)" ''
 }
 
 @test "in a subdirectory, a failing git says how to get the repository" {

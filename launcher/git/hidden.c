@@ -218,11 +218,13 @@ static int tell_repository(struct git *git, struct sources *sources, const char 
 
 	if (git_hidden_read_cover(cover, &text) == 0)
 		return git_place_text(git, sources, repository, "info/exclude", &text, error);
-	strings_take(
-		&sources->warnings,
-		xasprintf(
-			"can't add the hidden files to %s (%s), so git add -A fails on any that git does not ignore",
-			cover->path, errno == ELOOP ? "a symlink" : strerror(errno)));
+	/* A link is usually meant, and its owner would be warned at every launch. */
+	if (errno != ELOOP)
+		strings_take(
+			&sources->warnings,
+			xasprintf(
+				"can't add the hidden files to %s (%s), so git add -A fails on any that git does not ignore",
+				cover->path, strerror(errno)));
 	return 0;
 }
 
