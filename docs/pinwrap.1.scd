@@ -470,7 +470,7 @@ current directory if that is in the workspace, and else from the workspace's top
 
 *--no-ignored*
 	Leaves out what git ignores, by the real tree's rules and never the draft's.
-	It is refused if those or git's index can't be read whole.
+	It is refused if those are too large, or git's index is damaged.
 
 *--merge*
 	Merges a file that the workspace has changed too, and shows the result.

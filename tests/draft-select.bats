@@ -100,9 +100,18 @@ converse() { { echo 'line PAGER= pinwrap apply -i fix; echo "status $?"' && cat;
 		cp "$T/index" .git
 	done
 	git update-index --split-index
+	cp .git/index "$T/split"
+	size=$(grep -abo link .git/index | cut -d : -f 1)
+	for size in $((size + 10)) "$size"; do
+		truncate -s "$size" .git/index
+		unapplied draft-refused --no-ignored
+	done
+	cp "$T/split" .git/index
+	assert_equal "$(names --no-ignored)" 'M docs/guide M src/a.c A src/new.c'
 	truncate -s 100 .git/sharedindex.*
 	unapplied draft-refused --no-ignored
 	cp "$T/index" .git
+	assert_equal "$(names --no-ignored)" 'M docs/guide M src/a.c A src/new.c'
 	truncate -s 17M .git/config
 	unapplied draft-refused --no-ignored
 	assert_contains "$output" '.git/config is too large'

@@ -175,35 +175,45 @@ bool git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct str
 	return reader.version != 0;
 }
 
-void git_index_read_link(int index, size_t id_bytes, struct buffer *link,
+bool git_index_read_link(int index, size_t id_bytes, struct buffer *link,
 			 struct git_entries *replacements)
 {
 	AUTO(reader) struct reader reader = { .id_bytes = id_bytes };
 	unsigned char head[8];
+	struct stat status;
 
 	for (uint32_t left = open_index(&reader, index); left > 0; left--) {
 		if (!read_entry(&reader))
-			return;
+			return false;
 		if (reader.length == 0)
 			VEC_PUSH(&replacements->list,
 				 (struct git_entry){ .id = reader.id,
 						     .is_unmerged = reader.is_unmerged });
 	}
-	for (int i = 0; reader.version && i < MAX_EXTENSIONS; i++) {
+	if (!reader.version || fstat(fileno(reader.file), &status) < 0)
+		return false;
+	for (int i = 0; i < MAX_EXTENSIONS; i++) {
+		/* A checksum ends the file. */
+		if (ftell(reader.file) + (long)id_bytes == status.st_size)
+			return true;
 		if (fread(head, sizeof(head), 1, reader.file) != 1)
-			return;
+			return false;
 
 		uint32_t size = number_at(head + 4);
 
-		if (memcmp(head, "link", 4) == 0 && size <= LARGEST_LINK) {
+		if (memcmp(head, "link", 4) == 0) {
+			if (size > LARGEST_LINK)
+				return false;
+
 			AUTO(string) char *bytes = xreallocarray(NULL, size + 1, 1);
 
 			buffer_append(link, bytes, fread(bytes, 1, size, reader.file));
-			return;
+			return link->length == size;
 		}
 		if (fseek(reader.file, size, SEEK_CUR) < 0)
-			return;
+			return false;
 	}
+	return false;
 }
 
 static int compare_paths(const void *one, const void *other)

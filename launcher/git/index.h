@@ -24,8 +24,11 @@ bool git_index_find(int index, size_t id_bytes, const struct strings *paths,
 		    struct git_entries *tracked);
 /* Adds the paths of up to `most` submodules, and returns whether that is all. Takes `index` too. */
 bool git_index_list_gitlinks(int index, size_t id_bytes, size_t most, struct strings *paths);
-/* Of a split index: its extension "link", and the entries with no path. Takes `index` too. */
-void git_index_read_link(int index, size_t id_bytes, struct buffer *link,
+/*
+ * Of a split index: its extension "link", and the entries with no path. Takes `index` too, and
+ * returns false if that is damaged.
+ */
+bool git_index_read_link(int index, size_t id_bytes, struct buffer *link,
 			 struct git_entries *replacements);
 void git_entries_sort(struct git_entries *entries);
 /* In a sorted list; or NULL. */

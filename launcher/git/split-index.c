@@ -88,8 +88,10 @@ bool git_split_index_find(int directory, size_t id_bytes, const struct strings *
 	AUTO(buffer) struct buffer name = { 0 };
 	size_t at = id_bytes, added = tracked->list.count;
 
-	git_index_read_link(fd_open_file(directory, "index"), id_bytes, &link, &replacements);
-	if (link.length < id_bytes)
+	if (!git_index_read_link(fd_open_file(directory, "index"), id_bytes, &link, &replacements))
+		return false;
+	/* An ID of zeros names no shared file. */
+	if (link.length < id_bytes || memcmp(link.data, (struct git_id){ 0 }.bytes, id_bytes) == 0)
 		return true;
 	/* Not by nettle, which a launch would have to load for this alone. */
 	buffer_printf(&name, "sharedindex.");
