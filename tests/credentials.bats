@@ -283,7 +283,7 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 	pinwrap stop box
 }
 
-@test "a gateway that is stuck does not take every connection, and is named" {
+@test "a gateway that is stuck takes neither every connection nor another launch, and is named" {
 	local burst='import socket
 for _ in range(600):
     try: socket.create_connection(("api.test", 443)).close()
@@ -292,7 +292,10 @@ for _ in range(600):
 	gateway=$(gateway_of "$(pinwrap ps --json | jq '.[0].pid')")
 	kill -STOP "$gateway"
 	run pinwrap exec box sh -c 'python3 -c "$0"; curl -s https://other.test/' "$burst"
+	# The descriptors that wait in its socket count against this limit.
+	other=$(ulimit -n 200 && pinwrap run echo ran 2>&1) || true
 	kill -CONT "$gateway"
+	assert_equal "$other" ran
 	assert_contains "$output" 'who?'
 	assert_contains "$output" 'the gateway for its credential does not answer'
 	pinwrap stop box

@@ -102,6 +102,19 @@ static int open_pair(int flags, int *ours, int *theirs)
 	return result;
 }
 
+/*
+ * The descriptors that wait in a socket count against the limit on open files of every process of
+ * this user that sends one. So the channel holds only a few, and the rest wait in the helper.
+ */
+static int open_channel(int *helper, int *gateway)
+{
+	const int bytes = 4096;
+
+	if (open_pair(SOCK_NONBLOCK, helper, gateway) < 0)
+		return -1;
+	return setsockopt(*helper, SOL_SOCKET, SO_SNDBUF, &bytes, sizeof(bytes));
+}
+
 static int spawn(struct gateway *gateway, char *program, const struct policy *policy,
 		 const struct secret *secrets, struct error *error)
 {
@@ -112,7 +125,7 @@ static int spawn(struct gateway *gateway, char *program, const struct policy *po
 	int inherited[TRUST_FILE_COUNT + 1];
 
 	if (setup < 0 || open_pair(0, &gateway->control, &control) < 0 ||
-	    open_pair(SOCK_NONBLOCK, &gateway->network.channel, &channel) < 0 ||
+	    open_channel(&gateway->network.channel, &channel) < 0 ||
 	    put_setup(setup, gateway, policy, secrets, channel) < 0)
 		return error_errno(error, ERROR_IO, "can't prepare the gateway");
 	memcpy(inherited, gateway->trust_files, sizeof(gateway->trust_files));
