@@ -45,6 +45,16 @@ char *error_origin_text(struct origin origin)
 	return xstrdup(origin.file ? origin.file : "built in");
 }
 
+/* Any call may be the one that runs out, so the way out is the same wherever it happens. */
+static const char *shortage_hint(int number)
+{
+	if (number == EMFILE)
+		return "each mount and protected path takes descriptors: raise \"ulimit -n\" and \"ulimit -Hn\"";
+	if (number == ETOOMANYREFS)
+		return "your processes have more descriptors waiting in Unix sockets than \"ulimit -n\": raise it, or end the one that holds them";
+	return NULL;
+}
+
 struct error *error_add(struct error *error, enum error_code code, int number, const char *format,
 			...)
 {
@@ -57,6 +67,8 @@ struct error *error_add(struct error *error, enum error_code code, int number, c
 
 	char *message = number ? xasprintf("%s: %s", text, strerror(number)) : STEAL(text);
 	VEC_PUSH(&error->faults, (struct fault){ .code = code, .message = message });
+	if (shortage_hint(number))
+		error_add_hint(error, "%s", shortage_hint(number));
 	errno = saved;
 	return error;
 }

@@ -60,7 +60,10 @@ struct error {
 	VEC(struct fault) faults;
 };
 
-/* Adds a fault. The second form appends the text of errno. Both keep errno. */
+/*
+ * Adds a fault. The second form appends the text of errno, and sets the hint if descriptors ran
+ * out. Both keep errno.
+ */
 #define error_set(error, code, ...) error_result(error_add(error, code, 0, __VA_ARGS__))
 #define error_errno(error, code, ...) error_result(error_add(error, code, errno, __VA_ARGS__))
 

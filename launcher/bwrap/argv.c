@@ -86,8 +86,7 @@ int bwrap_argv_build(struct bwrap_call *call, const struct bwrap_request *reques
 		errno = call->failure;
 		error_errno(error, errno == EMFILE ? ERROR_LIMIT_EXCEEDED : ERROR_SOURCE_CHANGED,
 			    "can't hand a mount source to bwrap");
-		return error_hint(error,
-				  call->failure == EMFILE ? "raise \"ulimit -n\"" : "run again");
+		return error_hint(error, "run again");
 	}
 	if (call->argv.count > MAX_ARGUMENTS) {
 		error_set(error, ERROR_LIMIT_EXCEEDED, "bwrap takes no more than %d arguments",

@@ -286,10 +286,7 @@ static int refuse_attachment(const struct attachment *attachment, enum stage sta
 	} else if (errno == EMFILE || errno == ENOSPC) {
 		error_errno(error, restores ? other : ERROR_LIMIT_EXCEEDED, "can't mount %s",
 			    target);
-		error_hint(error,
-			   errno == EMFILE
-				   ? "each mount takes descriptors: raise \"ulimit -Hn\""
-				   : "raise the sysctls fs.mount-max and user.max_mnt_namespaces");
+		error_hint(error, "raise the sysctls fs.mount-max and user.max_mnt_namespaces");
 	} else if (is_overlay && stage == STAGE_PREPARE) {
 		error_errno(error, other, "the kernel refused an overlay on %s", target);
 		error_hint(

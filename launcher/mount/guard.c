@@ -69,10 +69,8 @@ int guard_open(const struct plan *plan, struct guard_client *client, struct guar
 	guard->plan = plan;
 	guard->client = client;
 	guard->notify = NOTIFY_NONE;
-	if (guarded_paths_from_plan(&guard->paths, plan) < 0) {
-		error_errno(error, ERROR_LIMIT_EXCEEDED, "can't hold each protected path");
-		return error_hint(error, "each takes a descriptor: raise \"ulimit -Hn\"");
-	}
+	if (guarded_paths_from_plan(&guard->paths, plan) < 0)
+		return error_errno(error, ERROR_LIMIT_EXCEEDED, "can't hold each protected path");
 	return watch(guard, ERROR_SANDBOX_UNAVAILABLE, error);
 }
 

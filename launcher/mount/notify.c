@@ -188,8 +188,6 @@ int notify_watch(struct notify *notify, const struct notify_paths *paths, enum e
 		return 0;
 	error_errno(error, errno == EMFILE ? ERROR_LIMIT_EXCEEDED : code,
 		    "can't watch %s for replacement", failed);
-	if (errno == EMFILE)
-		error_hint(error, "each protected path takes descriptors: raise \"ulimit -Hn\"");
 	if (errno == EINVAL)
 		error_hint(error, "this takes CONFIG_DNOTIFY, and fs.dir-notify-enable = 1");
 	return error_hint(error, "make the directories above it readable");

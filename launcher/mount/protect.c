@@ -82,7 +82,7 @@ static int missing_or_refuse(const struct sources *sources, const struct resolve
 	    !protect_is_exposed(sources, resolved->path))
 		return 0;
 	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't open %s to protect it", resolved->path);
-	resolve_hint(errno, error);
+	resolve_hint(error);
 	error_path(error, resolved->path);
 	return error_at(error, from.origin);
 }

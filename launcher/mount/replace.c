@@ -74,7 +74,7 @@ static int check_path(const struct sources *sources, const struct replacement *r
 	errno = cause;
 	if (cause && cause != ENOENT) {
 		error_errno(error, ERROR_TARGET_INVALID, "can't replace %s", real->path);
-		resolve_hint(cause, error);
+		resolve_hint(error);
 	} else if (!cause && S_ISDIR(real->status.st_mode)) {
 		error_set(error, ERROR_TARGET_INVALID, "the path to replace is a directory: %s",
 			  real->path);

@@ -92,10 +92,8 @@ int resolve_in_root(const char *root, const char *path, struct resolved *resolve
 	return resolved->fd < 0 ? -1 : fd_stat(resolved->fd, &resolved->status);
 }
 
-int resolve_hint(int cause, struct error *error)
+int resolve_hint(struct error *error)
 {
-	if (cause == EMFILE)
-		return error_hint(error, "each mount holds descriptors: raise \"ulimit -Hn\"");
 	return error_hint(error, "check the path, and the permissions of the directories on it");
 }
 

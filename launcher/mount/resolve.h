@@ -24,6 +24,6 @@ struct resolved {
 int resolve_path(const char *path, struct resolved *resolved);
 /* The same for a path below the canonical `root`, whose links lead where they would in a chroot. */
 int resolve_in_root(const char *root, const char *path, struct resolved *resolved);
-/* Adds the way out for the errno of such a failure, and returns -1. */
-int resolve_hint(int cause, struct error *error);
+/* Adds the way out of such a failure, and returns -1. */
+int resolve_hint(struct error *error);
 void resolved_cleanup(struct resolved *resolved);

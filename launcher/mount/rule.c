@@ -126,7 +126,7 @@ static int refuse_unavailable(const struct mount_rule *rule, const char *path, i
 	errno = cause;
 	error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't %s mount source %s",
 		    rule->create ? "open or make" : "open", path);
-	return resolve_hint(cause, error);
+	return resolve_hint(error);
 }
 
 struct source *rule_adopt(struct sources *sources, struct resolved *resolved, const char *target,

@@ -75,7 +75,7 @@ static int check_path(const struct sources *sources, const struct resolved *reso
 		error_hint(error, "it leaves the workspace; [mounts] takes paths elsewhere");
 	} else if (cause) {
 		error_errno(error, ERROR_SOURCE_UNAVAILABLE, "can't open %s", resolved->path);
-		resolve_hint(cause, error);
+		resolve_hint(error);
 	} else {
 		error_set(error, ERROR_SOURCE_TYPE, "writable path is %s: %s", rule_type_name(type),
 			  resolved->path);

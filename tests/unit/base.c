@@ -1,5 +1,6 @@
 #include "tests/unit/unit.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -63,6 +64,28 @@ static void only_near_words_are_suggested(void **state)
 	assert_null(far.best);
 }
 
+static void a_shortage_of_descriptors_has_its_own_hint(void **state)
+{
+	static const struct {
+		int number;
+		const char *hint;
+	} cases[] = {
+		{ EMFILE, "ulimit -Hn" },
+		{ ETOOMANYREFS, "waiting in Unix sockets" },
+		{ ENOENT, "mount /proc" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		AUTO(error) struct error error = { 0 };
+
+		errno = cases[i].number;
+		error_errno(&error, ERROR_IO, "can't open /proc");
+		error_hint(&error, "mount /proc");
+		assert_non_null(strstr(error.faults.items[0].hint, cases[i].hint));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -70,6 +93,7 @@ int main(void)
 		cmocka_unit_test(below_compares_whole_components),
 		cmocka_unit_test(names_are_escaped),
 		cmocka_unit_test(only_near_words_are_suggested),
+		cmocka_unit_test(a_shortage_of_descriptors_has_its_own_hint),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
