@@ -45,13 +45,19 @@ char *error_origin_text(struct origin origin)
 	return xstrdup(origin.file ? origin.file : "built in");
 }
 
+const char *error_reason(int number)
+{
+	return number == ETOOMANYREFS ? "too many descriptors wait in your Unix sockets"
+				      : strerror(number);
+}
+
 /* Any call may be the one that runs out, so the way out is the same wherever it happens. */
 static const char *shortage_hint(int number)
 {
 	if (number == EMFILE)
-		return "each mount and protected path takes descriptors: raise \"ulimit -n\" and \"ulimit -Hn\"";
+		return "raise \"ulimit -n\" and \"ulimit -Hn\"; in a sandbox, each mount and protected path counts";
 	if (number == ETOOMANYREFS)
-		return "your processes have more descriptors waiting in Unix sockets than \"ulimit -n\": raise it, or end the one that holds them";
+		return "end the process that left them there, or raise the limit on open files (\"ulimit -n\", open-files)";
 	return NULL;
 }
 
@@ -65,7 +71,7 @@ struct error *error_add(struct error *error, enum error_code code, int number, c
 	AUTO(string) char *text = xvasprintf(format, arguments);
 	va_end(arguments);
 
-	char *message = number ? xasprintf("%s: %s", text, strerror(number)) : STEAL(text);
+	char *message = number ? xasprintf("%s: %s", text, error_reason(number)) : STEAL(text);
 	VEC_PUSH(&error->faults, (struct fault){ .code = code, .message = message });
 	if (shortage_hint(number))
 		error_add_hint(error, "%s", shortage_hint(number));

@@ -74,6 +74,8 @@ struct error {
 
 /* The code's public spelling. */
 const char *error_code_name(enum error_code code);
+/* strerror(), but for a number whose text would not name the cause. */
+const char *error_reason(int number);
 /* "file:line", or the flag alone. The caller frees it. */
 char *error_origin_text(struct origin origin);
 /* Adds the faults of `from`, and leaves that empty. Returns -1. */

@@ -62,6 +62,15 @@ static int open_without_links(int directory, const char *path, int flags, mode_t
 	return (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
 }
 
+struct rlimit fd_raise_limit(void)
+{
+	struct rlimit files = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	return files;
+}
+
 int fd_open(int directory, const char *path, int flags)
 {
 	return open_without_links(directory, path, flags, 0);

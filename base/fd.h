@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdbool.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "base/buffer.h"
@@ -15,6 +16,8 @@ int fd_steal(int *fd);
 int fd_duplicate(int fd);
 /* Closes each descriptor from `first` on that is not in `kept`, where a negative one is none. */
 int fd_close_others(int first, const int *kept, size_t count);
+/* Raises the limit on open files to the hard one. Returns it as it was. */
+struct rlimit fd_raise_limit(void);
 
 /*
  * Opens `path` with no symlink in any component (ELOOP). O_PATH | O_NOFOLLOW opens a final link

@@ -13,10 +13,13 @@ union ancillary {
 	char bytes[CMSG_SPACE(MESSAGE_MAX_SLOTS * sizeof(int)) + CMSG_SPACE(sizeof(struct ucred))];
 };
 
+/* No message has that many slots. */
+static const uint64_t refused_mask = UINT64_MAX;
+
 /* The bytes follow a mask, whose bit N says that slot N has a descriptor. */
-int message_send(int socket, const void *bytes, size_t size, const int *fds, size_t slots)
+static int send_masked(int socket, uint64_t mask, const void *bytes, size_t size, const int *fds,
+		       size_t slots)
 {
-	uint64_t mask = 0;
 	struct iovec data[] = { { &mask, sizeof(mask) }, { (void *)bytes, size } };
 	struct msghdr header = { .msg_iov = data, .msg_iovlen = ARRAY_SIZE(data) };
 	union ancillary ancillary = { .bytes = { 0 } };
@@ -37,6 +40,20 @@ int message_send(int socket, const void *bytes, size_t size, const int *fds, siz
 		header.msg_controllen = CMSG_SPACE(length);
 	}
 	return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) < 0 ? -1 : 0;
+}
+
+int message_send(int socket, const void *bytes, size_t size, const int *fds, size_t slots)
+{
+	return send_masked(socket, 0, bytes, size, fds, slots);
+}
+
+int message_send_awaited(int socket, const void *bytes, size_t size, const int *fds, size_t slots)
+{
+	int result = message_send(socket, bytes, size, fds, slots);
+
+	if (result < 0 && errno == ETOOMANYREFS)
+		send_masked(socket, refused_mask, bytes, size, NULL, 0);
+	return result;
 }
 
 /* Puts descriptors into the slots of `mask`, or closes them all if they don't fit. */
@@ -101,6 +118,6 @@ int message_receive(int socket, void *bytes, size_t size, int *fds, size_t slots
 		return 1;
 	for (size_t slot = 0; slot < slots; slot++)
 		fd_cleanup(&fds[slot]);
-	errno = EBADMSG;
+	errno = mask == refused_mask ? ETOOMANYREFS : EBADMSG;
 	return length == 0 ? 0 : -1;
 }

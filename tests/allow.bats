@@ -364,6 +364,27 @@ print(reaches(look("old.a.test")), look("busy.a.test") == busy)'
 	assert_equal "$(inside curl -s b.test n1.a.test | grep -c reached)" 2
 }
 
+@test "descriptors that wait in another process's socket fail only what passes one meanwhile" {
+	start --allow '*.a.test'
+	for child in $(pgrep -P "$(helper)"); do
+		world prlimit --pid "$child" --nofile=16:
+	done
+	# Few, as they count against the other tests too.
+	world_spawn python3 -c 'import signal, socket
+ends = socket.socketpair()
+socket.send_fds(ends[0], [b"x"], [0] * 24)
+open("waiting", "w").close()
+signal.pause()'
+	holder=$!
+	eventually test -e waiting
+	limit=$(world prlimit --nofile=20: pinwrap exec task sh -c 'ulimit -Sn') || true
+	fetch n1.a.test
+	kill "$holder"
+	wait "$holder" || true
+	assert_equal "$limit $status" '20 6'
+	assert_equal "$(inside curl -s --max-time 30 n2.a.test | grep -c reached)" 1
+}
+
 @test "a flood of refusals holds up neither exec, ps, allow nor stop" {
 	start --allow a.test
 	for _ in 1 2; do

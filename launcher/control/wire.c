@@ -106,7 +106,8 @@ int control_send(int socket, const struct control_packet *packet)
 		return -1;
 	memcpy(fds, packet->fds, sizeof(fds));
 	fds[SLOT_WORDS] = words;
-	return message_send(socket, &packet->message, sizeof(packet->message), fds, CONTROL_SLOTS);
+	return message_send_awaited(socket, &packet->message, sizeof(packet->message), fds,
+				    CONTROL_SLOTS);
 }
 
 /* Only a file in memory has seals. Reading any other might never end. */

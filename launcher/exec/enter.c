@@ -84,13 +84,13 @@ static int hand_over(struct enter *enter, const struct enter_options *options,
 		.limits = &enter->limits,
 		.pipes = options->pipes,
 		.mode = options->detach ? STREAMS_DETACHED : STREAMS_CARRIED,
-		.setup = { .limits = admitted->message.admission.limits,
+		.setup = { .files = enter->files,
+			   .limits = admitted->message.admission.limits,
 			   .wants_small_pages =
 				   admitted->fds[SLOT_CGROUP] < 0 &&
 				   usage_monitor_needs_small_pages(enter->limits.memory.value) },
 	};
 
-	getrlimit(RLIMIT_NOFILE, &exec.setup.files);
 	if (exec_open(&enter->exec, &exec, error) < 0 ||
 	    exec_send(&enter->exec, &enter->subreaper, -1, error) < 0)
 		return -1;
@@ -111,6 +111,8 @@ int enter_prepare(struct enter *enter, const struct enter_options *options, stru
 	AUTO(control_packet) struct control_packet admitted = control_packet_of(CONTROL_DONE);
 	const struct admission *admission = &admitted.message.admission;
 
+	/* Descriptors that wait in any of this user's sockets count against it. */
+	enter->files = fd_raise_limit();
 	if (ask_admission(enter, options, &admitted, error) < 0)
 		return -1;
 	choose_command(enter, options, &admitted);

@@ -27,6 +27,7 @@ struct enter {
 	struct strings environment;
 	char *directory;
 	struct limits_policy limits;
+	struct rlimit files; /* RLIMIT_NOFILE, as the caller had it */
 	struct usage_monitor monitor;
 	struct loop loop;
 	struct exec exec;

@@ -102,14 +102,6 @@ const char *launch_project(const struct launch *launch)
 	return project->use == PROJECT_APPLIES ? project->path : NULL;
 }
 
-/* Each protected path takes descriptors, and the usual soft limit is 1,024. */
-static void raise_file_limit(struct launch *launch)
-{
-	getrlimit(RLIMIT_NOFILE, &launch->files);
-	setrlimit(RLIMIT_NOFILE,
-		  &(struct rlimit){ launch->files.rlim_max, launch->files.rlim_max });
-}
-
 static int open_outputs(struct launch *launch, struct error *error)
 {
 	if (output_open(launch->policy, !is_run(launch), &launch->output, error) < 0)
@@ -195,7 +187,8 @@ static int pin(struct launch *launch, struct error *error)
 		.may_create = is_run(launch),
 	};
 
-	raise_file_limit(launch);
+	/* Each protected path takes descriptors, and the usual soft limit is 1,024. */
+	launch->files = fd_raise_limit();
 
 	/* The sandbox has no capabilities, so what root can read only through them is of no use. */
 	int result = capabilities_suspend(true, error);

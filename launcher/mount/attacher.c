@@ -233,7 +233,8 @@ static _Noreturn void run_child(const struct attachments *attachments, int chann
 
 	int fds[] = { child.staging_namespace, fd_open(AT_FDCWD, "/", O_PATH) };
 
-	_exit(message_send(channel, &child.report, sizeof(child.report), fds, ARRAY_SIZE(fds)) < 0);
+	_exit(message_send_awaited(channel, &child.report, sizeof(child.report), fds,
+				   ARRAY_SIZE(fds)) < 0);
 }
 
 int attacher_start(struct attacher *attacher, const struct attachments *attachments,
@@ -320,9 +321,15 @@ int attacher_finish(struct attacher *attacher, uint64_t deadline, struct error *
 
 	if (attacher->pid == 0)
 		return 0;
-	if (!await_report(attacher, deadline) ||
-	    message_receive(attacher->channel, &report, sizeof(report), fds, ARRAY_SIZE(fds),
-			    NULL) <= 0) {
+
+	int received = await_report(attacher, deadline)
+			       ? message_receive(attacher->channel, &report, sizeof(report), fds,
+						 ARRAY_SIZE(fds), NULL)
+			       : 0;
+
+	if (received < 0)
+		return error_errno(error, code, "can't hear from the process that attaches mounts");
+	if (received == 0) {
 		error_set(error, code, "the process that attaches mounts did not answer");
 		return error_hint(error, "look for a mount source on a file system that hangs");
 	}

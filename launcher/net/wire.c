@@ -6,7 +6,7 @@
 
 int wire_send(int channel, const struct wire_message *message, int fd)
 {
-	return message_send(channel, message, sizeof(*message), &fd, 1);
+	return message_send_awaited(channel, message, sizeof(*message), &fd, 1);
 }
 
 int wire_receive(int channel, struct wire_message *message, int *fd)

@@ -82,7 +82,12 @@ static void fuzz_message(const uint8_t *data, size_t size, size_t count, int cre
 		check_accepted(&packet, count, ends);
 		packet_cleanup(&packet);
 	} else {
-		require(size == 0 ? result == 0 : result < 0 && errno == EBADMSG);
+		const uint64_t refused = UINT64_MAX;
+		bool is_refusal =
+			size >= sizeof(refused) && memcmp(data, &refused, sizeof(refused)) == 0;
+
+		require(size == 0 ? result == 0
+				  : result < 0 && errno == (is_refusal ? ETOOMANYREFS : EBADMSG));
 	}
 	require(read(witness[0], &byte, 1) == 0);
 	close(witness[0]);

@@ -1,5 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -71,7 +73,7 @@ static void a_shortage_of_descriptors_has_its_own_hint(void **state)
 		const char *hint;
 	} cases[] = {
 		{ EMFILE, "ulimit -Hn" },
-		{ ETOOMANYREFS, "waiting in Unix sockets" },
+		{ ETOOMANYREFS, "end the process" },
 		{ ENOENT, "mount /proc" },
 	};
 

@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/message.h"
 #include "launcher/gateway/helper/connection.h"
 #include "launcher/gateway/helper/trust.h"
@@ -79,14 +80,11 @@ static void on_launcher_gone(evutil_socket_t fd, short what, void *context)
 /* Closes the descriptors that pinwrap's caller left open, and allows two for each connection. */
 static void settle_descriptors(int channel)
 {
-	struct rlimit files = { 0 };
-
 	close(SETUP);
 	if (channel > STDERR_FILENO + 1)
 		close_range(STDERR_FILENO + 1, (unsigned)channel - 1, 0);
 	close_range((unsigned)channel + 1, ~0U, 0);
-	getrlimit(RLIMIT_NOFILE, &files);
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	fd_raise_limit();
 }
 
 static int prepare(struct gateway_state *state, struct error *error)

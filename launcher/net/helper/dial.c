@@ -142,7 +142,7 @@ static void try_next(struct dial *dial, int failure)
 		if (!dial->failure)
 			dial->failure = failure;
 		if (dial->next == dial->count) {
-			fail(dial, strerror(dial->failure));
+			fail(dial, error_reason(dial->failure));
 			return;
 		}
 		failure = start_connecting(dial, &dial->addresses[dial->next++]);

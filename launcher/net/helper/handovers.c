@@ -78,7 +78,7 @@ static void on_writable(evutil_socket_t fd, short what, void *context)
 			event_add(handovers->writable, NULL);
 			return;
 		} else {
-			fail(handovers, slot, errno == ETOOMANYREFS ? strerror(errno) : lost);
+			fail(handovers, slot, errno == ETOOMANYREFS ? error_reason(errno) : lost);
 		}
 	}
 }

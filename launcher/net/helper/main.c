@@ -72,9 +72,7 @@ static void share_descriptors(struct helper *helper)
 {
 	struct rlimit files = { 0 };
 
-	getrlimit(RLIMIT_NOFILE, &files);
-	files.rlim_cur = files.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &files);
+	fd_raise_limit();
 	getrlimit(RLIMIT_NOFILE, &files);
 
 	size_t third =
