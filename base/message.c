@@ -51,8 +51,10 @@ int message_send_awaited(int socket, const void *bytes, size_t size, const int *
 {
 	int result = message_send(socket, bytes, size, fds, slots);
 
-	if (result < 0 && errno == ETOOMANYREFS)
+	if (result < 0 && errno == ETOOMANYREFS) {
 		send_masked(socket, refused_mask, bytes, size, NULL, 0);
+		errno = ETOOMANYREFS;
+	}
 	return result;
 }
 

@@ -366,22 +366,24 @@ print(reaches(look("old.a.test")), look("busy.a.test") == busy)'
 
 @test "descriptors that wait in another process's socket fail only what passes one meanwhile" {
 	start --allow '*.a.test'
-	for child in $(pgrep -P "$(helper)"); do
-		world prlimit --pid "$child" --nofile=16:
-	done
+	children=$(pgrep -P "$(helper)")
+	limit_children() { world xargs -I{} prlimit --pid {} --nofile="$1": <<<"$children"; }
+	limit_children 16
 	# Few, as they count against the other tests too.
-	world_spawn python3 -c 'import signal, socket
+	world_spawn python3 -c 'import socket, time
 ends = socket.socketpair()
 socket.send_fds(ends[0], [b"x"], [0] * 24)
 open("waiting", "w").close()
-signal.pause()'
+time.sleep(120)'
 	holder=$!
 	eventually test -e waiting
 	limit=$(world prlimit --nofile=20: pinwrap exec task sh -c 'ulimit -Sn') || true
+	world prlimit --nofile=20: pinwrap allow task '*.b.test' && allowed=yes
 	fetch n1.a.test
 	kill "$holder"
 	wait "$holder" || true
-	assert_equal "$limit $status" '20 6'
+	limit_children "$(ulimit -Hn)"
+	assert_equal "$limit ${allowed-} $status" '20 yes 6'
 	assert_equal "$(inside curl -s --max-time 30 n2.a.test | grep -c reached)" 1
 }
 

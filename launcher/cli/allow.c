@@ -1,3 +1,4 @@
+#include "base/fd.h"
 #include "launcher/cli/command.h"
 #include "launcher/control/client.h"
 
@@ -30,6 +31,8 @@ static int allow(const struct arguments *arguments, struct error *error)
 	AUTO(control_packet) struct control_packet request = control_packet_of(CONTROL_ALLOW);
 	AUTO(control_packet) struct control_packet answer = control_packet_of(CONTROL_DONE);
 
+	/* The words travel in a descriptor, which a low limit may refuse: see base/message.h. */
+	fd_raise_limit();
 	request.message.private = arguments_have(arguments, "private");
 	for (size_t i = 1; i < operands->count; i++)
 		add_words(&request, WORD_ALLOW, operands->items[i]);

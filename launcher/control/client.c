@@ -114,7 +114,7 @@ int control_client_receive(const struct control_client *client, uint64_t deadlin
 
 	if (received < 0)
 		return error_errno(error, ERROR_SANDBOX_UNAVAILABLE,
-				   "can't understand the sandbox %s", client->name);
+				   "can't read the answer of the sandbox %s", client->name);
 	if (received == 0)
 		return error_set(error, ERROR_SANDBOX_UNKNOWN, "the sandbox %s has ended",
 				 client->name);
