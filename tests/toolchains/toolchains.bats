@@ -7,6 +7,7 @@ load ../helpers
 
 PORT=4873
 REGISTRY=http://127.0.0.1:$PORT
+HIDDEN=()
 
 setup() {
 	[[ -d ${PINWRAP_TOOLCHAINS-} ]] || fail 'start this suite with "./dev test toolchains"'
@@ -27,8 +28,17 @@ teardown() {
 as_outside() {
 	local outside
 	outside=$("${@:2}")
-	run -0 --separate-stderr pinwrap run -p "$1" -- "${@:2}"
+	run -0 --separate-stderr pinwrap run -p "$1" "${HIDDEN[@]}" -- "${@:2}"
 	assert_equal "$output" "$outside" && assert_lacks "$stderr" pinwrap:
+}
+
+# misses PROFILE FILE COMMAND...: pinwrap names that file of settings. From then on, as_outside
+# follows the hint to do without it.
+misses() {
+	run -0 --separate-stderr pinwrap run -p "$1" -- "${@:3}"
+	assert_contains "$stderr" "looked for $2, which stays out"
+	assert_contains "$stderr" "use --hide $2;"
+	HIDDEN=(--hide "$2")
 }
 
 # hinted PROFILE COMMAND...: without a profile, pinwrap names that one and nothing more.
@@ -97,6 +107,7 @@ node_project() {
 	printf '[[tool.uv.index]]\nurl = "%s/simple"\ndefault = true\n' "$REGISTRY" >>pyproject.toml
 	uv add warm
 	hinted python uv --version
+	misses python ~/.config/uv/uv.toml uv run --offline python -m warm
 	as_outside python uv run --offline python -m warm
 	rm -r .venv
 	pinwrap run -p python -- uv sync --offline
@@ -129,6 +140,7 @@ node_project() {
 	eval "$(~/miniforge3/bin/conda shell.bash hook)"
 	hinted conda python --version
 	as_outside conda python -c 'import sys; print(sys.prefix)'
+	misses conda ~/.condarc conda run -n work true
 	as_outside conda conda run -n work sh -c 'command -v jq'
 	conda activate work
 	as_outside conda sh -c 'jq --version; echo $CONDA_PREFIX'
