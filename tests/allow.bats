@@ -429,6 +429,7 @@ for n in itertools.count():
 	start --allow a.test
 	quietly sh -c 'seq -f "n%g.test" 300 | xargs getent ahostsv4; true'
 	local files=("/proc/$(listed .pid)/status" "/proc/$(helper)/status")
+	assert_equal "$(grep -h ^Name: "${files[@]}" | xargs)" 'Name: pinwrap Name: pinwrap-net'
 	is_still() {
 		local before
 		before=$(grep ctxt_switches "${files[@]}")

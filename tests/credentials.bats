@@ -155,7 +155,9 @@ gateway_of() { pgrep -P "$1" -f pinwrap-gateway; }
 }
 
 @test "a cookie that the server sets does not come in" {
-	assert_lacks "$(with_key "$ASK -i https://api.test/cookie")" opened
+	run -0 with_key "$ASK -i https://api.test/cookie"
+	assert_contains "${lines[0]}" ' 200'
+	assert_lacks "$output" opened
 	assert_contains "$(world curl -si --cacert "$WORLD/ca.pem" -H "Authorization: $KEY" https://api.test/cookie)" opened
 }
 

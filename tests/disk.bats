@@ -13,7 +13,7 @@ LIMITED=(--draft fix --set limits.disk=4M)
 
 # passes SCRIPT, stays SCRIPT: in a new draft, over the limit and within it.
 passes() { reaches disk "${LIMITED[@]}" sh -c "$1" && pinwrap discard fix; }
-stays() { inside --report "$T/report" "${LIMITED[@]}" "$1" && pinwrap discard fix; }
+stays() { inside --report "$T/report" "${LIMITED[@]}" "$1" && assert_report .limit null && pinwrap discard fix; }
 
 @test "what a draft holds at the end is judged, however quick the command is" {
 	for _ in 1 2 3; do

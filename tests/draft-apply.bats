@@ -90,7 +90,7 @@ applies_as_seen() {
 	edit 'echo two >file'
 	chown 12345:54321 file
 	pinwrap apply fix
-	assert_equal "$(stat -c %u:%g file)" 12345:54321
+	assert_equal "$(stat -c %u:%g file) $(<file)" '12345:54321 two'
 }
 
 @test "apply works from any directory, and --json says what it did" {

@@ -107,7 +107,9 @@ load git
 		# shellcheck disable=SC2086 # two words
 		run inside $options 'git branch -u origin/main'
 		assert_equal "$(cat .git/config)" "$before"
-		assert_contains "$output" "pinwrap: "
+		said='could not record a setting'
+		[[ $options == --read-only* ]] || said='were not kept'
+		assert_contains "$output" "$said"
 	done
 }
 

@@ -250,6 +250,7 @@ with_vscode() {
 	with_vscode
 	run -0 inside -p agent 'echo two >src/file; git commit -qam two; git switch -q main; git merge -q mine'
 	assert_equal "$output" ""
+	assert_equal "$(git log -1 --format=%s main)" two
 }
 
 @test "a forged log does not have pinwrap recommend that a secret be deleted" {

@@ -90,7 +90,7 @@ make_bundle() {
 }
 
 @test "a private copy of a directory of the image is writable" {
-	inside -w "$IMAGE/opt" --set workspace.freeze=yes 'touch made'
+	assert_equal "$(inside -w "$IMAGE/opt" --set workspace.freeze=yes 'echo made >made; cat made')" made
 	[[ ! -e $IMAGE/opt/made ]]
 }
 

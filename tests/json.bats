@@ -34,6 +34,7 @@ fails_as_json() {
 	local command
 	mkdir tree
 	mkfifo tree/fifo
+	assert_contains "$(json_commands)" freeze
 	for command in $(json_commands); do
 		case $command in
 		check | explain) fails_as_json 1 source-unavailable pinwrap "$command" --json --ro missing ;;

@@ -146,7 +146,7 @@ profile() { put ~/.config/pinwrap/"$1.ini" "$(printf '%s\n' '[policy]' "${@:2}")
 
 @test "check takes each agent's profiles before its home is made, and makes none" {
 	for agent in claude codex gemini opencode; do
-		pinwrap check -p instructions -p "$agent" -p broker
+		assert_equal "$(pinwrap check --json -p instructions -p "$agent" -p broker | jq .ok)" true
 	done
 	[[ ! -e $HOME/.local/state/pinwrap/homes/claude ]]
 }

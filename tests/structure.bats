@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The shape of the source tree. A module is NAME.c together with NAME.h.
+# bats file_tags=no-pinwrap
 load helpers
 
 # module_order DIRECTORY...: sorts the modules by their includes. Fails on a cycle, and names it.

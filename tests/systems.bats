@@ -74,6 +74,7 @@ before_linux_6_6() {
 	mkdir -p old/older
 	run -0 before_linux_6_6 pinwrap run --set workspace.mode=overlay sh -c \
 		'rm -r old && mkdir old && ls -A old && stat -f -c %b .'
+	[[ -d $scratch ]]
 	assert_equal "$output" "$(stat -f -c %b "$scratch")"
 	assert_equal "$(find . "$scratch" -mindepth 1)" $'./old\n./old/older'
 }
@@ -100,7 +101,9 @@ before_linux_6_6() {
 
 @test "before Linux 6.6, an overlay that holds the state directory is still had" {
 	mkdir -p "$T/data/state"
-	XDG_STATE_HOME=$T/data/state before_linux_6_6 pinwrap run --set "mounts.overlay=$T/data" touch "$T/data/new"
+	XDG_STATE_HOME=$T/data/state run -0 before_linux_6_6 pinwrap run --set "mounts.overlay=$T/data" \
+		sh -c 'echo written >"$0"; cat "$0"' "$T/data/new"
+	assert_equal "$output" written
 	[[ ! -e $T/data/new ]]
 }
 
