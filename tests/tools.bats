@@ -108,6 +108,13 @@ move_home_behind_link() {
 	assert_equal "$output" /usr/bin/uname
 }
 
+@test "the links that show a lookup don't count against the command's limits" {
+	tool ~/kit/bin/uname 'echo mine'
+	PATH=~/kit/bin:$PATH
+	inside --report "$T/report" --set limits.tmp-size=1M 'test -L /dev/shm/.pinwrap/uname'
+	assert_equal "$(jq '.judged["tmp-size"]' "$T/report")" 0
+}
+
 @test "no directory is searched unless PATH has one that the sandbox lacks ahead of /usr/bin" {
 	tool ~/kit/bin/uname 'echo mine'
 	export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0

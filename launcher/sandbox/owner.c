@@ -95,8 +95,7 @@ int owner_start(struct owner *owner, const struct launch *launch,
 	outcome->abstract_sockets_open =
 		launch->policy->network.mode == NETWORK_HOST && !owner->exec.setup.scopes_sockets;
 	/* The request goes first, so that the init finds it waiting. */
-	if (send_setup(owner, error) < 0 || sandbox_verify(sandbox, error) < 0 ||
-	    lookup_monitor_start(&launch->monitored, sandbox->init.root, error) < 0)
+	if (send_setup(owner, error) < 0 || sandbox_verify(sandbox, error) < 0)
 		return -1;
 
 	int prepared = exec_prepare(&owner->exec, sandbox->deadline, error);

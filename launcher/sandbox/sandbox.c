@@ -302,6 +302,8 @@ int sandbox_verify(struct sandbox *sandbox, struct error *error)
 	    guard_join(sandbox->guard, init->root, init->mount_namespace, loop, error) < 0 ||
 	    (sandbox->method == MOUNTS_SPELLED_OUT &&
 	     guard_watch_mounts(sandbox->guard, init->pid, loop, error) < 0) ||
+	    /* First, so that its links don't count as the command's files. */
+	    lookup_monitor_start(&sandbox->launch->monitored, init->root, error) < 0 ||
 	    attach_monitor(sandbox, error) < 0 ||
 	    (sandbox->network && join_network(sandbox, error) < 0))
 		return -1;
