@@ -49,7 +49,8 @@ static void list_family(int fd, uint8_t family, struct port_set *ports)
 			memcpy(&header, part + at, sizeof(header));
 			memcpy(&server, part + at + sizeof(header), sizeof(server));
 			if (header.nlmsg_type != SOCK_DIAG_BY_FAMILY ||
-			    header.nlmsg_len < NLMSG_LENGTH(sizeof(server)))
+			    header.nlmsg_len < NLMSG_LENGTH(sizeof(server)) ||
+			    header.nlmsg_len > (size_t)length - at)
 				break;
 			if (serves_localhost(&server))
 				port_set_add(ports, ntohs(server.id.idiag_sport));
