@@ -186,7 +186,7 @@ undo_later_commits() {
 	before=$(snapshot "$T/project/.git")
 	edit 'common=$(git rev-parse --git-common-dir); git branch made
 		for file in $(find "$common/objects" -type f); do chmod u+w "$file"; echo junk >"$file"; done
-		! touch "$common/hooks/planted"; touch done'
+		touch done; ! touch "$common/hooks/planted"'
 	assert_contains "$(edit 'ls')" 'done'
 	assert_equal "$(snapshot "$T/project/.git")" "$before"
 }
