@@ -81,9 +81,7 @@ static void on_launcher_gone(evutil_socket_t fd, short what, void *context)
 static void settle_descriptors(int channel)
 {
 	close(SETUP);
-	if (channel > STDERR_FILENO + 1)
-		close_range(STDERR_FILENO + 1, (unsigned)channel - 1, 0);
-	close_range((unsigned)channel + 1, ~0U, 0);
+	fd_close_others(STDERR_FILENO + 1, &channel, 1);
 	fd_raise_limit();
 }
 

@@ -5,7 +5,6 @@
  */
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -59,12 +58,9 @@ static int read_setup(struct wire_setup *setup, struct error *error)
 /* Closes the descriptors that pinwrap's caller left open. */
 static void close_inherited(const struct wire_setup *setup)
 {
-	int last = MAX(setup->deny_log, setup->gateway);
+	const int kept[] = { setup->deny_log, setup->gateway };
 
-	for (int fd = STDERR_FILENO + 1; fd < last; fd++)
-		if (fd != setup->deny_log && fd != setup->gateway)
-			close(fd);
-	close_range((unsigned)last + 1, ~0U, 0);
+	fd_close_others(STDERR_FILENO + 1, kept, ARRAY_SIZE(kept));
 }
 
 /* Sets limits so that descriptors can't run out: a connection takes two, a listener one. */
